@@ -1,0 +1,51 @@
+"""Our VMD against three published ones, on trailing windows of real oil temperature.
+
+python benchmarks/vmd.py PATH/ETTh1.csv     (needs the extra `peers`)
+"""
+
+import sys
+import time
+
+import fast_vmdpy
+import numba
+import numpy as np
+import pandas as pd
+import vmdpy
+import vmdrs_py
+
+from models.top_oil import vmd
+
+MODES = 5
+PEERS = {"vmdpy": vmdpy.VMD, "fast-vmdpy": fast_vmdpy.VMD, "vmdrs-py": vmdrs_py.VMD}
+
+
+def timed(decompose, windows, repeats):
+    decompose(windows[:2])
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        modes = decompose(windows)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), np.asarray(modes)
+
+
+def main(path):
+    oil = pd.read_csv(path)["OT"].to_numpy()
+    rows = []
+    for length in (168, 256, 512):
+        windows = np.lib.stride_tricks.sliding_window_view(oil, length)[::170].copy()
+        ours, modes = timed(lambda batch: vmd.decompose(batch, MODES).modes, windows, repeats=10)
+        for name, peer in PEERS.items():
+
+            def each(batch, peer=peer):
+                return [peer(window, vmd.ALPHA, 0.0, MODES, 0, 1, vmd.TOLERANCE)[0] for window in batch]
+
+            theirs, expected = timed(each, windows, repeats=2)
+            rows.append((length, name, 1e3 * ours / len(windows), theirs / ours, np.abs(modes - expected).max()))
+    print(f"Ours on {numba.get_num_threads()} threads; the peers take one window at a time.")
+    columns = ["points", "peer", "our ms a window", "times faster", "largest difference, °C"]
+    print(pd.DataFrame(rows, columns=columns).round(3).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

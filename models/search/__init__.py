@@ -1,0 +1,1 @@
+"""One search driver; each search method of the papers is an Optuna sampler beside it."""

@@ -1,0 +1,65 @@
+"""The five statuses, and the rules about them that hold for every family."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+
+class Status(IntEnum):
+    """Ordered by concern: missing evidence outranks `normal` and never hides a broken limit."""
+
+    NORMAL = 0
+    UNKNOWN = 1
+    ATTENTION = 2
+    ABNORMAL = 3
+    SEVERE = 4
+
+
+WORDS = [status.name.lower() for status in Status]
+ASSESSMENT_COLUMNS = [
+    *("campaign", "equipment_id", "time", "status", "reason", "action"),
+    *("is_monitor", "source_file", "source_row"),
+]
+
+
+class Limits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """Base of each family's limits: defaults that `settings.yaml` can change."""
+
+
+def confirmed(is_past: pd.Series, equipment_id: pd.Series) -> pd.Series:
+    """Whether a reading and the one before it, of the same equipment, are both past a limit."""
+    return is_past & is_past.groupby(equipment_id).shift(fill_value=False)
+
+
+def assessment_table(
+    readings: pd.DataFrame,
+    status: np.ndarray,
+    reason: np.ndarray | pd.Series,
+    actions: Mapping[Status, str],
+    is_monitor: bool | np.ndarray | pd.Series,
+) -> pd.DataFrame:
+    """The columns that every family's assessments share, one row for each row of `readings`.
+
+    Args:
+        readings: The rows assessed, which lend their identity and their source.
+        status: A `Status` for each row.
+        reason: The value against its limit, in words.
+        actions: What to do at each status.
+        is_monitor: Whether the row comes from a continuous feed, whose evidence goes stale within days.
+    """
+    return readings.assign(
+        status=pd.array(WORDS, dtype="str").take(status),
+        reason=reason,
+        action=pd.array([actions[level] for level in Status], dtype="str").take(status),
+        is_monitor=is_monitor,
+    )[ASSESSMENT_COLUMNS]
+
+
+def latest(assessments: pd.DataFrame) -> pd.DataFrame:
+    """The newest assessment of each equipment; among equally new or undated ones, the worst."""
+    ordered = assessments.assign(concern=pd.Categorical(assessments["status"], WORDS).codes)
+    ordered = ordered.sort_values(["time", "concern"], na_position="first", kind="stable")
+    return ordered.drop_duplicates("equipment_id", keep="last").drop(columns="concern")

@@ -1,0 +1,79 @@
+"""Variational mode decomposition (Dragomiretskiy and Zosso), for many windows at once.
+
+The spectrum of a mirrored window is its DCT times a fixed phase, and each mode's filter is real, so the
+iteration runs on as many real numbers as the window has points. The conventions are vmdpy's: a filter of
+1 / (1 + alpha (f - centre)²), no dual ascent, centres that start evenly spread.
+"""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from scipy.fft import dct, idct
+
+ALPHA = 2000.0
+TOLERANCE = 1e-7
+_MOST_ITERATIONS = 499
+_WINDOWS_AT_ONCE = 2048
+
+
+class Decomposition(NamedTuple):
+    """Modes, shaped (window, mode, time), and their centres in cycles a sample, shaped (window, mode)."""
+
+    modes: np.ndarray
+    centres: np.ndarray
+
+
+def decompose(windows: np.ndarray, modes: int) -> Decomposition:
+    """Split each row of `windows`, of any length, into band-limited modes (top-oil paper, Eq. 3, mended)."""
+    spectra, centres = _iterate(dct(np.asarray(windows, dtype=float)), modes)
+    return Decomposition(idct(spectra, overwrite_x=True), centres)
+
+
+def newest_values(series: np.ndarray, ends: np.ndarray, length: int, modes: int) -> np.ndarray:
+    """Each mode's value at each of `ends`, from the `length` points up to there and nothing later."""
+    values = np.empty((len(ends), modes))
+    last_point = idct(np.eye(length))[:, -1]
+    for start in range(0, len(ends), _WINDOWS_AT_ONCE):
+        part = slice(start, start + _WINDOWS_AT_ONCE)
+        spectra, _ = _iterate(dct(series[ends[part, None] + np.arange(1 - length, 1)].astype(float)), modes)
+        values[part] = (spectra * last_point).sum(axis=-1)
+    return values
+
+
+@numba.njit(cache=True, parallel=True)
+def _iterate(signals: np.ndarray, modes: int) -> tuple[np.ndarray, np.ndarray]:
+    count, length = signals.shape
+    spectra, centres = np.zeros((count, modes, length)), np.empty((count, modes))
+    frequency = (np.arange(length) / (2 * length)).astype(np.float32)
+    for window in numba.prange(count):
+        residual = signals[window].copy()
+        centres[window] = np.arange(modes) / (2 * modes)
+        for _ in range(_MOST_ITERATIONS):
+            change = 0.0
+            for mode in range(modes):
+                moved, centres[window, mode] = _update(
+                    spectra[window, mode], residual, frequency, centres[window, mode]
+                )
+                change += moved
+            if change <= TOLERANCE * 2 * length:
+                break
+    return spectra, centres
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _update(mode: np.ndarray, residual: np.ndarray, frequency: np.ndarray, centre: float) -> tuple[float, float]:
+    """Filter what the other modes leave into `mode`; give its squared change and its new centre."""
+    # Only the modes themselves need double precision; in single, twice as much of the rest fits a register.
+    one, alpha, middle = np.float32(1), np.float32(ALPHA), np.float32(centre)
+    change = power = offset = np.float32(0)
+    for k in range(len(mode)):
+        distance = frequency[k] - middle
+        available = residual[k] + mode[k]
+        value = available * (one / (one + alpha * distance * distance))
+        step, size = np.float32(value - mode[k]), np.float32(value)
+        change += step * step
+        power += size * size
+        offset += distance * size * size
+        mode[k], residual[k] = value, available - value
+    return float(change), (float(middle) + float(offset / power) if power > 1e-18 else centre)

@@ -1,0 +1,21 @@
+"""Top-oil temperature monitors."""
+
+from data_contracts.conditions import AMBIENT, LOAD
+from data_contracts.schema import Quantity, Schema
+
+SCHEMA = Schema(
+    "top_oil",
+    quantities=(
+        Quantity(
+            "top_oil_c",
+            "degC",
+            "Temperature of the oil at the top of the tank",
+            ("ot", "top oil", "top oil temp", "top oil temperature", "oil temp", "oil temperature"),
+            possible=(-60, 200),
+            typical_median=(-40, 125),
+            is_required=True,
+        ),
+        AMBIENT,
+        LOAD,
+    ),
+)

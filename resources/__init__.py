@@ -1,0 +1,1 @@
+"""Everything with a side effect: the home folder and what lies in it."""

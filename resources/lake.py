@@ -1,0 +1,81 @@
+"""The Parquet lake. A table is a folder named like its asset, with one file for each part."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from data_contracts.refusal import Refusal
+from resources.atomic import aside
+
+FORMAT = 1
+WHOLE = "all"
+
+
+@dataclass(frozen=True)
+class Tag:
+    """What a part says of itself, in its Parquet metadata.
+
+    Attributes:
+        stamp: A digest of all that went into the part; while it is the same, so is the part.
+        shortage: Why the part is empty, where the data could not support it.
+        facts: Whatever else its writer wants to know later.
+    """
+
+    stamp: str = ""
+    shortage: str | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    format: int = FORMAT
+
+
+@dataclass(frozen=True)
+class Lake:
+    """Tables by key, such as `top_oil/readings`. A part is a campaign, or `WHOLE`."""
+
+    root: Path
+
+    def write(self, key: str, table: pd.DataFrame, tag: Tag, part: str = WHOLE) -> None:
+        """Replace one part in one step."""
+        arrow = pa.Table.from_pandas(table, preserve_index=False)
+        arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, b"gridhealth": json.dumps(asdict(tag))})
+        with aside(self._path(key, part)) as draft:
+            pq.write_table(arrow, draft)
+
+    def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
+        """The named parts, or all, one under another in order of name."""
+        wanted = self.parts(key) if parts is None else sorted(parts)
+        tables = [pq.read_table(self._path(key, part), columns=columns) for part in wanted]
+        return pa.concat_tables(tables, promote_options="permissive").to_pandas() if tables else pd.DataFrame()
+
+    def parts(self, key: str) -> list[str]:
+        """The names of a table's parts, in order."""
+        return sorted(path.stem for path in (self.root / key).glob("*.parquet"))
+
+    def rows(self, key: str) -> int:
+        """The number of rows in a table."""
+        return sum(pq.read_metadata(self._path(key, part)).num_rows for part in self.parts(key))
+
+    def tags(self, key: str) -> dict[str, Tag]:
+        """The tag of each part."""
+        return {part: tag for part in self.parts(key) if (tag := self.tag(key, part))}
+
+    def tag(self, key: str, part: str = WHOLE) -> Tag | None:
+        """One part's tag, if the part exists."""
+        if not self._path(key, part).exists():
+            return None
+        tag = json.loads(pq.read_metadata(self._path(key, part)).metadata[b"gridhealth"])
+        if tag["format"] > FORMAT:
+            raise Refusal(f"{self.root / key} was written by a later gridhealth. Upgrade to read it.")
+        return Tag(**tag)
+
+    def keep_only(self, key: str, parts: Iterable[str]) -> None:
+        """Remove every other part of a table."""
+        for part in set(self.parts(key)).difference(parts):
+            self._path(key, part).unlink(missing_ok=True)
+
+    def _path(self, key: str, part: str) -> Path:
+        return self.root / key / f"{part}.parquet"

@@ -1,0 +1,69 @@
+"""A family's published readings, seen across campaigns and as of a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from data_contracts import repeats
+from resources.lake import Lake, Tag
+
+
+@dataclass(frozen=True)
+class Published:
+    """The readings that have passed their contract, up to `now`."""
+
+    lake: Lake
+    family: str
+    now: pd.Timestamp
+
+    @cached_property
+    def tags(self) -> dict[str, Tag]:
+        """The tag of each campaign that has a reading up to now."""
+        tags = self.lake.tags(self._key)
+        return {name: tag for name, tag in tags.items() if not pd.Timestamp(tag.facts["first"]) > self.now}
+
+    @property
+    def data_origin(self) -> str:
+        """`measured` or `simulated`; a home never holds both."""
+        return next((tag.facts["origin"] for tag in self.tags.values()), "measured")
+
+    @property
+    def for_training(self) -> list[str]:
+        """The campaigns that may be learned from."""
+        return [name for name, tag in self.tags.items() if tag.facts["use"] == "train"]
+
+    def read(self, campaigns: list[str]) -> pd.DataFrame:
+        """These campaigns' readings by equipment and time; a reading that several hold counts once."""
+        rows = self.lake.read(self._key, campaigns)
+        if any(map(self._hides_some, campaigns)):
+            rows = rows[~(rows["time"] > self.now)].reset_index(drop=True)
+        return repeats.merged(rows) if len(campaigns) > 1 else rows
+
+    def stamps(self, campaigns: list[str]) -> list[str]:
+        """Marks that change whenever `read` would give other rows."""
+
+        def hidden(name: str) -> int:
+            if not self._hides_some(name):
+                return 0
+            return int((self.lake.read(self._key, [name], ["time"])["time"] > self.now).sum())
+
+        return [f"{self.tags[name].stamp}:{hidden(name)}" for name in campaigns]
+
+    def cohorts(self) -> dict[str, list[str]]:
+        """Campaigns that share equipment, under the first name of each: a history continues across them."""
+        cohorts: list[tuple[set[str], list[str]]] = []
+        for name in self.tags:
+            equipment = set(self.lake.read(self._key, [name], ["equipment_id"])["equipment_id"].unique())
+            joined = [cohort for cohort in cohorts if cohort[0] & equipment]
+            names = sorted([name, *(other for _, others in joined for other in others)])
+            cohorts = [cohort for cohort in cohorts if cohort not in joined]
+            cohorts.append((equipment.union(*(ids for ids, _ in joined)), names))
+        return {names[0]: names for _, names in cohorts}
+
+    @property
+    def _key(self) -> str:
+        return f"{self.family}/readings"
+
+    def _hides_some(self, campaign: str) -> bool:
+        return bool(pd.Timestamp(self.tags[campaign].facts["last"]) > self.now)

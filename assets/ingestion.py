@@ -1,0 +1,134 @@
+"""The assets of each campaign, alike in every family: `raw`, then `readings`, `rejected` and `intake`."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+import pandas as pd
+
+from assets.display import described
+from assets.stamps import code_version, digest
+from data_contracts import intake
+from data_contracts.families import FAMILIES
+from data_contracts.refusal import Refusal
+from data_contracts.schema import Campaign, Schema
+from resources.home import Home
+from resources.lake import Tag
+from resources.workspace import Workspace
+
+TABLES = ("raw", "readings", "rejected", "intake")
+INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accepted", "repeated", "rejected"]
+
+
+def partitions_name(family: str) -> str:
+    """The name of the dynamic partitions that are a family's campaigns."""
+    return f"{family}_campaigns"
+
+
+def campaign_stamp(home: Home, family: str, name: str) -> str:
+    """What a campaign's tables depend on: its files and our code."""
+    return digest(code_version(family), home.campaigns.fingerprint(name))
+
+
+def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
+    """A refusal fails the contract check and no step: earlier readings stand, and the rest of the run goes on."""
+    family = schema.family
+    partitions = dg.DynamicPartitionsDefinition(name=partitions_name(family))
+
+    def spec(name: str, description: str, upstream: list[list[str]]) -> dg.AssetSpec:
+        return dg.AssetSpec(
+            [family, name],
+            description=description,
+            deps=map(dg.AssetKey, upstream),
+            partitions_def=partitions,
+            group_name=family,
+            code_version=code_version(family),
+            kinds={"parquet"},
+        )
+
+    @dg.multi_asset(
+        name=f"{family}__raw", specs=[spec("raw", "A campaign's files as read, under their own headers.", [])]
+    )
+    def raw(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult:
+        home, name = workspace.home, context.partition_key
+        stamp, problem = campaign_stamp(home, family, name), None
+        try:
+            table = intake.read(home.campaigns.open(name))
+        except Refusal as refusal:
+            table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(refusal)
+        home.lake.write(f"{family}/raw", table, Tag(stamp, problem), name)
+        return dg.MaterializeResult(metadata=described(table, problem))
+
+    glossary = "".join(f"\n- `{q.name}`: {q.description}." for q in schema.quantities)
+    descriptions = {
+        "readings": f"Readings that passed the contract, in our names, units and UTC.\n{glossary}",
+        "rejected": "Each row that was left out, with its file, its row and the reason.",
+        "intake": "Whether the campaign was accepted, and where each of its rows went.",
+    }
+    contract = dg.AssetCheckSpec(
+        "contract",
+        asset=[family, "readings"],
+        description="The family's Great Expectations suite. Readings that fail it are never published.",
+    )
+
+    @dg.multi_asset(
+        name=f"{family}__readings",
+        specs=[spec(name, text, [[family, "raw"]]) for name, text in descriptions.items()],
+        check_specs=[contract],
+    )
+    def readings(
+        context: dg.AssetExecutionContext, workspace: Workspace
+    ) -> Iterator[dg.AssetCheckResult | dg.MaterializeResult]:
+        home, name = workspace.home, context.partition_key
+        read = home.lake.tag(f"{family}/raw", name)
+        if read is None:
+            raise dg.Failure(f"Materialize {family}/raw for {name} first.")
+        record: dict[str, object] = {"campaign": name, "family": family}
+        tables = {}
+        try:
+            if read.shortage:
+                raise Refusal(read.shortage)
+            campaign = home.campaigns.open(name)
+            _keep_origins_apart(home, campaign)
+            taken = intake.admit(home.lake.read(f"{family}/raw", [name]), campaign)
+        except Refusal as refusal:
+            record |= {"state": "refused", "message": str(refusal)}
+            yield dg.AssetCheckResult(passed=False, description=str(refusal), metadata={"campaign": name})
+        else:
+            counts = {
+                "accepted": len(taken.readings),
+                "repeated": taken.repeated,
+                "rejected": len(taken.rejected),
+            }
+            record |= {
+                "state": "accepted",
+                "message": str(taken),
+                "rows_read": sum(counts.values()),
+                **counts,
+            }
+            yield dg.AssetCheckResult(passed=True, metadata={"campaign": name, "expectations": taken.expectations})
+            tables = {"rejected": taken.rejected, "readings": taken.readings}
+            time, manifest = taken.readings["time"], campaign.manifest
+            facts = {"first": str(time.min(skipna=False)), "last": str(time.max())}
+            facts |= {"origin": manifest.origin, "use": manifest.use}
+            for table, rows in tables.items():
+                home.lake.write(f"{family}/{table}", rows, Tag(read.stamp, facts=facts), name)
+        # Written last: its stamp tells the next run that this campaign is done.
+        tables["intake"] = pd.DataFrame([record], columns=INTAKE_COLUMNS).astype(
+            dict.fromkeys(INTAKE_COLUMNS[4:], "Int64")
+        )
+        home.lake.write(f"{family}/intake", tables["intake"], Tag(read.stamp), name)
+        for table in descriptions:
+            metadata = described(tables[table]) if table in tables else {"refused": "Any earlier result stands."}
+            yield dg.MaterializeResult(asset_key=[family, table], metadata=metadata)
+
+    return [raw, readings]
+
+
+def _keep_origins_apart(home: Home, campaign: Campaign) -> None:
+    for family in FAMILIES:
+        for name, tag in home.lake.tags(f"{family}/readings").items():
+            if name != campaign.name and tag.facts["origin"] != campaign.manifest.origin:
+                raise Refusal(
+                    f"{campaign.name} is {campaign.manifest.origin}, but this home holds {tag.facts['origin']} "
+                    f"data ({name}). Keep the two in separate homes, with --home."
+                )

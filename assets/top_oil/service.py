@@ -1,0 +1,54 @@
+"""From top-oil readings to forecasts and verdicts."""
+
+import numpy as np
+import pandas as pd
+
+from assets.family import Family
+from data_contracts.families.top_oil import SCHEMA
+from models import status, top_oil
+from models.candidate import Candidate, Stored
+from models.profile import Profile
+from models.top_oil.limits import OilLimits
+
+family = Family(SCHEMA, OilLimits, lambda end, seed, profile: top_oil.simulator.fleet(end, seed, profile))
+
+
+@family.stage
+def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
+    """Each transformer on an hourly grid, with spikes and short gaps bridged and frozen sensors flagged."""
+    return top_oil.grid.hourly(readings)
+
+
+@family.stage
+def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
+    """The feature store: for each hour, the newest values of the VMD modes of the week up to it."""
+    return top_oil.windows.with_modes(cleaned)
+
+
+@family.candidate(backtest="Each model's forecasts from every origin in the last fifth of each series.")
+def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
+    """A forecaster for each transformer, chosen on validation and scored on the last fifth of its series."""
+    return top_oil.backtest.candidate(windows, profile, seed)
+
+
+@family.contest
+def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+    return top_oil.backtest.losses(model, rows, windows)
+
+
+@family.table
+def forecasts(readings: pd.DataFrame, model: Stored | None) -> pd.DataFrame:
+    """Oil temperature 1 to 24 hours after each transformer's last reading, with a 90% interval."""
+    return top_oil.forecaster.next_day(readings, model)
+
+
+@family.table
+def assessments(readings: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
+    """A status for each reading, from its margin to the oil limit; the newest also weighs the forecast."""
+    return top_oil.verdict.assess(readings, forecasts, limits)
+
+
+@family.table
+def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
+    """The newest assessment of each transformer."""
+    return status.latest(assessments)

@@ -1,0 +1,116 @@
+"""The `gridhealth` command. Each subcommand imports its work when called, which keeps `--help` quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from data_contracts.refusal import Refusal
+from models.profile import Profile
+from resources.location import home_folder
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+Families = Annotated[list[str] | None, typer.Option("--family", metavar="F", help="Only this family; may be repeated.")]
+Budget = Annotated[Profile, typer.Option("--profile", help="The budget of epochs, trials, seeds and repeats.")]
+Timezone = Annotated[str | None, typer.Option(metavar="Z", help="The zone of clock times, such as Europe/Berlin.")]
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    home: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The home; by default GRIDHEALTH_HOME, else ./gridhealth-home."),
+    ] = None,
+) -> None:
+    """Tells a utility which high-voltage equipment needs attention."""
+    context.obj = home
+
+
+@app.command()
+def demo(context: typer.Context, family: Families = None, profile: Budget = Profile.QUICK) -> None:
+    """Simulate a fleet in ./gridhealth-demo, assess it and run the studies."""
+    from pipelines.commands import running
+
+    raise typer.Exit(running.demo(home_folder(context.obj, "gridhealth-demo"), family, profile))
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", exists=True, help="Files or folders to copy.")],
+    family: Annotated[str, typer.Option(metavar="F", help="The family of the equipment.")],
+    name: Annotated[str, typer.Option(metavar="N", help="The campaign's name.")],
+    timezone: Timezone = None,
+) -> None:
+    """Make a campaign from copies of your files."""
+    from pipelines.commands import files
+
+    files.add(home_folder(context.obj), paths, family, name, timezone)
+
+
+@app.command()
+def check(
+    path: Annotated[Path, typer.Argument(exists=True, help="A campaign folder, or one file.")],
+    family: Annotated[str | None, typer.Option(metavar="F", help="Needed where there is no manifest.")] = None,
+    timezone: Timezone = None,
+    rows: Annotated[bool, typer.Option("--rows", help="Print the readings as CSV.")] = False,
+) -> None:
+    """Validate a campaign or a file, and write nothing."""
+    from pipelines.commands import files
+
+    files.check(path, family, timezone, rows)
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    family: Families = None,
+    studies: Annotated[bool, typer.Option("--studies", help="Also rebuild the papers' tables.")] = False,
+    no_train: Annotated[bool, typer.Option("--no-train", help="Assess with the stored models.")] = False,
+    select: Annotated[str | None, typer.Option(metavar="ASSETS", help="Only these, such as top_oil/forecasts.")] = None,
+    profile: Budget = Profile.QUICK,
+    as_of: Annotated[str | None, typer.Option(metavar="TIME", help="Stands for now and hides later readings.")] = None,
+) -> None:
+    """Ingest, retrain, assess and report, as the night does."""
+    from pipelines.commands import running
+
+    raise typer.Exit(running.run(home_folder(context.obj), family, studies, not no_train, select, profile, as_of))
+
+
+@app.command()
+def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Serve the Dagster UI and daemon, on loopback."""
+    from pipelines.commands import server
+
+    server.serve(home_folder(context.obj), port)
+
+
+@app.command()
+def sql(context: typer.Context, query: str) -> None:
+    """Query the lake with DuckDB; the result is CSV when piped."""
+    from pipelines.commands import querying
+
+    querying.show(home_folder(context.obj), query)
+
+
+@app.command()
+def fetch(
+    context: typer.Context,
+    dataset: Literal["ett"],
+    source: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of the files' folder.")] = None,
+) -> None:
+    """Download public data, check its hash and add it as campaigns."""
+    from pipelines.commands import files
+
+    files.fetch_ett(home_folder(context.obj), source)
+
+
+def main() -> None:
+    """Run the command. A user's mistake ends in a message, never in a traceback."""
+    try:
+        app()
+    except (Refusal, OSError) as problem:
+        sys.exit(str(problem))

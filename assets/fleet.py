@@ -35,11 +35,12 @@ def campaigns(workspace: Workspace) -> dg.MaterializeResult:
 def health(workspace: Workspace) -> dg.MaterializeResult:
     """One row for each family and equipment, worst first, with the reason, the action and the evidence's age."""
     home, now = workspace.home, workspace.now
-    verdicts = [
-        table.assign(family=family, data_origin=Published(home.lake, family, now).data_origin)
-        for family in FAMILIES
-        if len(table := home.lake.read(f"{family}/verdicts"))
-    ]
+    verdicts = []
+    for family in FAMILIES:
+        published, table = Published(home.lake, family, now), home.lake.read(f"{family}/verdicts")
+        if len(table):
+            ours = table[table["campaign"].isin(published.in_service)]
+            verdicts.append(ours.assign(family=family, data_origin=published.data_origin))
     nothing = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
     table = fleet.health(pd.concat(verdicts or [nothing]), now, home.settings().staleness)
     home.lake.write("fleet/health", table, Tag())

@@ -25,7 +25,7 @@ class Manifest(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=Tru
 
     family: str
     origin: Literal["measured", "simulated"] = "measured"
-    use: Literal["train", "assess"] = "train"
+    use: Literal["train", "assess", "learn"] = "train"
     files: list[str] = []
     timezone: str | None = None
     date_order: Literal["day_first", "month_first"] | None = None

@@ -31,7 +31,12 @@ class Published:
     @property
     def for_training(self) -> list[str]:
         """The campaigns that may be learned from."""
-        return [name for name, tag in self.tags.items() if tag.facts["use"] == "train"]
+        return [name for name, tag in self.tags.items() if tag.facts["use"] != "assess"]
+
+    @property
+    def in_service(self) -> list[str]:
+        """The campaigns of the fleet's own equipment, as against test specimens and collections of cases."""
+        return [name for name, tag in self.tags.items() if tag.facts["use"] != "learn"]
 
     def read(self, campaigns: list[str]) -> pd.DataFrame:
         """These campaigns' readings by equipment and time; a reading that several hold counts once."""

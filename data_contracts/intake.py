@@ -62,7 +62,7 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
             f"{campaign.name} has no usable row. {first['source_file']}, row {first['source_row']}: "
             f"{first['reason']}. Mend the file, or the columns in {campaign.manifest_name}."
         )
-    readings = repeats.merged(rows[reason.isna()])
+    readings = repeats.merged(rows[reason.isna()], campaign.schema.identity)
     ordered = [*LEADING, *readings.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE]
     return Intake(readings[ordered], rejected, len(rows) - len(rejected) - len(readings), expectations)
 

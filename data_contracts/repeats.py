@@ -5,10 +5,11 @@ import pandas as pd
 IDENTITY = ["equipment_id", "time"]
 
 
-def merged(rows: pd.DataFrame) -> pd.DataFrame:
+def merged(rows: pd.DataFrame, identity: tuple[str, ...] = ()) -> pd.DataFrame:
     """One row for each reading, by equipment and time. Later rows overrule; undated cases never merge."""
-    is_shared = rows["time"].notna() & rows.duplicated(IDENTITY, keep=False)
+    keys = [*IDENTITY, *(name for name in identity if name in rows)]
+    is_shared = rows["time"].notna() & rows.duplicated(keys, keep=False)
     if is_shared.any():
-        joined = rows[is_shared].groupby(IDENTITY, as_index=False).last()
+        joined = rows[is_shared].groupby(keys, as_index=False, dropna=False).last()
         rows = pd.concat([rows[~is_shared], joined])
     return rows.sort_values(IDENTITY, kind="stable", ignore_index=True)

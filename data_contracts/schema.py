@@ -1,5 +1,6 @@
 """A family's one declaration, from which its reading, its contract and its documentation follow."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from data_contracts.manifest import MANIFEST, Manifest
+from data_contracts.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Schema:
         family: The family's name.
         quantities: Its measured columns.
         texts: Its columns of words, beside `equipment_id` and `label`.
+        identity: Columns that, beside equipment and time, tell two readings apart, such as a tank or a spot.
         labels: Our word for each spelling of a label, in lower case.
         needs_time: Whether undated cases are refused.
         manifest: The keys of its manifests.
@@ -68,6 +71,7 @@ class Schema:
     family: str
     quantities: tuple[Quantity, ...]
     texts: tuple[Text, ...] = ()
+    identity: tuple[str, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     needs_time: bool = True
     manifest: type[Manifest] = Manifest
@@ -89,6 +93,20 @@ class Campaign:
     def manifest_name(self) -> str:
         """The manifest as messages name it."""
         return f"{self.name}/{MANIFEST}"
+
+    def path(self, name: str, named_in: str) -> Path:
+        """The file that a manifest or a sheet names. It must lie inside the campaign's folder, links followed.
+
+        Args:
+            name: Relative to the folder, with either kind of slash.
+            named_in: The place to blame, such as `lab/samples.csv, row 4`.
+        """
+        path = self.folder / name.strip().replace("\\", "/")
+        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self.folder.resolve()):
+            raise Refusal(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
+        if not os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises for a name that is too long.)
+            raise Refusal(f"{named_in}: {self.name} has no file {name!r}. Add it, or mend the name.")
+        return path
 
     def files(self, suffixes: tuple[str, ...]) -> list[Path]:
         """The files with these endings that the manifest selects, by name, without hidden and lock files."""

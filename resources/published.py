@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from data_contracts import repeats
+from data_contracts.families import schema_of
 from resources.lake import Lake, Tag
 
 
@@ -43,7 +44,7 @@ class Published:
         rows = self.lake.read(self._key, campaigns)
         if any(map(self._hides_some, campaigns)):
             rows = rows[~(rows["time"] > self.now)].reset_index(drop=True)
-        return repeats.merged(rows) if len(campaigns) > 1 else rows
+        return repeats.merged(rows, schema_of(self.family, self._key).identity) if len(campaigns) > 1 else rows
 
     def stamps(self, campaigns: list[str]) -> list[str]:
         """Marks that change whenever `read` would give other rows."""

@@ -1,5 +1,7 @@
 """What all families come to: the state of the campaigns, the ranked fleet and the report."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 import pandas as pd
 
@@ -8,6 +10,8 @@ from assets.families import FAMILIES
 from assets.ingestion import INTAKE_COLUMNS
 from models import fleet
 from models.status import ASSESSMENT_COLUMNS
+from resources.history import History
+from resources.home import Home
 from resources.lake import Tag
 from resources.published import Published
 from resources.report import site
@@ -31,23 +35,55 @@ def campaigns(workspace: Workspace) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata=described(table))
 
 
-@dg.asset(key_prefix="fleet", group_name="fleet", kinds={"parquet"}, deps=_of_each_family("verdicts"))
-def health(workspace: Workspace) -> dg.MaterializeResult:
-    """One row for each family and equipment, worst first, with the reason, the action and the evidence's age."""
-    home, now = workspace.home, workspace.now
-    verdicts = []
-    for family in FAMILIES:
-        published, table = Published(home.lake, family, now), home.lake.read(f"{family}/verdicts")
-        if len(table):
-            ours = table[table["campaign"].isin(published.in_service)]
-            verdicts.append(ours.assign(family=family, data_origin=published.data_origin))
-    nothing = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
-    table = fleet.health(pd.concat(verdicts or [nothing]), now, home.settings().staleness)
-    home.lake.write("fleet/health", table, Tag())
-    return dg.MaterializeResult(metadata=described(table) | table["status"].value_counts().to_dict())
+_HEALTH = dg.AssetSpec(
+    ["fleet", "health"],
+    description="One row for each family and equipment, worst first: reason, action, age of the evidence and change.",
+    deps=_of_each_family("verdicts"),
+    group_name="fleet",
+    kinds={"parquet"},
+)
+_HISTORY = _HEALTH.replace_attributes(
+    key=["fleet", "history"],
+    description="Every verdict ever given, with its source row, its model and its limits. It only grows.",
+    deps=[_HEALTH.key],
+)
 
 
-@dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[health, campaigns])
+@dg.multi_asset(name="fleet__health", specs=[_HEALTH, _HISTORY])
+def health(workspace: Workspace) -> Iterator[dg.MaterializeResult]:
+    """One step, so that no list is published without being put on record."""
+    home = workspace.home
+    history = History(home.lake)
+    with history.lock():
+        now = workspace.now
+        verdicts = [table for family in FAMILIES if len(table := _in_service(home, family, now))]
+        nothing = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
+        table = fleet.health(pd.concat(verdicts or [nothing]), now, home.settings().staleness)
+        table = fleet.with_changes(table, history.standing(now), now)
+        added = history.record(table, now)
+        table = table.drop(columns="limits")
+        home.lake.write("fleet/health", table, Tag(facts={"as_of": now.isoformat()}))
+    counts = table["status"].value_counts().to_dict()
+    yield dg.MaterializeResult(asset_key=_HEALTH.key, metadata=described(table) | counts)
+    yield dg.MaterializeResult(asset_key=_HISTORY.key, metadata={"rows added": added})
+
+
+def _in_service(home: Home, family: str, now: pd.Timestamp) -> pd.DataFrame:
+    """A family's verdicts on the fleet's own equipment, with the model and the limits behind them."""
+    published, table = Published(home.lake, family, now), home.lake.read(f"{family}/verdicts")
+    if table.empty:
+        return table
+    facts = (home.lake.tag(f"{family}/verdicts") or Tag()).facts
+    ours = table.loc[table["campaign"].isin(published.in_service)].filter([*ASSESSMENT_COLUMNS, "urgency"])
+    return ours.assign(
+        family=family,
+        data_origin=published.data_origin,
+        model_version=int(facts["model_version"]) if facts.get("model_version") else None,
+        limits=facts.get("limits"),
+    )
+
+
+@dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns])
 def report(workspace: Workspace) -> dg.MaterializeResult:
     """The offline fleet page, and the same list as a spreadsheet."""
     home = workspace.home

@@ -8,8 +8,11 @@ from models.status import WORDS
 
 HEALTH_COLUMNS = [
     *("rank", "family", "equipment_id", "status", "reason", "action", "last_seen", "is_stale"),
-    *("data_origin", "campaign", "source_file", "source_row"),
+    *("data_origin", "campaign", "source_file", "source_row", "model_version", "limits"),
 ]
+IDENTITY = ["family", "equipment_id"]
+# Long enough for a change to outlast a second run that day, short enough to be gone by the next night's.
+NEWS_LASTS = pd.Timedelta(hours=20)
 
 
 class Staleness(BaseModel, frozen=True, extra="forbid"):
@@ -28,8 +31,11 @@ def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> p
         now: The time against which evidence is aged.
         staleness: How long evidence lasts.
     """
-    fleet = verdicts.reindex(columns=verdicts.columns.union(["urgency"])).reset_index(drop=True)
-    fleet["last_seen"] = pd.to_datetime(fleet["time"], utc=True)
+    fleet = verdicts.reindex(columns=verdicts.columns.union(["urgency", "model_version", "limits"])).reset_index(
+        drop=True
+    )
+    fleet = fleet.astype({"urgency": float, "source_row": "Int64", "model_version": "Int64", "limits": "str"})
+    fleet["last_seen"] = pd.to_datetime(fleet["time"], utc=True).dt.as_unit("us")
     age_days = (now - fleet["last_seen"]) / pd.Timedelta(days=1)
     lasts = np.where(fleet["is_monitor"].astype(bool), staleness.monitor_days, staleness.sample_days)
     fleet["is_stale"] = age_days > lasts
@@ -42,3 +48,25 @@ def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> p
     fleet["concern"] = pd.Categorical(fleet["status"], WORDS).codes
     fleet = fleet.sort_values(["concern", "urgency", "family", "equipment_id"], ascending=[False, False, True, True])
     return fleet.assign(rank=range(1, len(fleet) + 1))[HEALTH_COLUMNS].reset_index(drop=True)
+
+
+def with_changes(fleet: pd.DataFrame, standing: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
+    """Add `previous_status`, `status_since` and `change`: `new`, `worse`, `better`, `lost` or missing.
+
+    Args:
+        fleet: The result of `health`.
+        standing: The last thing said before of each equipment, with these columns; it may be empty.
+        now: The time of `fleet`.
+    """
+    known = standing.reindex(columns=[*IDENTITY, "status", "previous_status", "status_since"])
+    known = known.astype(dict.fromkeys(known.columns[:-1], "str"))
+    before = fleet[IDENTITY].merge(known, how="left", on=IDENTITY, validate="one_to_one").set_axis(fleet.index)
+    is_same = before["status"] == fleet["status"]
+    previous = before["previous_status"].where(is_same, before["status"])
+    since = pd.to_datetime(before["status_since"], utc=True).dt.as_unit("us").where(is_same, now.as_unit("us"))
+
+    was, concern = (pd.Categorical(status, WORDS).codes for status in (previous, fleet["status"]))
+    # Evidence that stops is no recovery.
+    words = np.select([was < 0, fleet["status"] == "unknown", concern > was], ["new", "lost", "worse"], "better")
+    change = pd.Series(words, fleet.index, dtype="str").where(now - since < NEWS_LASTS)
+    return fleet.assign(change=change, previous_status=previous, status_since=since)

@@ -17,7 +17,9 @@ def test_stale_evidence_loses_good_news_and_keeps_bad():
         columns=["equipment_id", "status", "age", "is_monitor"],
     )
     verdicts["time"] = NOW - pd.to_timedelta(verdicts["age"], unit="D")
-    others = dict.fromkeys(["family", "reason", "action", "data_origin", "campaign", "source_file", "source_row"], "")
+    others = dict.fromkeys(["family", "reason", "action", "data_origin", "campaign", "source_file"], "") | {
+        "source_row": 2
+    }
     health = fleet.health(verdicts.assign(**others), NOW, fleet.Staleness())
     assert health[["equipment_id", "status", "is_stale"]].to_numpy().tolist() == [
         ["old fault", "abnormal", True],

@@ -1,0 +1,5 @@
+"""Bushings: the assets that serve, and those of the paper's study."""
+
+from assets.bushing.service import family
+
+__all__ = ["family"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 import pandas as pd
 
+from assets import studies
 from assets.display import described
 from assets.families import FAMILIES
 from assets.ingestion import INTAKE_COLUMNS
@@ -14,7 +15,6 @@ from resources.history import History
 from resources.home import Home
 from resources.lake import Tag
 from resources.published import Published
-from resources.report import site
 from resources.workspace import Workspace
 
 
@@ -85,10 +85,13 @@ def _in_service(home: Home, family: str, now: pd.Timestamp) -> pd.DataFrame:
 
 @dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns])
 def report(workspace: Workspace) -> dg.MaterializeResult:
-    """The offline fleet page, and the same list as a spreadsheet."""
-    home = workspace.home
-    page = site.write(home.reports, home.lake.read("fleet/health"), home.lake.read("fleet/campaigns"), workspace.now)
-    return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(page)})
+    """The offline fleet page, the same list as a spreadsheet, and a page for each piece of equipment and model."""
+    from resources.report import site
+
+    for table in ("fleet/health", "fleet/campaigns"):
+        if not workspace.home.lake.parts(table):
+            raise dg.Failure(f"Materialize {table} first.")
+    return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(site.write(workspace.home, list(FAMILIES)))})
 
 
-ASSETS = [campaigns, health, report]
+ASSETS = [campaigns, health, report, studies.report]

@@ -1,23 +1,52 @@
-"""`reports/index.html` and `reports/fleet.csv`."""
+"""The fleet page, its spreadsheet, and the pages that it links."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader
 
+from data_contracts.refusal import Refusal
+from models.status import WORDS
 from resources import atomic
+from resources.home import Home
+from resources.lake import Tag
+from resources.report import equipment, methods, spreadsheet
+from resources.report.pages import Pages, equipment_path
 
 
-def write(folder: Path, health: pd.DataFrame, campaigns: pd.DataFrame, now: pd.Timestamp) -> Path:
-    """Write the fleet page and its spreadsheet; give the page's path."""
-    templates = Environment(loader=PackageLoader("resources.report"), autoescape=True)
-    page = templates.get_template("fleet.html").render(
-        rows=health.to_dict("records"),
-        refused=campaigns[campaigns["state"] == "refused"].to_dict("records"),
-        is_simulated=health["data_origin"].eq("simulated").any(),
-        now=now,
-    )
-    # A spreadsheet runs a cell that starts like a formula.
-    atomic.write_text(folder / "fleet.csv", health.replace(r"^([=+\-@\t\r])", r"'\1", regex=True).to_csv(index=False))
-    atomic.write_text(folder / "index.html", page)
-    return folder / "index.html"
+def write(home: Home, families: Sequence[str]) -> Path:
+    """Show `fleet/health` as of the time for which it was made; give the fleet page's path."""
+    pages = Pages(home.reports)
+    with pages.lock():
+        now = pd.Timestamp((home.lake.tag("fleet/health") or Tag()).facts["as_of"])
+        fleet, campaigns = home.lake.read("fleet/health"), home.lake.read("fleet/campaigns").to_dict("records")
+        try:
+            register, events, problem = home.equipment(), home.events(), None
+        except Refusal as refusal:
+            register, events, problem = pd.DataFrame(columns=["site"]), pd.DataFrame(), str(refusal)
+        fleet = fleet.assign(
+            site=fleet["equipment_id"].map(register["site"]).astype("str").fillna(""),
+            age_days=(now - fleet["last_seen"]) / pd.Timedelta(days=1),
+            path=list(map(equipment_path, fleet["family"], fleet["equipment_id"])),
+        )
+        for family, rows in fleet.groupby("family"):
+            equipment.write(pages, home.lake, str(family), rows, register, events, now)
+        methods.write(pages, home, families)
+
+        with atomic.aside(home.reports / "fleet.csv") as draft:
+            draft.write_bytes(spreadsheet.as_csv(fleet))
+        origins = {tag.facts["origin"] for family in families for tag in home.lake.tags(f"{family}/readings").values()}
+        page = pages.write(
+            "index.html",
+            "fleet.html",
+            now=now,
+            is_simulated="simulated" in origins,
+            rows=fleet.to_dict("records"),
+            counts={word: int(fleet["status"].eq(word).sum()) for word in reversed(WORDS)},
+            worse=fleet.loc[fleet["change"] == "worse", "status"].value_counts().to_dict(),
+            is_first_list=fleet["change"].eq("new").all(),
+            campaigns=campaigns,
+            register_problem=problem,
+        )
+        pages.keep_only("equipment", list(fleet["path"]))
+    return page

@@ -1,0 +1,33 @@
+"""What all studies come to: a page for each paper."""
+
+import dagster as dg
+
+from assets.families import FAMILIES
+from resources.workspace import Workspace
+
+_EXHIBITS = {
+    name: [
+        spec
+        for asset in family.assets
+        for spec in asset.specs
+        if spec.key.path[-1].startswith(("table_", "study_", "figure_"))
+    ]
+    for name, family in FAMILIES.items()
+}
+
+
+@dg.asset(
+    key_prefix="studies",
+    group_name="studies",
+    kinds={"html"},
+    deps=[spec.key for specs in _EXHIBITS.values() for spec in specs],
+)
+def report(workspace: Workspace) -> dg.MaterializeResult:
+    """A page for each paper: our tables beside the published values, the figures, the leak and our departures."""
+    from resources.report import studies
+
+    captions = {
+        name: {spec.key.path[-1]: spec.description or "" for spec in specs} for name, specs in _EXHIBITS.items()
+    }
+    page = studies.write(workspace.home, [studies.Study(*study) for study in captions.items()])
+    return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(page)})

@@ -1,0 +1,166 @@
+"""Line charts as inline SVG, at a fraction of a millisecond each.
+
+The lines stretch with the page and the text does not, so one chart reads on a phone and on paper.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from markupsafe import Markup, escape
+
+from resources.report import axes
+from resources.report.axes import Axis
+
+_GRID = 2000
+_FEW_POINTS = 40
+_LABEL_PX = 14
+_GAP_IN_STEPS = 12
+
+
+class Trace(NamedTuple):
+    """Points in order of x. The colour is a class of the style sheet: `c0` to `c4`, `grey` or a status."""
+
+    label: str
+    x: np.ndarray
+    y: np.ndarray
+    colour: str = "c0"
+    style: Literal["line", "dashed", "dots", "blocks"] = "line"
+
+
+class Band(NamedTuple):
+    """A shaded interval around a trace."""
+
+    label: str
+    x: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Level(NamedTuple):
+    """A limit, drawn across the chart in the colour of the status that it brings."""
+
+    label: str
+    y: float
+    status: str = "abnormal"
+
+
+class Mark(NamedTuple):
+    """An event at one x, or a shaded stretch up to another."""
+
+    label: str
+    x: float
+    until: float | None = None
+
+
+def plot(
+    title: str,
+    traces: Sequence[Trace],
+    *,
+    x: Axis | None = None,
+    y: Axis | None = None,
+    levels: Sequence[Level] = (),
+    marks: Sequence[Mark] = (),
+    band: Band | None = None,
+    from_zero: bool = False,
+    height: int = 150,
+    is_wide: bool = False,
+) -> Markup:
+    """A figure, or nothing where no trace has a point. By default x is time and y takes in the next limit."""
+    traces = [trace for trace in map(_finite, traces) if len(trace.x)]
+    if not traces:
+        return Markup()
+    if band is not None:
+        is_known = np.isfinite(band.low + band.high)
+        band = Band(band.label, band.x[is_known], band.low[is_known], band.high[is_known]) if is_known.any() else None
+    x = x or axes.times(min(trace.x[0] for trace in traces), max(trace.x[-1] for trace in traces))
+    y = y or _fitting([*(trace.y for trace in traces), *(band[2:] if band else ())], levels, from_zero)
+
+    shapes = [_stroke(trace, x, y) for trace in traces]
+    keys = [(f"{trace.colour} {trace.style}", trace.label) for trace in traces]
+    if band:
+        outline = _points(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]], x, y)
+        shapes.insert(0, f'<path class="band" d="M{" ".join(outline)}z"/>')
+        keys.append(("band", band.label))
+    legend = "".join(f'<span><i class="{kind}"></i>{escape(label)}</span>' for kind, label in keys if label)
+    kind = "chart" + " wide" * is_wide + " lanes" * (traces[0].style == "blocks")
+    return Markup(
+        f'<figure class="{kind}"><figcaption><b>{escape(title)}</b>{legend}</figcaption>'
+        f'<svg height="{height}" role="img" aria-label="{escape(title)}">'
+        f"{''.join(_ticks(x, y))}{''.join(_marks(marks, x))}"
+        f'<svg viewBox="0 0 {_GRID} {_GRID}" preserveAspectRatio="none">{"".join(shapes)}</svg>'
+        f"{''.join(_levels(levels, y, height))}</svg><small>{escape(x.title)}</small></figure>"
+    )
+
+
+def _finite(trace: Trace) -> Trace:
+    is_known = np.isfinite(trace.y)
+    return trace if is_known.all() else trace._replace(x=trace.x[is_known], y=trace.y[is_known])
+
+
+def _fitting(values: list[np.ndarray], levels: Sequence[Level], from_zero: bool) -> Axis:
+    low, high = min(part.min() for part in values), max(part.max() for part in values)
+    high = min((level.y for level in levels if level.y >= high), default=high)
+    low = max((level.y for level in levels if level.y <= low), default=low)
+    return axes.numbers(min(float(low), 0) if from_zero else float(low), float(high))
+
+
+def _points(across: np.ndarray, up: np.ndarray, x: Axis, y: Axis) -> list[str]:
+    columns, rows = (x.share(across) * _GRID).astype(int), (_GRID - y.share(up) * _GRID).astype(int)
+    return [f"{column},{row}" for column, row in zip(columns.tolist(), rows.tolist(), strict=True)]
+
+
+def _stroke(trace: Trace, x: Axis, y: Axis) -> str:
+    points = _points(trace.x, trace.y, x, y)
+
+    def path(style: str, steps: str) -> str:
+        return f'<path class="{trace.colour} {style}" d="M{steps}"/>'
+
+    if trace.style in ("dots", "blocks"):
+        return path(trace.style, "h0M".join(dict.fromkeys(points)) + "h0")
+    if len(points) <= _FEW_POINTS:
+        return path(trace.style, " ".join(points)) + path("dots", "h0M".join(points) + "h0") * (trace.style == "line")
+    # A line across an outage would show readings that nobody took.
+    steps = np.diff(trace.x)
+    for before in np.flatnonzero(steps > _GAP_IN_STEPS * np.partition(steps, len(steps) * 3 // 4)[len(steps) * 3 // 4]):
+        points[before] += "h0"
+        points[before + 1] = "M" + points[before + 1]
+    return path(trace.style, " ".join(points) + "h0")
+
+
+def _ticks(x: Axis, y: Axis) -> Iterator[str]:
+    for value, label in y.ticks:
+        at = f"{100 - 100 * y.share(value):.1f}%"
+        yield f'<line x2="100%" y1="{at}" y2="{at}"/><text class="y" x="-8" y="{at}">{escape(label)}</text>'
+    for value, label in x.ticks:
+        at = f"{100 * x.share(value):.1f}%"
+        yield f'<line x1="{at}" x2="{at}" y2="100%"/><text class="x" x="{at}" y="100%" dy="18">{escape(label)}</text>'
+
+
+def _marks(marks: Sequence[Mark], x: Axis) -> Iterator[str]:
+    for number, mark in enumerate(marks):
+        left, right = sorted(100 * x.share(end) for end in (mark.x, mark.x if mark.until is None else mark.until))
+        if not 0 <= left <= right <= 100:
+            continue
+        if mark.until is None:
+            yield f'<line class="event" x1="{left:.1f}%" x2="{left:.1f}%" y2="100%"/>'
+        else:
+            yield f'<rect x="{left:.1f}%" width="{right - left:.1f}%" height="100%"/>'
+        anchor = "middle" if mark.until is not None else "end" if left > 50 else "start"
+        place = (
+            f'x="{(left + right) / 2:.1f}%" dx="{ {"end": -4, "start": 4}.get(anchor, 0) }" y="{12 + number % 3 * 13}"'
+        )
+        yield f'<text class="note" {place} text-anchor="{anchor}">{escape(mark.label)}</text>'
+
+
+def _levels(levels: Sequence[Level], y: Axis, height: int) -> Iterator[str]:
+    last_px, column = -np.inf, 0
+    for level in sorted(levels, key=lambda level: -level.y):
+        at = height * (1 - y.share(level.y))
+        if -0.5 <= at <= height + 0.5:
+            # Labels of limits that lie close together step to the right.
+            column, last_px = column + 1 if at - last_px < _LABEL_PX else 0, at
+            yield (
+                f'<line class="limit {level.status}" x2="100%" y1="{at:.0f}" y2="{at:.0f}"/><text class="note '
+                f'{level.status}" x="{column * 45}%" dx="4" y="{at - 4:.0f}">{escape(level.label)}</text>'
+            )

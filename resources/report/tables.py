@@ -1,0 +1,77 @@
+"""Tables for a reader: an interval in its value's cell, and the paper's value beside ours."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from resources.report import words
+
+MOST_ROWS = 400
+_PUBLISHED = "published_"
+_PROSE = 45
+
+
+class Column(NamedTuple):
+    """A heading, and the classes of the style sheet for the cells under it."""
+
+    heading: str
+    kind: str = ""
+
+
+class Table(NamedTuple):
+    """Each cell is a value and the small print beneath it."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[tuple[str, str]]]
+    caption: str = ""
+    rows_left_out: int = 0
+
+
+def plain(caption: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Table | None:
+    """A small table of values, without its empty columns; nothing if it has no rows."""
+    if not rows:
+        return None
+    cells = [[words.cell(value) for value in row] for row in rows]
+    filled = [at for at in range(len(headings)) if any(row[at] for row in cells)]
+    columns = [Column(headings[at], "number" * any(isinstance(row[at], float) for row in rows)) for at in filled]
+    return Table(columns, [[(row[at], "") for at in filled] for row in cells], caption)
+
+
+def of_frame(frame: pd.DataFrame) -> Table:
+    """Any table of a study."""
+    shown, names = frame.head(MOST_ROWS), list(frame.columns)
+    with_interval = [name for name in names if f"{name}_low" in names and f"{name}_high" in names]
+    folded = {f"{name}_{end}" for name in with_interval for end in ("low", "high")}
+    order: list[str] = []
+    for name in names:
+        if name not in folded and not (name.startswith(_PUBLISHED) and name.removeprefix(_PUBLISHED) in names):
+            order += [name, _PUBLISHED + name] if _PUBLISHED + name in names else [name]
+
+    columns, cells = [], []
+    for name in order:
+        texts, notes = _texts(shown[name], shown[name]), [""] * len(shown)
+        if name in with_interval:
+            ends = zip(*(_texts(shown[f"{name}_{end}"], shown[name]) for end in ("low", "high")), strict=True)
+            notes = [f"{low} to {high}" if low and high else "" for low, high in ends]
+        kinds = {
+            "number": pd.api.types.is_numeric_dtype(shown[name]) and not pd.api.types.is_bool_dtype(shown[name]),
+            "published": name.startswith("published"),
+            "prose": max(map(len, texts), default=0) > _PROSE,
+        }
+        columns.append(Column(words.heading(name), " ".join(kind for kind, holds in kinds.items() if holds)))
+        cells.append(zip(texts, notes, strict=True))
+    return Table(columns, list(zip(*cells, strict=True)), rows_left_out=len(frame) - len(shown))
+
+
+def _texts(values: pd.Series, like: pd.Series) -> list[str]:
+    """Where the numbers of a column are of one size, they get the same decimals, so that their points align."""
+    if pd.api.types.is_float_dtype(values) and pd.api.types.is_float_dtype(like):
+        known = like.dropna().abs()
+        sizes = known[known > 0]
+        if len(sizes) and sizes.max() < min(1e4, 200 * sizes.min()) and sizes.max() >= 0.01:
+            most = 3 if sizes.max() <= 1.5 else 4 - len(f"{int(sizes.max())}")
+            both = pd.concat([known, values.dropna()])
+            decimals = next((count for count in range(most) if (both.round(count) - both).abs().max() < 1e-9), most)
+            return ["" if pd.isna(value) else f"{value:.{decimals}f}" for value in values]
+    return [words.cell(value) for value in values]

@@ -1,0 +1,80 @@
+"""How names, numbers and times read on a page."""
+
+import math
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_FAMILIES = {"transformer": "Transformer faults", "arrester": "Surge arrester", "insulator": "Composite insulator"}
+_UNITS = {
+    **{"c": "°C", "k": "K", "pct": "%", "ppm": "ppm", "pc": "pC", "ma": "mA", "ua": "µA", "kpa": "kPa", "kv": "kV"},
+    **{"pu": "p.u.", "h": "h", "s": "s", "ms": "ms", "ns": "ns", "mv": "mV", "hz": "Hz", "db": "dB", "deg": "°"},
+}
+_SPELLINGS = {
+    **{"h2": "H₂", "ch4": "CH₄", "c2h6": "C₂H₆", "c2h4": "C₂H₄", "c2h2": "C₂H₂", "co": "CO", "co2": "CO₂"},
+    **{"o2": "O₂", "n2": "N₂", "r2": "R²", "id": "ID", "softs": "SOFTS"},
+    **{word: word.upper() for word in "auc f1 iec lstm mae mape mse oh pd rmse shap thd uhf vmd".split()},  # noqa: SIM905
+}
+_AGES = [(730, 365.25, "years"), (61, 30.44, "months"), (2, 1, "days"), (1 / 24, 1 / 24, "h")]
+
+
+def family(name: str) -> str:
+    """A family as an engineer calls it."""
+    return _FAMILIES.get(name) or heading(name)
+
+
+def heading(name: str) -> str:
+    """A column's name in words: `rmse_c` is "RMSE (°C)"."""
+    *first, last = parts = name.split("_")
+    unit = f" ({_UNITS[last]})" if first and last in _UNITS else ""
+    text = " ".join(_SPELLINGS.get(part, part) for part in (first if unit else parts))
+    return text[:1].upper() + text[1:] + unit
+
+
+def is_missing(value: object) -> bool:
+    """Whether a cell is empty; a list never is."""
+    return not isinstance(value, list | np.ndarray | dict) and bool(pd.isna(value))
+
+
+def number(value: float) -> str:
+    """Four significant digits, and every digit before the point."""
+    return f"{value:,.0f}" if math.isfinite(value) and 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def cell(value: Any) -> str:
+    """Any value of a table."""
+    if is_missing(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float | np.floating):
+        return number(float(value))
+    if isinstance(value, int | np.integer):
+        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
+    if isinstance(value, datetime):
+        return moment(value)
+    if isinstance(value, dict):
+        return "; ".join(f"{heading(name)} {cell(item)}" for name, item in value.items())
+    if isinstance(value, list | np.ndarray):
+        return f"({', '.join(map(cell, value))})"
+    return str(value)
+
+
+def moment(time: Any) -> str:
+    """A time in UTC, in a form that no country misreads."""
+    return "undated" if pd.isna(time) else f"{time.day} {time:%b %Y, %H:%M} UTC"
+
+
+def age(days: float) -> str:
+    """A span of days in its natural unit."""
+    if math.isnan(days):
+        return "undated"
+    return next((f"{days / length:.0f} {unit}" for least, length, unit in _AGES if days >= least), "under 1 h")
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, whose first word takes the plural."""
+    first, space, rest = noun.partition(" ")
+    return f"{count:,} {first}{'s' * (count != 1)}{space}{rest}"

@@ -58,12 +58,16 @@ def with_changes(fleet: pd.DataFrame, standing: pd.DataFrame, now: pd.Timestamp)
         standing: The last thing said before of each equipment, with these columns; it may be empty.
         now: The time of `fleet`.
     """
-    known = standing.reindex(columns=[*IDENTITY, "status", "previous_status", "status_since"])
-    known = known.astype(dict.fromkeys(known.columns[:-1], "str"))
+    known = standing.reindex(columns=[*IDENTITY, "status", "previous_status", "status_since", "model_version"])
+    known = known.astype(dict.fromkeys([*IDENTITY, "status", "previous_status"], "str"))
     before = fleet[IDENTITY].merge(known, how="left", on=IDENTITY, validate="one_to_one").set_axis(fleet.index)
     is_same = before["status"] == fleet["status"]
-    previous = before["previous_status"].where(is_same, before["status"])
-    since = pd.to_datetime(before["status_since"], utc=True).dt.as_unit("us").where(is_same, now.as_unit("us"))
+    since = pd.to_datetime(before["status_since"], utc=True).dt.as_unit("us")
+    # The first model's word on a unit that is itself new completes its first verdict.
+    is_new = before["previous_status"].isna() & (now - since < NEWS_LASTS)
+    is_completed = is_new & before["model_version"].isna() & fleet["model_version"].notna()
+    previous = before["previous_status"].where(is_same | is_completed, before["status"])
+    since = since.where(is_same, now.as_unit("us"))
 
     was, concern = (pd.Categorical(status, WORDS).codes for status in (previous, fleet["status"]))
     # Evidence that stops is no recovery.

@@ -53,7 +53,7 @@ class Evidence:
     def by_equipment(self, query: str) -> dict[str, Columns]:
         """The answer to a query that orders by `equipment_id` first, split by it."""
         if query not in self._answers:
-            answer = self._database.execute(query).to_arrow_table()
+            answer = self._database.sql(query).to_arrow_table()
             columns = {name: answer[name].to_numpy() for name in answer.column_names}
             ids = columns.pop("equipment_id")
             starts = [0, *np.flatnonzero(ids[1:] != ids[:-1]) + 1] if len(ids) else []

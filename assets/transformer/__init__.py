@@ -1,0 +1,5 @@
+"""Transformer faults: the assets that serve, and those of the paper's study."""
+
+from assets.transformer.service import family
+
+__all__ = ["family"]

@@ -1,0 +1,133 @@
+"""Dissolved gases, and the five further sources of a power transformer. Every column is optional."""
+
+from typing import Literal
+
+import pandas as pd
+
+from data_contracts import columns, images
+from data_contracts.conditions import AMBIENT, LOAD
+from data_contracts.manifest import Manifest
+from data_contracts.refusal import Refusal
+from data_contracts.schema import Campaign, Parsed, Quantity, Schema, Text
+
+
+def _gas(formula: str, name: str, *others: str) -> Quantity:
+    aliases = (formula, name, f"{name} {formula}", f"{formula} {name}", *others)
+    return Quantity(f"{formula}_ppm", "ppm", f"Dissolved {name}", aliases, possible=(0, 1e6))
+
+
+GASES = (
+    _gas("h2", "hydrogen"),
+    _gas("ch4", "methane"),
+    _gas("c2h6", "ethane"),
+    _gas("c2h4", "ethylene", "ethene", "ethelene"),
+    _gas("c2h2", "acetylene", "ethyne", "acethylene"),
+    _gas("co", "carbon monoxide"),
+    _gas("co2", "carbon dioxide"),
+    _gas("o2", "oxygen", "oxigen"),
+    _gas("n2", "nitrogen"),
+)
+_OTHER_SOURCES = (
+    Quantity("ir_max_c", "degC", "Hottest point of the infrared image", ("ir max", "max surface temp"), (-60, 600)),
+    Quantity("ir_mean_c", "degC", "Mean surface temperature", ("ir mean", "surface temp"), (-60, 300), (-40, 150)),
+    Quantity("ir_gradient_k_m", "K/m", "Steepest gradient on the surface", ("ir gradient",), (0, 1e4)),
+    Quantity("pd_pc", "pC", "Apparent charge of partial discharges", ("pd magnitude", "apparent charge"), (0, 1e7)),
+    Quantity("pd_rate_hz", "Hz", "Discharges a second", ("pd rate", "pd frequency", "pulse rate"), (0, 1e7)),
+    Quantity("pd_phase_deg", "degree", "Phase at which the discharge pattern peaks", ("pd phase",), (0, 360)),
+    Quantity("vibration_100hz_mm_s", "mm/s", "Tank vibration at twice the mains", ("vibration 100 hz",), (0, 1e3)),
+    Quantity("vibration_200hz_mm_s", "mm/s", "Its second harmonic", ("vibration 200 hz",), (0, 1e3)),
+    Quantity(
+        "breakdown_kv",
+        "kV",
+        "Breakdown voltage of the oil",
+        ("bdv", "breakdown voltage", "dielectric strength", "dielectric rigidity", "dielectric breakdown"),
+        possible=(1, 150),
+    ),
+    Quantity("moisture_ppm", "ppm", "Water in the oil", ("moisture", "water", "water content", "h2o"), (0, 1e4)),
+    Quantity("acidity_mg_g", "mg/g", "Acid number, as KOH", ("acidity", "acid number", "acid value"), (0, 20)),
+    Quantity(
+        "top_oil_c",
+        "degC",
+        "Oil temperature",
+        ("top oil", "top oil temp", "top oil temperature", "oil temp", "oil temperature"),
+        possible=(-60, 200),
+        typical_median=(-40, 125),
+    ),
+    AMBIENT,
+    LOAD,
+    Quantity("cooling_stage", "dimensionless", "Banks of fans or pumps running", ("cooling status",), (0, 10)),
+)
+_SPELLINGS = {
+    "N": ("ns", "nf", "normal", "no fault", "healthy"),
+    "PD": ("partial discharge", "corona"),
+    "D1": ("ld", "low energy discharge", "low-energy discharge", "spark discharge"),
+    "D2": ("hd", "high energy discharge", "high-energy discharge", "arc discharge", "arcing"),
+    "T1": ("lt", "low temperature overheating", "low-temperature overheating"),
+    "T2": ("mt", "medium temperature overheating", "medium-temperature overheating"),
+    "T3": ("ht", "high temperature overheating", "high-temperature overheating"),
+    "T1/T2": ("t1-t2", "t1 / t2", "t12", "lt/mt"),
+}
+_MAIN_TANK = r"(?i).*\bmain\b.*|maintank|tank|mt|m|transformer|xfmr|trn|top|bottom"
+
+
+class TransformerManifest(Manifest, frozen=True):
+    """What holds for every row that does not say otherwise.
+
+    Attributes:
+        tank: The compartment sampled, such as `main` or `LTC`.
+        fluid: The insulating liquid, such as `mineral` or `natural ester`.
+        sampling: Needed only where the spacing of the readings would mislead.
+    """
+
+    tank: str | None = None
+    fluid: str | None = None
+    sampling: Literal["monitor", "laboratory"] | None = None
+
+
+def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    rows, reason = columns.parse(raw, campaign)
+    if not any(quantity.name in rows for quantity in (*GASES, *_OTHER_SOURCES)):
+        raise Refusal(
+            f"{campaign.name} has no column for a gas or any other measurement. "
+            f"Name yours under `columns:` in {campaign.manifest_name}, as `h2_ppm: HEADER`."
+        )
+    for name in ("tank", "fluid", "sampling"):
+        if stated := getattr(campaign.manifest, name):
+            rows[name] = rows[name].fillna(stated) if name in rows else stated
+    if "tank" in rows:
+        # Compartments share a serial number and a sampling date, and would otherwise merge into one reading.
+        tank = rows["tank"].astype("str")
+        is_apart = tank.notna() & ~tank.str.fullmatch(_MAIN_TANK)
+        rows["equipment_id"] = rows["equipment_id"].mask(is_apart, rows["equipment_id"] + " " + tank.str.upper())
+    if "ir_image" in rows and rows["ir_image"].notna().any():
+        rows["ir_pixels"] = images.thumbnails(rows, "ir_image", campaign)
+    return Parsed(rows, reason)
+
+
+def _screen(rows: pd.DataFrame) -> pd.Series:
+    gases = rows[[gas.name for gas in GASES if gas.name in rows]]
+    reason = pd.Series(None, index=rows.index, dtype="str")
+    for name, values in gases.items():
+        reason = reason.mask(values < 0, f"{name} is negative")
+    return reason.mask((gases.count(axis=1) > 1) & gases.fillna(0).eq(0).all(axis=1), "every gas is zero")
+
+
+SCHEMA = Schema(
+    "transformer",
+    quantities=(
+        *GASES,
+        *_OTHER_SOURCES,
+        Quantity("known_severity", "dimensionless", "How far the labelled fault had grown, 0 to 1", (), (0, 1)),
+    ),
+    texts=(
+        Text("tank", "The compartment sampled", ("compartment", "tank type")),
+        Text("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
+        Text("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
+        Text("known_location", "Where the labelled fault was found", ("fault location",)),
+    ),
+    labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},
+    needs_time=False,
+    manifest=TransformerManifest,
+    parse=_parse,
+    screen=_screen,
+)

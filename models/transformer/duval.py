@@ -1,0 +1,86 @@
+"""Duval's triangle 1 and pentagon 1, for mineral oil. Neither has a healthy zone: gate them on the gas level."""
+
+import numpy as np
+
+from models.transformer.faults import D1, D2, NONE, PD, STATES, T1, T2, T3
+from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
+
+# Beside the faults, the triangle has a zone of mixed ones and the pentagon one of stray gassing.
+ZONES = [*STATES, "DT", "S"]
+DT, S = len(STATES), len(STATES) + 1
+
+# Corners as percentages of (CH4, C2H4, C2H2), for drawing.
+TRIANGLE_ZONES = {
+    "PD": [(100, 0, 0), (98, 2, 0), (98, 0, 2)],
+    "T1": [(98, 2, 0), (80, 20, 0), (76, 20, 4), (96, 0, 4), (98, 0, 2)],
+    "T2": [(80, 20, 0), (50, 50, 0), (46, 50, 4), (76, 20, 4)],
+    "T3": [(50, 50, 0), (0, 100, 0), (0, 85, 15), (35, 50, 15)],
+    "D1": [(87, 0, 13), (64, 23, 13), (0, 23, 77), (0, 0, 100)],
+    "D2": [(64, 23, 13), (47, 40, 13), (31, 40, 29), (0, 71, 29), (0, 23, 77)],
+    "DT": [(96, 0, 4), (46, 50, 4), (35, 50, 15), (0, 85, 15), (0, 71, 29), (31, 40, 29), (47, 40, 13), (87, 0, 13)],
+}
+# Corners as (x, y). Each gas's axis ends 40 from the centre, at its angle in degrees.
+PENTAGON_ZONES: dict[str, list[tuple[float, float]]] = {
+    "PD": [(0, 33), (-1, 33), (-1, 24.5), (0, 24.5)],
+    "D1": [(0, 40), (38, 12), (32, -6.1), (4, 16), (0, 1.5)],
+    "D2": [(4, 16), (32, -6.1), (24.3, -30), (0, -3), (0, 1.5)],
+    "T3": [(0, -3), (24.3, -30), (23.5, -32.4), (1, -32.4), (-6, -4)],
+    "T2": [(-6, -4), (1, -32.4), (-22.5, -32.4)],
+    "T1": [(-6, -4), (-22.5, -32.4), (-23.5, -32.4), (-35, 3.1), (0, 1.5), (0, -3)],
+    "S": [(0, 1.5), (-35, 3.1), (-38, 12.4), (0, 40), (0, 33), (-1, 33), (-1, 24.5), (0, 24.5)],
+}
+PENTAGON_AXES = {"H2": 90, "C2H6": 162, "CH4": 234, "C2H4": 306, "C2H2": 18}
+# Without two neighbouring gases the polygon has no area. A trace of each gives the centroid's limit.
+_TRACE_PCT = 1e-6
+
+
+def triangle_shares(ppm: np.ndarray) -> np.ndarray:
+    """Percentages of CH4, C2H4 and C2H2 in their sum, rounded so that a point on a border stays on it."""
+    return _percentages(ppm[:, [CH4, C2H4, C2H2]]).round(9)
+
+
+def triangle(ppm: np.ndarray) -> np.ndarray:
+    """The zone of each sample, as a place in `ZONES`."""
+    ch4, c2h4, c2h2 = triangle_shares(ppm).T
+    zones = {
+        NONE: np.isnan(ch4),
+        PD: ch4 >= 98,
+        T1: (c2h4 < 20) & (c2h2 < 4),
+        T2: (c2h4 < 50) & (c2h2 < 4),
+        T3: (c2h4 >= 50) & (c2h2 < 15),
+        D1: (c2h4 < 23) & (c2h2 >= 13),
+        D2: (c2h2 >= 29) | ((c2h4 < 40) & (c2h2 >= 13)),
+    }
+    return np.select(list(zones.values()), list(zones), DT)
+
+
+def pentagon_point(ppm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centroid of the polygon that the five gases' shares span."""
+    reach = np.maximum(_percentages(ppm[:, [H2, C2H6, CH4, C2H4, C2H2]]), _TRACE_PCT)
+    angle = np.radians(list(PENTAGON_AXES.values()))
+    x, y = reach * np.cos(angle), reach * np.sin(angle)
+    area = reach * np.roll(reach, -1, axis=1)
+    weight = (area + np.roll(area, 1, axis=1)) / (3 * area.sum(axis=1, keepdims=True))
+    return (x * weight).sum(axis=1), (y * weight).sum(axis=1)
+
+
+def pentagon(ppm: np.ndarray) -> np.ndarray:
+    """The zone of each sample, as a place in `ZONES`."""
+    x, y = pentagon_point(ppm)
+    zones = {NONE: np.isnan(x)} | {
+        ZONES.index(name): _is_inside(x, y, corners) for name, corners in PENTAGON_ZONES.items()
+    }
+    return np.select(list(zones.values()), list(zones), S)
+
+
+def _percentages(ppm: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return 100 * ppm / ppm.sum(axis=1, keepdims=True)
+
+
+def _is_inside(x: np.ndarray, y: np.ndarray, corners: list[tuple[float, float]]) -> np.ndarray:
+    inside = np.zeros(len(x), dtype=bool)
+    for (x0, y0), (x1, y1) in zip(corners, [*corners[1:], corners[0]], strict=True):
+        if y0 != y1:
+            inside ^= ((y0 > y) != (y1 > y)) & (x <= x0 + (y - y0) * ((x1 - x0) / (y1 - y0)))
+    return inside

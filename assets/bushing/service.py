@@ -1,11 +1,14 @@
 """From bushing readings to levels, warnings and verdicts."""
 
+import numpy as np
 import pandas as pd
 
 from assets.family import Family
 from data_contracts.families.bushing import SCHEMA
 from models import bushing
 from models.bushing.limits import BushingLimits
+from models.candidate import Candidate, Stored
+from models.profile import Profile
 
 family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simulator.fleet(end, seed, profile))
 
@@ -23,15 +26,39 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.table
+def samples(
+    readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: BushingLimits
+) -> pd.DataFrame:
+    """The newest rows of the feature store with their level, given or the rule's, and their precursor label."""
+    return bushing.labels.samples(bushing.monitor.Monitor(readings, equipment, events), windows, limits)
+
+
+@family.candidate(
+    base_outputs="The three base learners' probabilities: out of fold on training rows, and on every held-out row.",
+    predictions="PGAE-NN's level and warning for each test sample.",
+    grids="Each point of the two grid searches, scored on validation rows.",
+)
+def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
+    """PGAE-NN, trained on the first 70% of each series and scored on the last 15% and on unseen bushings."""
+    return bushing.nightly.candidate(samples, profile, seed)
+
+
+@family.contest
+def served_loss(model: Stored, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+    return bushing.nightly.losses(model, rows, samples)
+
+
+@family.table
 def assessments(
     readings: pd.DataFrame,
     windows: pd.DataFrame,
     equipment: pd.DataFrame,
     events: pd.DataFrame,
+    model: Stored | None,
     limits: BushingLimits,
 ) -> pd.DataFrame:
     """A status for each reading from the limits and the weighted index, with the model's level, risk and warning."""
-    return bushing.verdict.assess(bushing.monitor.Monitor(readings, equipment, events), windows, None, limits)
+    return bushing.verdict.assess(bushing.monitor.Monitor(readings, equipment, events), windows, model, limits)
 
 
 @family.table

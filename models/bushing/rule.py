@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from models.bushing import published
 from models.bushing.limits import BushingLimits
 
 INDEX_CUTS = (0.25, 0.5, 0.75)
-Values = Mapping[str, np.ndarray]
+# A table, or its columns as plain arrays.
+Columns = pd.DataFrame | Mapping[str, np.ndarray]
 
 
 class Measure(NamedTuple):
@@ -42,7 +44,7 @@ _REFERENCES = {
 }
 
 
-def measures(values: Values) -> np.ndarray:
+def measures(values: Columns) -> np.ndarray:
     """What the limits apply to, shaped (row, measure), from the indicators and their references; missing if unknown."""
     columns = []
     for name, measure in MEASURES.items():

@@ -58,7 +58,7 @@ def assess(monitor: Monitor, windows: pd.DataFrame, model: Stored | None, limits
         action=table["action"].mask(is_out & (final == Status.UNKNOWN), _OUT_ACTION),
         rule_status=pd.array(status.WORDS, dtype="str").take(by_rule),
         rule_index=index,
-        model_status=pd.array(LEVELS, dtype="str").take(outlook["model_level"].fillna(-1).astype(int), allow_fill=True),
+        model_status=pd.array([*LEVELS, None], dtype="str").take(outlook["model_level"].fillna(-1).to_numpy(int)),
         risk_index=outlook["risk_index"].to_numpy(np.float32),
         warning_probability=outlook["warning_probability"].to_numpy(np.float32),
         is_warning=is_warning,

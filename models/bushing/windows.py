@@ -47,10 +47,13 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([described, pd.DataFrame({k: v[rows] for k, v in columns.items()}, copy=False)], axis=1)
 
 
-def positions(rows: np.ndarray, history: np.ndarray) -> np.ndarray:
-    """The rows of the window that ends at each of `rows`, shaped (row, time). A short one repeats its first row."""
-    first = np.maximum(rows - history[rows] + 1, 0)
-    return np.maximum(rows[:, None] + np.arange(1 - LENGTH, 1), first[:, None])
+def positions(rows: np.ndarray, history: np.ndarray, before: int = 0, after: int = 0) -> np.ndarray:
+    """The rows of the window that ends at each of `rows`, shaped (row, time). A short one repeats its first row.
+
+    `before` and `after` stretch it over the windows of that many neighbouring rows.
+    """
+    first = rows - history[rows] + 1
+    return np.clip(rows[:, None] + np.arange(1 - LENGTH - before, 1 + after), first[:, None], len(history) - 1)
 
 
 def _believed(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:

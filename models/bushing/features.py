@@ -1,0 +1,109 @@
+"""From the feature store to what the learners see: scaled and weighted windows, their statistics and trends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models.bushing import screening, windows
+from models.bushing.indicators import ELECTRICAL, INDICATORS
+from models.bushing.rule import Columns
+from models.bushing.windows import ELECTRICAL_LENGTH, LENGTH
+from models.shortage import NotEnoughData
+
+_SPANNING_DECADES = ("pd_pc", "h2_ppm", "c2h2_ppm")
+_BEYOND_RANGE = (-0.5, 2)
+_CHUNK = 4096
+
+
+def relative(columns: Columns, name: str) -> np.ndarray:
+    """An indicator in the form that carries over from one bushing to another."""
+    values = np.asarray(columns[name])
+    if name == "tap_current_ma":
+        return values / np.asarray(columns["tap_reference_ma"])
+    if name == "oil_pressure_kpa":
+        return values - np.asarray(columns["pressure_reference_kpa"])
+    return np.abs(values) if name == "delta_c_pct" else values
+
+
+def candidates(rows: pd.DataFrame) -> pd.DataFrame:
+    """The twelve candidate indicators of these rows."""
+    return pd.DataFrame({name: relative(rows, name) for name in INDICATORS}, dtype=float)
+
+
+def _compressed(columns: Columns, names: Sequence[str]) -> np.ndarray:
+    values = [relative(columns, name) for name in names]
+    return np.column_stack([np.log1p(v) if n in _SPANNING_DECADES else v for n, v in zip(names, values, strict=True)])
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """The inputs, with their range (Eq. 1), their weights (Eq. 5) and the sound value that stands in for a gap."""
+
+    names: Sequence[str]
+    low: Sequence[float]
+    high: Sequence[float]
+    weights: Sequence[float]
+    sound: Sequence[float]
+
+    @classmethod
+    def fit(cls, train: pd.DataFrame) -> "Scaler":
+        """Screen, scale and weight, on training rows alone."""
+        level = train["level"].to_numpy()
+        names = list(screening.screen(candidates(train), level).query("is_input").index)
+        if not names:
+            raise NotEnoughData("No indicator varies in the training rows.")
+        values = pd.DataFrame(_compressed(train, names), dtype=float)
+        scaled = screening.min_max(values)
+        weights = screening.variation_weights(scaled.std(), scaled.mean())
+        sound = values[level == level.min()].median().fillna(values.min())
+        return cls(names, *(column.tolist() for column in (values.min(), values.max(), weights, sound)))
+
+    def series(self, columns: Columns) -> "Series":
+        """These rows as the learners see them. The weights are brought to a mean of 1, which suits the networks."""
+        values = _compressed(columns, self.names)
+        scaled = (np.where(np.isnan(values), self.sound, values) - self.low) / np.subtract(self.high, self.low)
+        weighted = np.clip(scaled, *_BEYOND_RANGE) * self.weights * len(self.names)
+        history = np.minimum(np.asarray(columns["history"]), np.arange(len(values)) + 1)
+        is_electrical = np.array([name in ELECTRICAL for name in self.names])
+        return Series(weighted.astype(np.float32), history, np.asarray(columns["elapsed_h"]), is_electrical)
+
+
+@dataclass(frozen=True)
+class Series:
+    """Scaled readings, shaped (row, input). Whatever is cut from them at a row uses no later row."""
+
+    values: np.ndarray
+    history: np.ndarray
+    elapsed_h: np.ndarray
+    is_electrical: np.ndarray
+
+    def windows(self, rows: np.ndarray, **stretch: Any) -> np.ndarray:
+        """Shaped (row, time, input); see `windows.positions`."""
+        return self.values[windows.positions(rows, self.history, **stretch)]
+
+    def described(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The statistics that LightGBM reads, and the trends that the warning reads.
+
+        The statistics are each input's value, mean, spread, maximum and slope: over 10 readings if it is electrical,
+        else over 60. The trends are its mean over 10 and its slopes over both lengths.
+        """
+        statistics, trends = [], []
+        for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
+            past = windows.positions(chunk, self.history)
+            step_h = (self.elapsed_h[chunk] - self.elapsed_h[past[:, 0]]) / np.maximum(chunk - past[:, 0], 1)
+            cut, step_h = self.values[past.T], np.maximum(step_h, 1 / 3600, dtype=np.float32)[:, None]
+            short, long = (_summary(cut[-length:], step_h) for length in (ELECTRICAL_LENGTH, LENGTH))
+            statistics.append(np.hstack([cut[-1], *np.where(self.is_electrical, short, long)]))
+            trends.append(np.hstack([short[0], np.arcsinh(short[3]), np.arcsinh(long[3])]))
+        return np.vstack(statistics), np.vstack(trends)
+
+
+def _summary(cut: np.ndarray, step_h: np.ndarray) -> np.ndarray:
+    """Mean, spread, maximum and least-squares slope an hour of windows shaped (time, row, input)."""
+    place, mean = np.arange(len(cut), dtype=np.float32) - (len(cut) - 1) / 2, cut.mean(axis=0)
+    change = cut - cut[-1]  # Exactly zero where a value is held, so that no tree can split on rounding.
+    slope = np.einsum("t,tri->ri", place / (place @ place), change)
+    return np.array([mean, change.std(axis=0), cut.max(axis=0), slope / step_h])

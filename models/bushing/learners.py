@@ -1,0 +1,115 @@
+"""The three base learners: LightGBM on statistics, and the CNN and the encoder on windows."""
+
+from dataclasses import dataclass, replace
+
+import lightgbm
+import numpy as np
+from torch import Tensor
+from torch.nn import functional
+
+from models import training
+from models.bushing import labels
+from models.bushing.budgets import Budget
+from models.bushing.division import thinned
+from models.bushing.features import Series
+from models.bushing.indicators import LEVELS
+from models.bushing.networks import Convolution, Encoder
+from models.bushing.windows import LENGTH, STEP
+from models.shortage import NotEnoughData
+from models.training import Batch, Examples, Training
+
+NAMES = ["LightGBM", "1D-CNN", "Transformer encoder"]
+_TREES = {"learning_rate": 0.05, "max_depth": 6, "num_leaves": 64, "min_child_samples": 20, "max_bin": 63}
+_TREES_PATIENCE = 50
+_STOPPING_WINDOWS = 256
+# The CNN trains on runs of this many neighbouring windows, which share most of their convolutions.
+_RUN = 4
+# Batch normalization needs this many unrelated stretches in a batch.
+_FEWEST_RUNS = 16
+
+
+@dataclass(frozen=True)
+class Learners:
+    """The three, fitted."""
+
+    trees: lightgbm.Booster
+    convolution: Convolution
+    encoder: Encoder
+
+    @classmethod
+    def fit(
+        cls, series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, budget: Budget, seed: int
+    ) -> "Learners":
+        """Train on the rows `train`, and stop on the rows `validation`."""
+        settings = replace(budget.networks, seed=seed)
+        return cls(
+            fit_trees(series, level, train, validation, budget, seed),
+            *fit_networks(series, level, train, validation, settings, budget.windows),
+        )
+
+    def probabilities(self, series: Series, rows: np.ndarray, statistics: np.ndarray, step: int = STEP) -> np.ndarray:
+        """Shaped (row, learner, level). The encoder reads every `step`th window, and its answer stands in between."""
+        place = series.history[rows] - 1
+        starts, run = np.unique(rows - place % LENGTH, return_inverse=True)
+        runs = Examples({"windows": series.windows(starts, after=int(np.max(place % LENGTH)))})
+        convolved = training.predict(self.convolution, lambda net, b: net.along(b["windows"]).softmax(-1), runs)
+        ends, end = np.unique(rows - place % step, return_inverse=True)
+        steps = Examples({"windows": series.windows(ends)})
+        encoded = training.predict(self.encoder, lambda net, b: net(b["windows"]).softmax(-1), steps)
+        boosted = np.asarray(self.trees.predict(statistics))
+        return np.stack([boosted, convolved[run, place % LENGTH], encoded[end]], axis=1, dtype=np.float32)
+
+
+def fit_trees(
+    series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, budget: Budget, seed: int
+) -> lightgbm.Booster:
+    """LightGBM with the paper's settings and class weights."""
+    weights = labels.class_weights(level[train])
+
+    def dataset(rows: np.ndarray) -> lightgbm.Dataset:
+        rows = thinned(rows, budget.windows)
+        return lightgbm.Dataset(series.described(rows)[0], level[rows], weight=weights[level[rows]])
+
+    task = {"objective": "multiclass", "num_class": len(LEVELS), "verbosity": -1}
+    return lightgbm.train(
+        _TREES | task | {"seed": seed, "deterministic": True, "force_col_wise": True},
+        dataset(train),
+        budget.rounds,
+        valid_sets=[dataset(validation)],
+        callbacks=[lightgbm.early_stopping(_TREES_PATIENCE, verbose=False)],
+    )
+
+
+def fit_networks(
+    series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, settings: Training, most: int
+) -> tuple[Convolution, Encoder]:
+    """The CNN and the encoder, each on at most `most` windows, under the weighted cross-entropy of Eq. 13."""
+    whole, inputs = {"weights": labels.class_weights(level[train])}, series.values.shape[1]
+
+    def examples(rows: np.ndarray, most: int, run: int) -> Examples:
+        reach = (run - 1) * STEP
+        ends = thinned(rows[np.isin(rows - reach, rows) & (series.history[rows] > reach)], most // run, run * STEP)
+        if not len(ends):
+            raise NotEnoughData(f"Learning needs unbroken runs of more than {reach} readings.")
+        each = ends[:, None] + np.arange(-reach, 1, STEP)
+        return Examples({"windows": series.windows(ends, before=reach), "level": level[each]}, whole)
+
+    def parts(run: int) -> tuple[Examples, Examples]:
+        return examples(train, most, run), examples(validation, max(most // 20, _STOPPING_WINDOWS), run)
+
+    def of_runs(network: Convolution, batch: Batch) -> Tensor:
+        return weighted_entropy(network.along(batch["windows"])[:, ::STEP].flatten(0, 1), batch)
+
+    def of_windows(network: Encoder, batch: Batch) -> Tensor:
+        return weighted_entropy(network(batch["windows"]), batch)
+
+    in_runs = replace(settings, batch_size=max(settings.batch_size // _RUN, _FEWEST_RUNS))
+    return (
+        training.fit(lambda: Convolution(inputs), of_runs, *parts(_RUN), in_runs).network,
+        training.fit(lambda: Encoder(inputs), of_windows, *parts(1), settings).network,
+    )
+
+
+def weighted_entropy(logits: Tensor, batch: Batch) -> Tensor:
+    """Eq. 13, against the batch's `level` and under its class `weights`."""
+    return functional.cross_entropy(logits, batch["level"].flatten(), batch["weights"], reduction="none").mean()

@@ -1,0 +1,108 @@
+"""PGAE-NN as it is served: from rows of the feature store to a level, a risk index and a warning."""
+
+from dataclasses import asdict, dataclass
+
+import lightgbm
+import numpy as np
+import pandas as pd
+
+from models import training
+from models.bushing import fusion
+from models.bushing.features import Scaler, Series
+from models.bushing.learners import Learners
+from models.bushing.networks import Convolution, Encoder
+from models.bushing.physics import Proxies
+from models.bushing.rule import Columns
+from models.bushing.windows import ELECTRICAL_LENGTH
+from models.candidate import Stored
+
+# The model raises a status to the worst level that it is this sure has been reached.
+CONFIDENCE = 0.8
+_CHUNK = 16_384
+
+
+def evidence(
+    learners: Learners, proxies: Proxies, series: Series, columns: Columns, rows: np.ndarray
+) -> dict[str, np.ndarray]:
+    """What the meta-learner reads at these rows: `base`, `targets` and `trends`."""
+    statistics, trends = series.described(rows)
+    amounts = (np.asarray(columns[name])[rows] for name in ("ageing_h", "moisture_rise_ppm_h"))
+    return {
+        "base": learners.probabilities(series, rows, statistics),
+        "targets": proxies.targets(*amounts),
+        "trends": trends,
+    }
+
+
+@dataclass(frozen=True)
+class Pgae:
+    """The whole fitted method.
+
+    Attributes:
+        threshold: The probability from which it warns.
+        may_raise: It learned from given labels. One that learned the rule's own has nothing to add to a status.
+    """
+
+    scaler: Scaler
+    learners: Learners
+    proxies: Proxies
+    pgca: fusion.Pgca
+    threshold: float
+    may_raise: bool
+
+    def predict(self, columns: Columns, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """At these rows of the feature store, the probability of each level and that of a worse one soon."""
+        series = self.scaler.series(columns)
+        outputs = [
+            fusion.predict(self.pgca, training.Examples(evidence(self.learners, self.proxies, series, columns, chunk)))
+            for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK))
+        ]
+        levels, warnings = zip(*outputs, strict=True)
+        return np.concatenate(levels), np.concatenate(warnings)
+
+    def outlook(self, store: pd.DataFrame) -> pd.DataFrame:
+        """What the model says of each row of the feature store that holds any of its inputs."""
+        rows = np.flatnonzero(store[list(self.scaler.names)].notna().any(axis=1))
+        levels, warning = self.predict(store, rows) if len(rows) else (np.empty((0, 4)), np.empty(0))
+        history = store["history"].to_numpy()[rows]
+        return store.iloc[rows, store.columns.get_indexer(["equipment_id", "time"])].assign(
+            model_level=levels.argmax(axis=1),
+            raised_level=self.raised(levels, history),
+            risk_index=levels @ fusion.RISKS,
+            warning_probability=warning,
+            is_warning=(warning >= self.threshold) & (history >= ELECTRICAL_LENGTH),
+        )
+
+    def raised(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:
+        """The level to which the model would raise each row: 0 until a bushing has given ten readings."""
+        at_least = 1 - levels.cumsum(axis=1)[:, :-1]
+        return (at_least >= CONFIDENCE).sum(axis=1) * (history >= ELECTRICAL_LENGTH) * self.may_raise
+
+    def stored(self) -> Stored:
+        """For the registry."""
+        settings = {
+            "scaler": asdict(self.scaler),
+            "trees": self.learners.trees.model_to_string(),
+            "proxies": list(self.proxies),
+            "recipe": asdict(self.pgca.recipe),
+            "threshold": self.threshold,
+            "may_raise": self.may_raise,
+        }
+        networks = {"cnn/": self.learners.convolution, "encoder/": self.learners.encoder, "pgca/": self.pgca}
+        return Stored(
+            settings, {k: v for name, net in networks.items() for k, v in training.weights(net, name).items()}
+        )
+
+    @classmethod
+    def restored(cls, model: Stored) -> "Pgae":
+        """From the registry."""
+        settings, arrays = model.settings, model.arrays
+        scaler = Scaler(**settings["scaler"])
+        inputs = len(scaler.names)
+        learners = Learners(
+            lightgbm.Booster(model_str=settings["trees"]),
+            training.with_weights(Convolution(inputs), arrays, "cnn/"),
+            training.with_weights(Encoder(inputs), arrays, "encoder/"),
+        )
+        pgca = training.with_weights(fusion.Pgca(3 * inputs, fusion.Recipe(**settings["recipe"])), arrays, "pgca/")
+        return cls(scaler, learners, Proxies(*settings["proxies"]), pgca, settings["threshold"], settings["may_raise"])

@@ -1,0 +1,34 @@
+"""From infrared spectra to an ageing class and a verdict for each insulator."""
+
+import pandas as pd
+
+from assets.family import Family
+from data_contracts.families.insulator import SCHEMA
+from models import insulator
+from models.insulator.limits import AgeingLimits
+
+family = Family(SCHEMA, AgeingLimits, lambda end, seed, profile: insulator.simulator.fleet(end, seed, profile))
+
+
+@family.stage
+def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
+    """Each spectrum less its baseline, from 550 to 4000 cm-1 in steps of 2, with its band areas and its quality."""
+    return insulator.windows.cleaned(readings)
+
+
+@family.stage
+def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
+    """The feature store: for each spectrum, the areas of the five bands and their ratios to the backbone's."""
+    return insulator.windows.with_ratios(cleaned)
+
+
+@family.table
+def assessments(windows: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
+    """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
+    return insulator.verdict.assess(windows, None, limits)
+
+
+@family.table
+def verdicts(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
+    """The worst spot of each insulator's newest inspection."""
+    return insulator.verdict.combined(assessments, events, limits)

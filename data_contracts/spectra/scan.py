@@ -1,0 +1,82 @@
+"""One spectrum as its file holds it, and the way from there to absorbance against rising wavenumber."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+
+Ordinate = Literal["absorbance", "transmittance"]
+
+FEWEST_POINTS = 50
+MOST_POINTS = 500_000
+_DARKEST = 1e-6
+
+
+class Unusable(Exception):
+    """A file holds no spectrum that can be assessed. The message says why; the campaign's other files go on."""
+
+
+class NoSampleSpectrum(Unusable):
+    """A sound file that holds something else, such as a background."""
+
+    def __init__(self, holds: str) -> None:
+        super().__init__(f"no sample spectrum: it holds {holds}, not infrared absorbance or transmittance")
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A spectrum in the file's own order and ordinate.
+
+    Attributes:
+        wavenumber_per_cm: The abscissa.
+        values: The ordinate; missing where the file has a gap.
+        ordinate: What the file says that the values are, if it says.
+        name: What tells it from the file's other spectra.
+        time: When it was taken, where the file states the offset from UTC.
+        notes: What a table of many spectra says of this one, by heading.
+    """
+
+    wavenumber_per_cm: np.ndarray
+    values: np.ndarray
+    ordinate: Ordinate | None = None
+    name: str = ""
+    time: datetime | None = None
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        points = np.count_nonzero(_is_point(self.wavenumber_per_cm, self.values))
+        if points < FEWEST_POINTS or len(self.values) > MOST_POINTS:
+            raise Unusable(f"{points:,} points, where a spectrum has {FEWEST_POINTS} to {MOST_POINTS:,}")
+
+
+def as_wavenumbers(abscissa: np.ndarray, unit: str) -> np.ndarray:
+    """Wavenumbers from an abscissa in `nm`, in `um`, or in wavenumbers already."""
+    per_cm = {"nm": 1e7, "um": 1e4}.get(unit)
+    return per_cm / np.where(abscissa > 0, abscissa, np.nan) if per_cm else abscissa
+
+
+def as_absorbance(
+    wavenumber_per_cm: np.ndarray, values: np.ndarray, ordinate: Ordinate | None
+) -> tuple[np.ndarray, np.ndarray, Ordinate]:
+    """Rising wavenumbers, the absorbance at each, and what the values were, told from them if not stated.
+
+    Most of a spectrum is baseline, so its median is. Bands rise from it in absorbance and hang from it in
+    transmittance. The extreme 2% are left out, since detectors fail at the ends of their range.
+    """
+    kept = np.flatnonzero(_is_point(wavenumber_per_cm, values))
+    kept = kept[np.argsort(wavenumber_per_cm[kept], kind="stable")]
+    wavenumber_per_cm, values = wavenumber_per_cm[kept], values[kept]
+    low, middle, high = np.sort(values)[[len(values) // 50, len(values) // 2, -1 - len(values) // 50]]
+    if ordinate is None:
+        hangs = middle - low > high - middle and middle > 0.25 and high < 1.6
+        ordinate = "transmittance" if hangs or high > 10 else "absorbance"
+    if ordinate == "transmittance":
+        values = -np.log10(np.maximum(values / (100 if high > 2 else 1), _DARKEST))
+    return wavenumber_per_cm, values, ordinate
+
+
+def _is_point(wavenumber_per_cm: np.ndarray, values: np.ndarray) -> np.ndarray:
+    # Programs mark a deleted point with a huge number, such as -1.23e34.
+    return (np.abs(wavenumber_per_cm) < 1e9) & (np.abs(values) < 1e9)

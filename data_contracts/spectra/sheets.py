@@ -1,0 +1,224 @@
+"""A campaign's spectra, tied to insulator, shed, spot and label by its sample sheets."""
+
+from collections import defaultdict
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from data_contracts import columns, tables
+from data_contracts.manifest import Manifest
+from data_contracts.refusal import Refusal
+from data_contracts.schema import Campaign, Parsed
+from data_contracts.spectra import formats, inspection
+from data_contracts.spectra.scan import Ordinate, Scan, Unusable, as_absorbance
+from data_contracts.times import UTC_TIME
+
+_SCAN = ["scan", "scan_name", "scan_time", "scan_ordinate", "scan_wavenumber_per_cm", "scan_values", "scan_problem"]
+_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0", ""), False)
+
+
+class SpectraManifest(Manifest, frozen=True):
+    """The further keys of a campaign of spectra.
+
+    Attributes:
+        reference: Names or patterns of the spectra of unaged material.
+        setup: A name for the spectrometer, crystal and settings, where no sheet gives one.
+        measured_as: What the values are in files that do not say; by default it is told from them.
+    """
+
+    reference: list[str] | str = []  # noqa: RUF012
+    setup: str | None = None
+    measured_as: Ordinate | None = None
+
+
+def read(campaign: Campaign) -> pd.DataFrame:
+    """A row for each spectrum as its file holds it, in the columns `scan*`, and the rows of the sample sheets."""
+    paths = list(filter(formats.is_candidate, campaign.files(formats.SUFFIXES)))
+    if not paths:
+        raise Refusal(f"{campaign.name} holds no spectrum. Add text, JCAMP-DX, OMNIC or OPUS files.")
+    records, sheets = [], []
+    for path in paths:
+        name = path.relative_to(campaign.folder).as_posix()
+        try:
+            if scans := formats.read(campaign.path(name, campaign.name)):
+                records += _records(scans, name)
+                sheets += _notes(scans, name, campaign)
+            else:
+                sheets.append(_sheet(path, name, campaign))
+        except (Unusable, OSError) as problem:
+            records.append({"source_file": name, "source_row": 1, "scan": name, "scan_problem": str(problem)})
+    spectra = pd.DataFrame(records, columns=[*tables.SOURCE, *_SCAN])
+    spectra = spectra.astype(dict.fromkeys(("scan", "scan_name", "scan_ordinate", "scan_problem"), "str"))
+    spectra["scan_time"] = pd.to_datetime(spectra["scan_time"], utc=True).astype(UTC_TIME)
+    return pd.concat([spectra, *sheets], ignore_index=True).astype({"source_file": "str", "source_row": "int64"})
+
+
+def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """A row for each spectrum, as absorbance against rising wavenumber, with what the sheets say of it."""
+    manifest = campaign.manifest
+    assert isinstance(manifest, SpectraManifest)
+    is_scan = raw["scan"].notna()
+    scans = raw.loc[is_scan, [*tables.SOURCE, *_SCAN]].set_index("scan", drop=False)
+    if scans.empty:
+        raise Refusal(f"{campaign.name} has a sample sheet and no spectrum. Put the spectra in the same folder.")
+    own_id = _own_ids(scans) if manifest.equipment_id is None else pd.Series(manifest.equipment_id, scans.index)
+    described = _described(raw[~is_scan].drop(columns=_SCAN), scans, campaign)
+    bare = scans.loc[~scans.index.isin(described["spectrum"]), tables.SOURCE].reset_index(names="spectrum")
+    rows = pd.concat([part for part in (described, bare) if len(part)], ignore_index=True)
+    texts = ["equipment_id", "label", "reason", *(text.name for text in campaign.schema.texts)]
+    rows = rows.reindex(columns=rows.columns.union([*texts, "time"], sort=False)).astype(dict.fromkeys(texts, "str"))
+
+    own = scans.reindex(rows["spectrum"]).set_axis(rows.index)
+    rows["campaign"] = campaign.name
+    rows["equipment_id"] = rows["equipment_id"].fillna(rows["spectrum"].map(own_id))
+    rows["time"] = pd.to_datetime(rows["time"], utc=True).astype(UTC_TIME).fillna(own["scan_time"])
+    rows["setup"] = rows["setup"].fillna(manifest.setup) if manifest.setup else rows["setup"]
+    marked = rows["is_reference"].fillna("").str.casefold().map(_FLAGS)
+    reason = rows.pop("reason").fillna(own["scan_problem"])
+    reason = reason.fillna(('"' + rows["is_reference"] + '" is neither yes nor no').where(marked.isna()))
+    rows["is_reference"] = marked.eq(True) | _named_references(rows, manifest, campaign)
+    inspected, unknown_word = inspection.ageing_class(rows)
+    rows["label"] = rows["label"].fillna(inspected)
+    rows = rows.drop(columns=[name for name in inspection.COLUMNS if name in rows and rows[name].isna().all()])
+    return Parsed(rows.assign(**_absorbances(own, manifest.measured_as)), reason.fillna(unknown_word))
+
+
+def _keys(scans: list[Scan], file: str) -> list[str]:
+    """`file`, or `file#name` where it holds several; their numbers stand in for names that repeat."""
+    names = [scan.name for scan in scans]
+    if len(scans) == 1:
+        return [file]
+    return [f"{file}#{name}" for name in (names if len({*names} - {""}) == len(names) else range(1, len(names) + 1))]
+
+
+def _records(scans: list[Scan], file: str) -> list[dict[str, object]]:
+    return [
+        {
+            "source_file": file,
+            "source_row": number,
+            "scan": key,
+            "scan_name": scan.name or None,
+            "scan_time": scan.time,
+            "scan_ordinate": scan.ordinate,
+            "scan_wavenumber_per_cm": scan.wavenumber_per_cm.astype(np.float32),
+            "scan_values": scan.values.clip(-1e30, 1e30).astype(np.float32),
+        }
+        for number, (key, scan) in enumerate(zip(_keys(scans, file), scans, strict=True), 1)
+    ]
+
+
+def _notes(scans: list[Scan], file: str, campaign: Campaign) -> list[pd.DataFrame]:
+    """A table of many spectra may be its own sample sheet."""
+    headers = columns.match(list(scans[0].notes), campaign) if scans[0].notes else {}
+    if not headers.keys() - {"spectrum"}:
+        return []
+    used = [header for name, header in headers.items() if name != "spectrum"]
+    sheet = pd.DataFrame([scan.notes for scan in scans], dtype="str")[used]
+    keys = {headers.get("spectrum", "spectrum"): _keys(scans, file)}
+    return [sheet.assign(**keys, source_file=file, source_row=range(1, len(scans) + 1))]
+
+
+def _sheet(path: Path, name: str, campaign: Campaign) -> pd.DataFrame:
+    nothing = Unusable("no column of wavenumbers with values beside it, and no sample sheet either")
+    if not name.lower().endswith(tables.SUFFIXES):
+        raise nothing
+    try:
+        cells = tables.read_file(path, f"{campaign.name}/{name}")
+    except Refusal:
+        raise nothing from None
+    headers = columns.match(list(cells.columns), campaign)
+    if "spectrum" in headers:
+        return cells.assign(source_file=name)
+    if headers.keys() & {"equipment_id", "label"}:
+        raise Refusal(
+            f"{campaign.name}/{name} does not say which spectrum each row describes. Add a column `file`, "
+            f"or name yours under `columns:` in {campaign.manifest_name}, as `spectrum: HEADER`."
+        )
+    raise nothing
+
+
+def _own_ids(scans: pd.DataFrame) -> pd.Series:
+    """The equipment of a spectrum that no sheet describes: its name or its file's stem, with the path if need be."""
+    paths = [PurePosixPath(file) for file in scans["source_file"]]
+    parts = [key.removeprefix(file) for key, file in zip(scans.index, scans["source_file"], strict=True)]
+    long = pd.Series([f"{path.with_suffix('')}{part}" for path, part in zip(paths, parts, strict=True)], scans.index)
+    is_named = scans["scan"] == scans["source_file"] + "#" + scans["scan_name"]
+    short = scans["scan_name"].where(is_named).fillna(long.str.replace(r"^[^#]*/", "", regex=True))
+    return short.where(long.groupby(short).transform("nunique") == 1, long)
+
+
+def _described(cells: pd.DataFrame, scans: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
+    """A row for each spectrum that a sheet names, and for each sheet row that names none, with a `reason`."""
+    if cells.empty:
+        return pd.DataFrame(columns=["spectrum"])
+    rows, reason = columns.parse(cells, campaign)
+    rows = rows.assign(reason=reason).reindex(columns=rows.columns.union(["reason", "spectrum"], sort=False))
+    for name, sheet in cells.groupby("source_file"):
+        if "equipment_id" not in columns.match(list(sheet.dropna(axis=1, how="all").columns), campaign):
+            rows.loc[rows["source_file"] == name, "equipment_id"] = None
+
+    index, files = _spellings(scans), scans["source_file"].to_dict()
+    found, problems = [], []
+    for sheet, given in zip(rows["source_file"], rows["spectrum"].fillna(""), strict=True):
+        spelling = given.replace("\\", "/").removeprefix("./").casefold()
+        keys = index.get(f"{PurePosixPath(sheet).parent}/".casefold() + spelling) or index.get(spelling, [])
+        holders = sorted({files[key] for key in keys})
+        found.append(keys if len(holders) == 1 else [None])
+        problems.append(
+            None
+            if len(holders) == 1
+            else f'"{given}" could be {" or ".join(holders[:2])}'
+            if keys
+            else f'the campaign has no spectrum "{given}"'
+        )
+    rows["reason"] = rows["reason"].fillna(pd.Series(problems, rows.index, "str"))
+    rows = rows.assign(spectrum=found).explode("spectrum", ignore_index=True)
+    is_again = rows["spectrum"].notna() & rows.duplicated("spectrum", keep="last")
+    return rows.assign(reason=rows["reason"].mask(is_again, "a later row describes the same spectrum"))
+
+
+def _spellings(scans: pd.DataFrame) -> dict[str, list[str]]:
+    """The spectra that each way of naming one or its file can mean."""
+    index = defaultdict(list)
+    for key, file, name in zip(scans.index, scans["source_file"], scans["scan_name"].fillna(""), strict=True):
+        path, part = PurePosixPath(file), key.removeprefix(file)
+        forms = {file, path.name, path.stem, str(path.with_suffix(""))}
+        forms |= {form + ending for form in forms for ending in (part, f"#{name}")} | {name if part else file}
+        for spelling in {form.casefold() for form in forms if form}:
+            index[spelling].append(key)
+    return index
+
+
+def _named_references(rows: pd.DataFrame, manifest: SpectraManifest, campaign: Campaign) -> np.ndarray:
+    patterns = [manifest.reference] if isinstance(manifest.reference, str) else manifest.reference
+    is_named = np.zeros(len(rows), dtype=bool)
+    for pattern in patterns:
+        form = pattern.replace("\\", "/").strip("/").casefold()
+        forms = [f"{before}{form}{after}" for before in ("", "*/", "*#") for after in ("", "/*", "#*")]
+        matches = [
+            unit == form or key == form or any(fnmatchcase(key, form) for form in forms)
+            for key, unit in zip(
+                *(rows[name].fillna("").str.casefold() for name in ("spectrum", "equipment_id")), strict=True
+            )
+        ]
+        if not any(matches) and not manifest.files:
+            raise Refusal(f"{campaign.manifest_name}: `reference: {pattern}` names no spectrum here. Mend the name.")
+        is_named |= matches
+    return is_named
+
+
+def _absorbances(scans: pd.DataFrame, measured_as: Ordinate | None) -> dict[str, pd.Series]:
+    sound = scans[scans["scan_values"].notna()]
+    stated = sound["scan_ordinate"].fillna("")
+    converted = map(
+        as_absorbance, sound["scan_wavenumber_per_cm"], sound["scan_values"], [kind or measured_as for kind in stated]
+    )
+    table = pd.DataFrame(converted, sound.index, ["wavenumber_per_cm", "absorbance", "measured_as"])
+    return {
+        "points": table["absorbance"].map(len).astype(float),
+        "measured_as": table["measured_as"].astype("str"),
+        "wavenumber_per_cm": table["wavenumber_per_cm"],
+        "absorbance": table["absorbance"],
+    }

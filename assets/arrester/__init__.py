@@ -1,0 +1,5 @@
+"""Surge arresters: the assets that serve, and those of the paper's study."""
+
+from assets.arrester.service import family
+
+__all__ = ["family"]

@@ -1,0 +1,40 @@
+"""From arrester surveys and waveforms to verdicts."""
+
+import pandas as pd
+
+from assets.family import Family
+from data_contracts.families.arrester import SCHEMA
+from models import arrester
+from models.arrester.limits import ArresterLimits
+
+family = Family(SCHEMA, ArresterLimits, lambda end, seed, profile: arrester.simulator.fleet(end, seed, profile))
+
+
+@family.stage
+def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
+    """Each acquisition's currents, phase angle, harmonics, discharges and section temperatures, with its defects."""
+    return arrester.indicators.of(readings)
+
+
+@family.stage
+def windows(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
+    """The feature store: cycles of current and voltage, UHF pulses and the temperature field of each acquisition."""
+    return arrester.windows.cut(readings, cleaned)
+
+
+@family.table
+def comparisons(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """Each acquisition against the arrester's own first values, and against its peers at the time."""
+    return arrester.comparisons.compared(cleaned, equipment, events)
+
+
+@family.table
+def assessments(comparisons: pd.DataFrame, limits: ArresterLimits) -> pd.DataFrame:
+    """A status for each acquisition from its currents, temperatures and discharges, and the section at fault."""
+    return arrester.verdict.assess(comparisons, None, limits)
+
+
+@family.table
+def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
+    """The newest assessment of each arrester, or an earlier finding that no like measurement has cleared."""
+    return arrester.verdict.standing(assessments)

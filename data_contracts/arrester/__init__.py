@@ -1,0 +1,1 @@
+"""How surveys, waveforms and temperature tables become one row for each acquisition of an arrester."""

@@ -1,0 +1,182 @@
+"""A campaign's sheets, temperature tables and waveform files, joined into one row for each acquisition."""
+
+import glob
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, cast
+
+import pandas as pd
+
+from data_contracts import columns, tables, waveforms
+from data_contracts.arrester import temperatures
+from data_contracts.arrester.channels import Acquisition
+from data_contracts.arrester.manifest import ArresterManifest, Channel, Role
+from data_contracts.manifest import MANIFEST
+from data_contracts.refusal import Refusal
+from data_contracts.schema import Campaign, Parsed, Quantity, Text
+from data_contracts.waveforms import Damaged, Trace
+
+# A sheet's columns of file names, and the roles that each file may fill. Later ones overrule.
+_FILES: dict[str, list[Role]] = {
+    "waveform_file": ["current", "voltage", "uhf_1", "uhf_2"],
+    "current_file": ["current", "voltage"],
+    "voltage_file": ["voltage"],
+    "uhf_file": ["uhf_1", "uhf_2"],
+    "uhf_2_file": ["uhf_2"],
+}
+_SHEET_TEXTS = (
+    Text("waveform_file", "A record of any of the channels", ("file", "filename", "file name", "record", "waveform")),
+    Text("current_file", "A record of the current, and perhaps the voltage", ("leakage current file",)),
+    Text("voltage_file", "A record of the voltage"),
+    Text("uhf_file", "A record of the first UHF sensor, or of both", ("uhf 1 file", "pd file")),
+    Text("uhf_2_file", "A record of the second UHF sensor"),
+    Text("current_channel", "The current's channel, where a record holds several arresters"),
+    Text("voltage_channel", "The voltage's channel"),
+    Text("phase", "The phase, where one name covers a set of three", ("pole",)),
+)
+RATES = (
+    Quantity("current_rate_hz", "Hz", "Sampling rate of `current_wave_ma` and `voltage_wave_kv`", (), (0, 1e13)),
+    Quantity("uhf_rate_hz", "Hz", "Sampling rate of `uhf_1_wave_v` and `uhf_2_wave_v`", (), (0, 1e13)),
+)
+_PHASE = r"(?i)(?:phase )?(?:[ABCRSTUVWY]|L?[123]|red|yellow|blue)"
+_RECORD = "is_record"
+_MOST_PROBLEMS = 10
+
+Reader = Callable[[Path], list[Trace]]
+
+
+def read(campaign: Campaign) -> pd.DataFrame:
+    """The cells of the campaign's tables, and a row that lists each of its waveform files."""
+    records = [path for path in campaign.files(waveforms.SUFFIXES) if waveforms.is_waveform(path)]
+    claimed = {*records, *(data for path in records for data in waveforms.comtrade_files.companions(path))}
+    sheets = [glob.escape(_name(path, campaign)) for path in campaign.files(tables.SUFFIXES) if path not in claimed]
+    if not sheets and not records and not _manifest(campaign).acquisitions:
+        kinds = ", ".join(dict.fromkeys([*tables.SUFFIXES, *waveforms.SUFFIXES]))
+        raise Refusal(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
+    listed = pd.DataFrame({"source_file": pd.array([_name(path, campaign) for path in records], dtype="str")})
+    parts = [listed.assign(source_row=1, **{_RECORD: True})]
+    if sheets:
+        parts.append(tables.read(replace(campaign, manifest=campaign.manifest.model_copy(update={"files": sheets}))))
+    return pd.concat(parts[::-1], ignore_index=True)
+
+
+def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """One row for each acquisition, and a rejected row for each waveform file that is damaged or in no sheet."""
+    reader: Reader = lru_cache(maxsize=4)(waveforms.read)
+    is_record = raw[_RECORD].notna()
+    records = raw.loc[is_record, "source_file"].tolist()
+    cells = [raw[~is_record].drop(columns=_RECORD), _listed_in_manifest(campaign)]
+    sheets = [_parse_cells(part, campaign) for part in cells if len(part)]
+    if records and not any(name in sheet.rows for sheet in sheets for name in _FILES):
+        sheets.append(_on_their_own(records, campaign, reader))
+    rows, reason = (pd.concat(parts, ignore_index=True) for parts in zip(*sheets, strict=True))
+    if not rows.columns.intersection([*_FILES, *(q.name for q in campaign.schema.quantities)]).size:
+        raise Refusal(
+            f"{campaign.name} has no column for total_current_ma, resistive_current_ma, a section's temperature or "
+            f"waveform_file. Name yours under `columns:` in {campaign.manifest_name}, as `total_current_ma: HEADER`."
+        )
+    rows, reason = temperatures.gathered(Parsed(_by_phase(rows), reason))
+    return _with_waveforms(Parsed(rows, reason), records, campaign, reader)
+
+
+def _parse_cells(cells: pd.DataFrame, campaign: Campaign) -> Parsed:
+    schema = campaign.schema
+    quantities = tuple(q for q in (*schema.quantities, *temperatures.PROBE_COLUMNS) if q not in RATES)
+    wider = replace(schema, quantities=quantities, texts=(*schema.texts, *_SHEET_TEXTS))
+    return columns.parse(cells, replace(campaign, schema=wider))
+
+
+def _listed_in_manifest(campaign: Campaign) -> pd.DataFrame:
+    cells = pd.DataFrame([{key: str(cell) for key, cell in row.items()} for row in _manifest(campaign).acquisitions])
+    return cells.fillna("").assign(source_file=MANIFEST, source_row=cells.index + 1)
+
+
+def _on_their_own(records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
+    """With no sheet, each file is an acquisition, dated by its own clock if the manifest says where that stood."""
+    manifest = campaign.manifest
+    clocks = [_clock(campaign.folder / name, reader) if manifest.timezone else None for name in records]
+    clock = pd.Series(pd.to_datetime(clocks)).dt.tz_localize(manifest.timezone or "UTC", True, "shift_forward")
+    rows = pd.DataFrame({"source_file": records, "source_row": 1, "campaign": campaign.name, "waveform_file": records})
+    rows["equipment_id"] = manifest.equipment_id or [Path(name).stem for name in records]
+    rows["time"] = clock.dt.tz_convert("UTC").dt.as_unit("us")
+    return Parsed(rows, pd.Series(None, index=rows.index, dtype="str"))
+
+
+def _clock(path: Path, reader: Reader) -> datetime | None:
+    try:
+        return reader(path)[0].clock
+    except Damaged:
+        return None
+
+
+def _by_phase(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where one name covers several phases, each is an arrester, and together they are a group of peers."""
+    if "phase" not in rows:
+        return rows
+    name, phase = rows["equipment_id"], rows["phase"].where(rows["phase"].str.fullmatch(_PHASE)).str.upper()
+    is_set = phase.notna() & (phase.groupby(name).transform("nunique") > 1)
+    group = rows["group"].fillna(name.where(is_set)) if "group" in rows else name.where(is_set)
+    return rows.assign(equipment_id=name.mask(is_set, name + "-" + phase), group=group)
+
+
+def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
+    rows, reason = parsed
+    named = rows.reindex(columns=[*tables.SOURCE, *(text.name for text in _SHEET_TEXTS)])
+    named = named[named[list(_FILES)].notna().any(axis=1) & reason.isna()]
+    found, faults, used, problems = {}, [], set(), []
+    for index, cells in named.to_dict("index").items():
+        row = {key: cell for key, cell in cells.items() if pd.notna(cell)}
+        try:
+            acquisition, paths = _acquisition(row, campaign, reader)
+        except Refusal as refusal:
+            problems += refusal.problems
+            if len(problems) >= _MOST_PROBLEMS:
+                break
+            continue
+        found[index] = acquisition.columns()
+        used |= paths
+        faults += [(file, f"the record {defect}") for file, defect in acquisition.defects if file != row["source_file"]]
+        if acquisition.defects and not acquisition.traces and row["source_file"] in records:
+            reason = reason.mask(reason.index == index, f"the record {acquisition.defects[0][1]}")
+    if problems:
+        raise Refusal(*dict.fromkeys(problems))
+    faults += [
+        (name, "no sheet names this record") for name in records if (campaign.folder / name).resolve() not in used
+    ]
+
+    rows = rows.drop(columns=[text.name for text in _SHEET_TEXTS], errors="ignore")
+    rows = rows.join(pd.DataFrame.from_dict(found, orient="index")) if found else rows
+    left_out = pd.DataFrame(dict.fromkeys(faults), columns=["source_file", "reason"], dtype="str")
+    rows = pd.concat([rows, left_out[["source_file"]].assign(source_row=1, campaign=campaign.name)], ignore_index=True)
+    return Parsed(rows, pd.concat([reason, left_out["reason"]], ignore_index=True))
+
+
+def _acquisition(row: dict[str, Any], campaign: Campaign, reader: Reader) -> tuple[Acquisition, set[Path]]:
+    stated = dict(_manifest(campaign).channels)
+    for role in cast(list[Role], ["current", "voltage"]):
+        if source := row.get(f"{role}_channel"):
+            stated[role] = stated.get(role, Channel()).model_copy(update={"source": source})
+    acquisition, paths = Acquisition(stated, campaign.manifest_name), set()
+    for column in [name for name in _FILES if name in row]:
+        path = campaign.path(row[column], f"{campaign.name}/{row['source_file']}, row {row['source_row']}")
+        if path.suffix.lower() == ".dat":
+            path = campaign.path(row[column][:-3] + ("CFG" if path.suffix.isupper() else "cfg"), campaign.name)
+        paths.add(path.resolve())
+        # A role that has a file of its own is not sought in another.
+        roles = [role for role in _FILES[column] if column == f"{role}_file" or f"{role}_file" not in row]
+        try:
+            acquisition.take(_name(path, campaign), reader(path), roles, f"{campaign.name}/{_name(path, campaign)}")
+        except Damaged as defect:
+            acquisition.defects.append((_name(path, campaign), str(defect)))
+    return acquisition, paths
+
+
+def _manifest(campaign: Campaign) -> ArresterManifest:
+    return cast(ArresterManifest, campaign.manifest)
+
+
+def _name(path: Path, campaign: Campaign) -> str:
+    return path.relative_to(campaign.folder).as_posix()

@@ -1,0 +1,92 @@
+"""Temperature tables: a row for each probe and instant becomes one row for each acquisition."""
+
+import numpy as np
+import pandas as pd
+
+from data_contracts.schema import Parsed, Quantity
+
+MOST_SECTIONS = 8
+_POSSIBLE_C = (-60, 200)
+_MOST_CELLS = 100_000
+
+SECTIONS = tuple(
+    Quantity(
+        f"section_{number}_c",
+        "degC",
+        f"Mean temperature of section {number}, counted from the top",
+        tuple(form.format(number) for form in ("section {}", "section {} temp", "section {} temperature", "t{}")),
+        possible=_POSSIBLE_C,
+        typical_median=(-45, 65),
+    )
+    for number in range(1, MOST_SECTIONS + 1)
+)
+SECTION = Quantity("section", "dimensionless", "The section, counted from the top", ("section no",), (1, MOST_SECTIONS))
+POINT = Quantity("point", "dimensionless", "The probe", ("probe", "measurement point", "measuring point"), (0, 10_000))
+MINUTE = Quantity("minute", "dimensionless", "Minutes since energization", ("minutes", "elapsed minutes"), (0, 100_000))
+TEMPERATURE = Quantity(
+    "temperature_c",
+    "degC",
+    "Temperature at a probe, or of a section's surface",
+    ("temperature", "temp", "temp c", "surface temp", "surface temperature"),
+    possible=_POSSIBLE_C,
+    typical_median=(-45, 65),
+)
+PROBE_COLUMNS = (SECTION, POINT, MINUTE, TEMPERATURE)
+
+
+def gathered(parsed: Parsed) -> Parsed:
+    """Replace the probes' rows by the first of each acquisition, with section means and the whole field.
+
+    `temperature_field_c` runs from the top probe to the bottom one, with `temperature_instants` values for each.
+    Its gaps are bridged along the column: left open, they would tell a model which blocks were shorted.
+    """
+    rows, reason = parsed
+    own = [name for name in rows if name.removesuffix("_text").removesuffix("_is_bound") in _NAMES]
+    if "section" not in rows or "temperature_c" not in rows:
+        return Parsed(rows.drop(columns=own), reason)
+    is_probe = rows["source_file"].isin(
+        rows.loc[rows["temperature_c"].notna() & rows["section"].notna(), "source_file"]
+    )
+    is_probe &= reason.isna() & (rows["section"].notna() | rows["temperature_c"].notna())
+    reason = reason.mask(
+        is_probe & ~rows["temperature_c"].between(*_POSSIBLE_C), "temperature_c is blank or impossible"
+    )
+    reason = reason.mask(is_probe & ~rows["section"].isin(range(1, MOST_SECTIONS + 1)), _NO_SECTION)
+
+    probes = rows[is_probe & reason.isna()].reindex(columns=["equipment_id", "time", "source_file", *_NAMES])
+    # An undated table is one acquisition for each arrester in it.
+    keys = [probes["equipment_id"], probes["time"], probes["source_file"].where(probes["time"].isna())]
+    cells = probes[_NAMES].fillna(0).to_numpy()
+    summaries = {
+        probes.index[members[0]]: _summary(*cells[members].T)
+        for members in probes.groupby(probes.groupby(keys, dropna=False).ngroup()).indices.values()
+    }
+    kept = rows.index.difference(probes.index.difference(list(summaries)))
+    summary = pd.DataFrame.from_dict(summaries, orient="index")
+    rows = rows.loc[kept].drop(columns=own)
+    rows = rows.assign(**{name: summary[name].combine_first(rows.get(name, summary[name])) for name in summary})
+    return Parsed(rows, reason[kept])
+
+
+_NAMES = [quantity.name for quantity in PROBE_COLUMNS]
+_NO_SECTION = f"section must be a whole number from 1 to {MOST_SECTIONS}"
+
+
+def _summary(section: np.ndarray, point: np.ndarray, minute: np.ndarray, celsius: np.ndarray) -> dict[str, object]:
+    means: dict[str, object] = {}
+    for number in np.unique(section):
+        ours = section == number
+        means[f"section_{number:.0f}_c"] = celsius[ours & (minute == minute[ours].max())].mean()
+    counts_upward = point[section == section.min()].mean() > point[section == section.max()].mean()
+    places, place = np.unique(section * 1e6 + (-point if counts_upward else point), return_inverse=True)
+    instants, instant = np.unique(minute, return_inverse=True)
+    if len(places) * len(instants) > _MOST_CELLS:
+        return means
+    field = np.empty((len(places), len(instants)), dtype=np.float32)
+    for column in range(len(instants)):
+        now = instant == column
+        counts, sums = np.bincount(place[now]), np.bincount(place[now], celsius[now])
+        field[:, column] = np.interp(
+            np.arange(len(places)), np.flatnonzero(counts), sums[counts > 0] / counts[counts > 0]
+        )
+    return means | {"temperature_field_c": field.ravel(), "temperature_instants": len(instants)}

@@ -1,0 +1,36 @@
+"""Waveforms from recorders and oscilloscopes: COMTRADE, LeCroy traces and CSV exports."""
+
+from pathlib import Path
+
+from data_contracts.waveforms import comtrade_files, lecroy, scope_csv
+from data_contracts.waveforms.trace import Damaged, Trace
+
+__all__ = ["SUFFIXES", "Damaged", "Trace", "is_waveform", "read"]
+
+_READERS = {".cfg": comtrade_files.read, ".cff": comtrade_files.read, ".trc": lecroy.read}
+SUFFIXES = (*_READERS, ".csv", ".txt")
+MOST_BYTES = 200_000_000
+
+
+def is_waveform(path: Path) -> bool:
+    """Whether a file is an instrument's record, as against a table of readings."""
+    return path.suffix.lower() in _READERS or scope_csv.is_export(path)
+
+
+def read(path: Path) -> list[Trace]:
+    """The analogue channels of one record.
+
+    Raises:
+        Damaged: The file is truncated, garbled or too large.
+    """
+    if any(part.stat().st_size > MOST_BYTES for part in [path, *comtrade_files.companions(path)]):
+        raise Damaged(f"is larger than {MOST_BYTES // 10**6} MB; export a shorter record")
+    try:
+        traces = _READERS.get(path.suffix.lower(), scope_csv.read)(path)
+    except Damaged:
+        raise
+    except Exception as error:  # The libraries check nothing, so a garbled file fails in any way at all.
+        raise Damaged(f"cannot be read ({' '.join(str(error).split())[:120]})") from error
+    if not traces:
+        raise Damaged("holds no analogue channel")
+    return traces

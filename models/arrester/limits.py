@@ -1,0 +1,31 @@
+"""Limits on an arrester's leakage current, temperature and discharges."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat
+
+from models.status import Limits
+
+
+class ArresterLimits(Limits, frozen=True):
+    """Defaults; `docs/arrester.md` gives the source and the grade of each.
+
+    Attributes:
+        watch_ma, replace_ma: Resistive current as such, from an instrument maker's guide.
+        growth_attention_pct, growth_severe_pct: Resistive current over the unit's own first value (DL/T 596).
+        total_growth_attention_pct, total_growth_abnormal_pct: The same for total current; ours.
+        sister_ratio: Resistive current over that of the group's other arresters; ours.
+        excess_attention_k, excess_abnormal_k: A section over the same section of like units (DL/T 664).
+        model_confidence: The probability from which the network's finding raises a status; ours.
+    """
+
+    watch_ma: PositiveFloat = 0.35
+    replace_ma: PositiveFloat = 0.5
+    growth_attention_pct: PositiveFloat = 50
+    growth_severe_pct: PositiveFloat = 100
+    total_growth_attention_pct: PositiveFloat = 20
+    total_growth_abnormal_pct: PositiveFloat = 50
+    sister_ratio: Annotated[float, Field(gt=1)] = 2.0
+    excess_attention_k: PositiveFloat = 0.5
+    excess_abnormal_k: PositiveFloat = 1.0
+    model_confidence: Annotated[float, Field(gt=0, le=1)] = 0.8

@@ -1,11 +1,14 @@
 """From infrared spectra to an ageing class and a verdict for each insulator."""
 
+import numpy as np
 import pandas as pd
 
 from assets.family import Family
 from data_contracts.families.insulator import SCHEMA
 from models import insulator
+from models.candidate import Candidate, Stored
 from models.insulator.limits import AgeingLimits
+from models.profile import Profile
 
 family = Family(SCHEMA, AgeingLimits, lambda end, seed, profile: insulator.simulator.fleet(end, seed, profile))
 
@@ -22,10 +25,22 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     return insulator.windows.with_ratios(cleaned)
 
 
+@family.candidate()
+def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
+    """The two-tier ensemble, tuned and fitted on four fifths of the labelled insulators and scored on the rest."""
+    return insulator.classifier.candidate(windows, limits, profile, seed)
+
+
+@family.contest
+def served_loss(model: Stored, rows: pd.DataFrame) -> np.ndarray:
+    return insulator.classifier.losses(model, rows)
+
+
 @family.table
-def assessments(windows: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
+def assessments(windows: pd.DataFrame, model: Stored | None, limits: AgeingLimits) -> pd.DataFrame:
     """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
-    return insulator.verdict.assess(windows, None, limits)
+    classes = insulator.classifier.classes(windows, model) if model else None
+    return insulator.verdict.assess(windows, classes, limits)
 
 
 @family.table

@@ -1,0 +1,222 @@
+"""The study's fits. Each gives calls: a row for each model and scored spectrum, from which the tables follow."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from models import splits
+from models.insulator import (
+    attribution,
+    classifier,
+    disturbances,
+    ensemble,
+    fusion,
+    learners,
+    published,
+    specimens,
+    tuning,
+)
+from models.insulator.bands import BANDS
+from models.insulator.budgets import BUDGETS, Budget
+from models.insulator.ensemble import Ensemble
+from models.insulator.learners import NAMES, Parameters
+from models.insulator.limits import AgeingLimits
+from models.insulator.specimens import CLASSES, TEST_SHARE, Specimens
+from models.insulator.tables import ENSEMBLE, OURS, PAPERS
+from models.insulator.tuning import Folds
+from models.profile import Profile
+
+SIZES_PCT = (100, 80, 60, 40)
+
+
+class Variants:
+    """An ensemble, its base learners, and the ablations that need only its tiers fitted again."""
+
+    def __init__(self, fitted: Ensemble, out_of_fold: np.ndarray, label: np.ndarray) -> None:
+        everyone = list(range(len(NAMES)))
+        self.fitted, self._tiers = fitted, {ENSEMBLE: (everyone, fitted.tiers)}
+        for removed in (*combinations(NAMES, 1), *combinations(NAMES, 2)):
+            kept = [index for index in everyone if NAMES[index] not in removed]
+            self._tiers[f"without {', '.join(removed)}"] = kept, fusion.fit(out_of_fold[kept], label)
+        self._tiers["without weighting"] = everyone, fusion.fit(out_of_fold, label, is_weighted=False)
+        plain = fusion.fit(out_of_fold, label, "cross-entropy", is_weighted=False)
+        self._tiers["without weighting, weighted loss"] = everyone, plain
+
+    def probabilities(self, areas: np.ndarray, models: tuple[str, ...] = ()) -> dict[str, np.ndarray]:
+        """By model: of these `models`, or of all."""
+        outputs = self.fitted.outputs(areas)
+
+        def of(model: str) -> np.ndarray:
+            if model in NAMES:
+                return outputs[NAMES.index(model)]
+            kept, tiers = self._tiers[model]
+            return tiers.probabilities(outputs[kept])
+
+        return {model: of(model) for model in models or (*self._tiers, *NAMES)}
+
+    def calls(self, areas: np.ndarray) -> dict[str, np.ndarray]:
+        """Every model's class for each spectrum."""
+        return {model: shares.argmax(axis=1) for model, shares in self.probabilities(areas).items()}
+
+
+def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
+    """Divide the spectra, tune and fit the ensemble, and do all that needs the fitted learners."""
+    budget, rows = BUDGETS[profile], specimens.divided(windows, seed, keep_batch=True)
+    train, test = _parts(rows)
+    folds = Folds(train, len(CLASSES), budget.folds, seed)
+    tuned = tuning.tuned(folds, budget)
+    fitted, out_of_fold = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
+    variants = Variants(fitted, out_of_fold, train.label)
+    unaugmented, _ = ensemble.fit(Folds(train, len(CLASSES), budget.folds, seed, augment=False), tuned.parameters)
+
+    scored = rows[rows["part"] != "train"]
+    held = Specimens.of(scored)
+    calls = variants.calls(held.areas) | {
+        "without augmentation": unaugmented.predict(held.areas),
+        "XGBoost": learners.fit("XGBoost", {}, folds.whole, len(CLASSES), seed)
+        .probabilities(held.areas)
+        .argmax(axis=1),
+        classifier.RULE: classifier.rule_classes(windows, rows[rows["part"] == "train"], limits)[
+            scored.index
+        ].to_numpy(),
+    }
+    chosen = {
+        "learner": NAMES,
+        "parameters": [json.dumps(tuned.parameters[name]) for name in NAMES],
+        "weight": fitted.tiers.weights,
+    }
+    return {
+        "specimens": rows,
+        "trials": tuned.trials,
+        "chosen": pd.DataFrame(chosen),
+        "calls": as_table(calls, held, part=scored["part"].to_numpy()),
+        "curves": _curves(out_of_fold, train, fitted.outputs(test.areas), test),
+        "correlations": _correlations(variants, train, test, budget, seed),
+        "disturbed": disturbances.accuracies(fitted.predict, test, budget.repeats, seed),
+    }
+
+
+def protocols(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
+    """The paper's protocol on the true labels, and both protocols on labels shuffled among the insulators."""
+    budget, rows = BUDGETS[profile], rows[rows["part"] != "batch"]
+    true = Specimens.of(rows)
+    meaningless = shuffled(true, seed)
+    is_test = (rows["part"] == "test").to_numpy()
+    folds = Folds(meaningless.take(~is_test), len(CLASSES), budget.folds, seed)
+    fitted, test = ensemble.fit(folds, _parameters(chosen))[0], meaningless.take(is_test)
+    tables = [
+        as_table({ENSEMBLE: fitted.predict(test.areas)}, test, protocol=OURS, labels="shuffled"),
+        augment_then_split(true, budget, seed).assign(protocol=PAPERS, labels="true"),
+        augment_then_split(meaningless, budget, seed).assign(protocol=PAPERS, labels="shuffled"),
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def augment_then_split(pool: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
+    """Calls under the paper's protocol and Table 3's settings: blends of a test spectrum are trained on."""
+    grown = pool.augmented(seed)
+    apart = replace(grown, insulator=np.arange(len(grown)))
+    split = splits.by_group(apart.insulator, 0, TEST_SHARE, seed, apart.label)
+    folds = Folds(apart.take(split.train), len(CLASSES), budget.folds, seed, augment=False)
+    parameters = {
+        name: {
+            key: min(value, budget.most_trees) if key == "n_estimators" else value for key, value in settings.items()
+        }
+        for name, settings in published.PARAMETERS.items()
+    }
+    test = grown.take(split.test)
+    return as_table(Variants(*ensemble.fit(folds, parameters), folds.train.label).calls(test.areas), test)
+
+
+def shuffled(pool: Specimens, seed: int) -> Specimens:
+    """Each insulator with the label of another, so that nothing is left to learn."""
+    _, first, unit = np.unique(pool.insulator, return_index=True, return_inverse=True)
+    return replace(pool, label=np.random.default_rng(seed).permutation(pool.label[first])[unit])
+
+
+def losses(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
+    """The three losses on ever fewer training insulators; at each size they share their base learners."""
+    train, test = _parts(rows)
+    tables = []
+    for size_pct in SIZES_PCT:
+        part = train.take(splits.by_group(train.insulator, 0, 1 - size_pct / 100, seed, train.label).train)
+        count = min(BUDGETS[profile].folds, np.bincount(part.label).max())
+        fitted, out_of_fold = ensemble.fit(Folds(part, len(CLASSES), count, seed), _parameters(chosen))
+        outputs = fitted.outputs(test.areas)
+        calls = {
+            loss: fusion.fit(out_of_fold, part.label, loss).probabilities(outputs).argmax(axis=1)
+            for loss in get_args(fusion.Loss)
+        }
+        tables.append(as_table(calls, test, data_pct=size_pct))
+    return pd.concat(tables, ignore_index=True)
+
+
+def cross_validated(pool: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
+    """Calls of the ensemble and its learners on every spectrum, tuned afresh inside each of five outer folds."""
+    tables = []
+    for kept, held in splits.group_folds(pool.insulator, pool.label, 5, seed):
+        folds, test = Folds(pool.take(kept), pool.label.max() + 1, budget.folds, seed), pool.take(held)
+        tuned = tuning.tuned(folds, budget)
+        fitted, _ = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
+        singles = dict(zip(NAMES, fitted.outputs(test.areas).argmax(axis=2), strict=True))
+        tables.append(as_table({ENSEMBLE: fitted.predict(test.areas), **singles}, test))
+    return pd.concat(tables, ignore_index=True)
+
+
+def as_table(calls: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
+    """`model`, `insulator`, `truth` and `called`, with any further `columns`."""
+    shared = {"insulator": test.insulator, "truth": test.label, **columns}
+    return pd.concat(
+        [pd.DataFrame({"model": model, **shared, "called": called}) for model, called in calls.items()],
+        ignore_index=True,
+    )
+
+
+def _parts(rows: pd.DataFrame) -> tuple[Specimens, Specimens]:
+    return Specimens.of(rows[rows["part"] == "train"]), Specimens.of(rows[rows["part"] == "test"])
+
+
+def _parameters(chosen: pd.DataFrame) -> dict[str, Parameters]:
+    return dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
+
+
+def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test: Specimens) -> pd.DataFrame:
+    """The meta-learner's way to its optimum. The test curve is only watched: nothing stops on it."""
+    steps: list[fusion.Fusion] = []
+    fusion.fit(
+        out_of_fold,
+        train.label,
+        watch=lambda tiers: steps.append(tiers._replace(coefficients=tiers.coefficients.copy())),
+    )
+    rows = []
+    for part, base, label in (("train", out_of_fold, train.label), ("test", outputs, test.label)):
+        for step, tiers in enumerate(steps):
+            shares = tiers.probabilities(base)
+            loss = -np.log(shares[np.arange(len(label)), label]).mean()
+            rows.append((part, step, loss, np.mean(shares.argmax(axis=1) == label)))
+    return pd.DataFrame(rows, columns=["part", "step", "cross_entropy", "accuracy"])
+
+
+def _correlations(variants: Variants, train: Specimens, test: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
+    """For each model of Table 5 and each band: how its SHAP value for the called class goes with being right."""
+    random, models = np.random.default_rng(seed), tuple(published.SSE)
+    background = train.areas[random.permutation(len(train))[: budget.background]]
+    table = pd.DataFrame(
+        [(model, band.title) for model in models for band in BANDS.values()], columns=["model", "band"]
+    )
+    for part, pool in (("train", train), ("test", test)):
+        sample = pool.take(random.permutation(len(pool))[: budget.explained])
+        values = attribution.shapley_values(
+            lambda areas: np.hstack(list(variants.probabilities(areas, models).values())), sample.areas, background
+        )
+        calls, correlations = variants.calls(sample.areas), []
+        for model, own in zip(models, np.split(values, len(models), axis=2), strict=True):
+            for_the_call = own[np.arange(len(sample)), :, calls[model]]
+            correlations.append(attribution.point_biserial(for_the_call, calls[model] == sample.label))
+        table[part] = np.concatenate(correlations)
+    return table

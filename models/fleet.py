@@ -58,9 +58,10 @@ def with_changes(fleet: pd.DataFrame, standing: pd.DataFrame, now: pd.Timestamp)
         standing: The last thing said before of each equipment, with these columns; it may be empty.
         now: The time of `fleet`.
     """
-    known = standing.reindex(columns=[*IDENTITY, "status", "previous_status", "status_since", "model_version"])
-    known = known.astype(dict.fromkeys([*IDENTITY, "status", "previous_status"], "str"))
-    before = fleet[IDENTITY].merge(known, how="left", on=IDENTITY, validate="one_to_one").set_axis(fleet.index)
+    keys = [*IDENTITY, "data_origin"]
+    known = standing.reindex(columns=[*keys, "status", "previous_status", "status_since", "model_version"])
+    known = known.astype(dict.fromkeys([*keys, "status", "previous_status"], "str"))
+    before = fleet[keys].merge(known, how="left", on=keys, validate="one_to_one").set_axis(fleet.index)
     is_same = before["status"] == fleet["status"]
     since = pd.to_datetime(before["status_since"], utc=True).dt.as_unit("us")
     # The first model's word on a unit that is itself new completes its first verdict.

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from data_contracts.families import FAMILIES
 from data_contracts.refusal import Refusal
 from models.simulation import SimulatedFleet
-from resources import atomic
+from resources import atomic, history
 from resources.home import Home
 
 
@@ -16,7 +17,7 @@ def write(home: Home, fleets: Mapping[str, SimulatedFleet]) -> None:
     sound, unsound = home.campaigns.survey()
     measured = [name for name, campaign in sound.items() if campaign.manifest.origin == "measured"]
     own_registers = [] if sound else [path.name for path in home.root.glob("e*.csv")]
-    if foreign := [*measured, *unsound, *own_registers]:
+    if foreign := [*measured, *unsound, *own_registers, *_measured_results(home)]:
         raise Refusal(f"{home.root} holds your own data ({foreign[0]}). Give the demo a home of its own with --home.")
     for family, fleet in fleets.items():
         for campaign in fleet.campaigns:
@@ -30,6 +31,14 @@ def write(home: Home, fleets: Mapping[str, SimulatedFleet]) -> None:
                     )
         _register(home, "equipment.csv", fleet.equipment)
         _register(home, "events.csv", fleet.events)
+
+
+def _measured_results(home: Home) -> list[str]:
+    """What measured campaigns have left behind, though their folders may be gone."""
+    tables = [f"{family}/readings" for family in FAMILIES]
+    left = [name for key in tables for name, tag in home.lake.tags(key).items() if tag.facts["origin"] == "measured"]
+    origins = home.lake.read(history.KEY, columns=["data_origin"])
+    return left + ["past verdicts"] * bool(origins.eq("measured").any(axis=None))
 
 
 def _register(home: Home, name: str, rows: pd.DataFrame) -> None:

@@ -43,8 +43,9 @@ def numbers(low: float, high: float, title: str = "") -> Axis:
 
 def times(first: float, last: float) -> Axis:
     """An axis over these times with ticks at round ones. A single time gets a day on each side."""
-    if last <= first:
-        first, last = first - DAY, last + DAY
+    if last - first < _STEPS[0]:
+        margin = _STEPS[0] if last > first else DAY
+        first, last = first - margin, last + margin
     rough = (last - first) / _MOST_TICKS
     if step := next((step for step in _STEPS if step >= rough), None):
         values = range(math.ceil(first / step) * step, int(last) + 1, step)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from markupsafe import Markup, escape
 
-from resources.report import axes
+from resources.report import axes, words
 from resources.report.axes import Axis
 
 _GRID = 2000
@@ -42,7 +42,12 @@ class Level(NamedTuple):
 
     label: str
     y: float
-    status: str = "abnormal"
+    status: str
+
+    @classmethod
+    def of(cls, status: str, y: float) -> "Level":
+        """The limit at which a status begins."""
+        return cls(f"{status} {words.number(float(f'{y:.3g}'))}", y, status)
 
 
 class Mark(NamedTuple):
@@ -155,7 +160,7 @@ def _marks(marks: Sequence[Mark], x: Axis) -> Iterator[str]:
 
 def _levels(levels: Sequence[Level], y: Axis, height: int) -> Iterator[str]:
     last_px, column = -np.inf, 0
-    for level in sorted(levels, key=lambda level: -level.y):
+    for level in sorted((level for level in levels if np.isfinite(level.y)), key=lambda level: -level.y):
         at = height * (1 - y.share(level.y))
         if -0.5 <= at <= height + 0.5:
             # Labels of limits that lie close together step to the right.

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from models.status import WORDS
 from resources.lake import Lake
-from resources.report.charts import Mark, Trace
+from resources.report.charts import Level, Mark, Trace
 
 Columns = dict[str, np.ndarray]
 _BUCKETS = 240
@@ -26,11 +26,12 @@ class Evidence:
     def __init__(self, lake: Lake, family: str, campaigns: Sequence[str], now: pd.Timestamp) -> None:
         self._lake, self._family, self._campaigns, self._now = lake, family, list(campaigns), now
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        self._database.execute("SET TimeZone = 'UTC'")
         self._columns: dict[str, list[str]] = {}
         self._answers: dict[str, dict[str, Columns]] = {}
 
     def columns(self, table: str) -> list[str]:
-        """A table's columns, none if it is missing or empty. From then on a query may name the table."""
+        """A table's columns, none if it is missing or empty. Queries may then name it, or `all_TABLE` for it uncut."""
         if table not in self._columns:
             import pyarrow.dataset as ds
 
@@ -81,6 +82,10 @@ class Unit:
     limits: Mapping[str, Any]
     nameplate: Mapping[str, Any]
     events: Sequence[Mark]
+
+    def levels(self, **statuses: str) -> list[Level]:
+        """The limits of these names, each with the status that it brings."""
+        return [Level.of(status, self.limits[name]) for name, status in statuses.items() if name in self.limits]
 
     def rows(self, table: str, needs: Sequence[str], query: str) -> Columns:
         """This unit's part of the answer to a query; nothing if the table lacks a column that it needs."""

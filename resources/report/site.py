@@ -44,7 +44,6 @@ def write(home: Home, families: Sequence[str]) -> Path:
             rows=fleet.to_dict("records"),
             counts={word: int(fleet["status"].eq(word).sum()) for word in reversed(WORDS)},
             worse=fleet.loc[fleet["change"] == "worse", "status"].value_counts().to_dict(),
-            is_first_list=fleet["change"].eq("new").all(),
             campaigns=campaigns,
             register_problem=problem,
         )

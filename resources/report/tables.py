@@ -24,18 +24,18 @@ class Table(NamedTuple):
 
     columns: Sequence[Column]
     rows: Sequence[Sequence[tuple[str, str]]]
-    caption: str = ""
+    is_wide: bool = False
     rows_left_out: int = 0
 
 
-def plain(caption: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Table | None:
+def plain(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bool = False) -> Table | None:
     """A small table of values, without its empty columns; nothing if it has no rows."""
     if not rows:
         return None
     cells = [[words.cell(value) for value in row] for row in rows]
     filled = [at for at in range(len(headings)) if any(row[at] for row in cells)]
     columns = [Column(headings[at], "number" * any(isinstance(row[at], float) for row in rows)) for at in filled]
-    return Table(columns, [[(row[at], "") for at in filled] for row in cells], caption)
+    return Table(columns, [[(row[at], "") for at in filled] for row in cells], is_wide)
 
 
 def of_frame(frame: pd.DataFrame) -> Table:

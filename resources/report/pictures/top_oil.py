@@ -24,20 +24,15 @@ _ERRORS = """
 """
 _HORIZONS = Axis(1, 24, [(hour, str(hour)) for hour in (1, 6, 12, 18, 24)], "hours ahead")
 _TEMPERATURES = {
-    "hot_spot_c": ("hot spot", "c1", "line"),
-    "expected_c": ("oil that the load explains", "c2", "dashed"),
-    "top_oil_c": ("top oil", "c0", "line"),
+    "hot_spot_c": ("hot spot", "c1"),
+    "expected_c": ("oil that the load explains", "c2"),
+    "top_oil_c": ("top oil", "c0"),
 }
 
 
 def sections(unit: Unit) -> list[Section]:
     """The next day, the past error and the history."""
-    named = [("limit_c", "oil limit", "abnormal"), ("emergency_c", "emergency", "severe")]
-    levels = [
-        Level(f"{label} {unit.limits[key]:g} °C", unit.limits[key], status)
-        for key, label, status in named
-        if key in unit.limits
-    ]
+    levels = unit.levels(limit_c="abnormal", emergency_c="severe")
     return [_forecast(unit, levels), _past_error(unit), _history(unit, levels)]
 
 
@@ -63,7 +58,7 @@ def _past_error(unit: Unit) -> Section:
     hours = errors["horizon_h"]
     traces = [
         Trace("this forecaster", hours, errors["served_k"]),
-        Trace("no change from the last reading", hours, errors["persistence_k"], "grey", "dashed"),
+        Trace("no change", hours, errors["persistence_k"], "grey", "dashed"),
     ]
     rows = [
         (f"{hour:.0f} h", f"{ours:.2f} K", f"{plain:.2f} K", f"{covered:.0f}%" if np.isfinite(covered) else "")
@@ -74,7 +69,7 @@ def _past_error(unit: Unit) -> Section:
         "Past error",
         [
             charts.plot("RMS error (K)", traces, x=_HORIZONS, from_zero=True),
-            tables.plain("", ["Ahead", "This forecaster", "No change", "Inside the interval"], rows),
+            tables.plain(["Ahead", "This forecaster", "No change", "Inside the interval"], rows),
         ],
         "On the last fifth of this unit's history at the latest training, which the forecaster had not seen.",
     )
@@ -82,7 +77,7 @@ def _past_error(unit: Unit) -> Section:
 
 def _history(unit: Unit, levels: list[Level]) -> Section:
     judged = unit.trends("assessments", list(_TEMPERATURES))
-    traces = [Trace(label, *judged[name][1:3], *look) for name, (label, *look) in _TEMPERATURES.items()]  # type: ignore[call-arg, arg-type]
+    traces = [judged[name]._replace(label=label, colour=colour) for name, (label, colour) in _TEMPERATURES.items()]
     around = unit.trends("readings", ["load_pu", "ambient_c"])
     return Section(
         "History",

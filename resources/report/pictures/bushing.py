@@ -1,0 +1,86 @@
+"""Bushings: the risk with its warnings, and each indicator against its limits."""
+
+from models.bushing.indicators import INDICATORS, LEVELS
+from models.bushing.rule import INDEX_CUTS
+from resources.report import axes, charts, tables
+from resources.report.charts import Level, Trace
+from resources.report.evidence import Unit
+from resources.report.pictures import Section
+
+RULE = (
+    "Each indicator against its limits, tan delta also against the nameplate and the sister phases, "
+    "and the weighted index. A monitor must pass a limit twice running."
+)
+TABLES = ("cleaned",)
+_GRADES = LEVELS[1:]
+_CONDITIONS = ["oil_temp_c", "ambient_c", "load_pu"]
+_REFERENCES = """
+    SELECT equipment_id, arg_max(tap_reference_ma, time) AS tap_ma, arg_max(pressure_reference_kpa, time) AS oil_kpa
+    FROM cleaned GROUP BY ALL ORDER BY equipment_id
+"""
+_SHARES = axes.numbers(0, 1)
+
+
+def sections(unit: Unit) -> list[Section]:
+    """The risk, the indicators, and the conditions of service."""
+    trends = unit.trends("readings", list(INDICATORS))
+    plots = {
+        name: charts.plot(
+            f"{title.capitalize()} ({measure})",
+            [trends[name]],
+            levels=_limits(unit, name, trends[name]),
+            marks=unit.events,
+            height=100 if name in _CONDITIONS else 130,
+        )
+        for name, (title, measure, *_) in INDICATORS.items()
+    }
+    indicators = [plot for name, plot in plots.items() if name not in _CONDITIONS]
+    return [
+        _risk(unit),
+        Section("Indicators", indicators, "As read, before any cleaning."),
+        Section("Conditions", [plots[name] for name in _CONDITIONS]),
+    ]
+
+
+def _risk(unit: Unit) -> Section:
+    rule, risk, warned = unit.trends("assessments", ["rule_index", "risk_index", "is_warning"]).values()
+    traces = [
+        rule._replace(label="the rule's weighted index"),
+        risk._replace(label="the model's risk index", colour="c3"),
+        Trace("15-minute warning", warned.x[warned.y > 0], warned.y[warned.y > 0], "severe", "dots"),
+    ]
+    levels = list(map(Level.of, _GRADES, INDEX_CUTS))
+    said = unit.verdict
+    rows = [("The rule", said.get("rule_status"), said.get("rule_index"), None)]
+    if "model_status" in said:
+        chance = said.get("warning_probability")
+        rows.append(("The model", said["model_status"], said.get("risk_index"), chance and f"{chance:.0%}"))
+    return Section(
+        "Risk",
+        [
+            charts.plot("Index", traces, y=_SHARES, levels=levels, marks=unit.events, height=170, is_wide=True),
+            tables.plain(["Newest reading", "Level", "Index", "Worse within 15 minutes"], rows, is_wide=True),
+        ],
+        "The limits are those of the weighted index. One indicator past its own limit also raises the status.",
+    )
+
+
+def _limits(unit: Unit, name: str, trend: Trace) -> list[Level]:
+    """The limits in the indicator's own unit; where they hold either way, on the side to which it has moved."""
+    if not len(trend.y):
+        return []
+    references = unit.rows("cleaned", ["tap_reference_ma", "pressure_reference_kpa"], _REFERENCES)
+    values = unit.limits.get(name, [])
+    if name == "tap_current_ma" and references:
+        values = [references["tap_ma"][0] * ratio for ratio in unit.limits.get("tap_current_ratio", [])]
+    elif name == "oil_pressure_kpa" and references:
+        side = 1 if trend.y[-1] >= references["oil_kpa"][0] else -1
+        values = [references["oil_kpa"][0] + side * change for change in unit.limits.get("pressure_change_kpa", [])]
+    elif name == "delta_c_pct" and trend.y[-1] < 0:
+        values = [-value for value in values]
+    levels = list(map(Level.of, _GRADES, values))
+    if name == "tan_delta_pct" and isinstance(rated := unit.nameplate.get(name), float | int):
+        for at, ratio in enumerate(unit.limits.get("nameplate_ratio", [])):
+            if ratio * rated < levels[at].y:
+                levels[at] = Level(f"{_GRADES[at]}: {ratio:g} times nameplate", ratio * rated, _GRADES[at])
+    return levels

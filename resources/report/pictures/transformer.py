@@ -1,0 +1,133 @@
+"""Transformer faults: each method's call, Duval's triangle and pentagon, and the gases against their limits."""
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from models.transformer import duval
+from models.transformer.faults import MEANINGS
+from resources.report import charts, tables, words
+from resources.report.charts import Level
+from resources.report.evidence import Unit
+from resources.report.pictures import Section
+from resources.report.tables import Table
+from resources.report.zones import Point, Zones
+
+RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
+TABLES = ()
+_GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
+_METHODS = {
+    "fault_duval": "Duval triangle 1",
+    "fault_pentagon": "Duval pentagon 1",
+    "fault_iec": "IEC 60599 ratios",
+    "fault_rogers": "Rogers ratios",
+    "fault_expert": "The paper's expert rule",
+    "fault_model": "The model",
+}
+_MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing"}
+_PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
+_NEWEST = "QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC) <= {} ORDER BY equipment_id, time"
+_EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {_NEWEST.format(12)}"
+
+
+def _in_triangle(ch4_pct: float, c2h4_pct: float) -> Point:
+    return c2h4_pct + ch4_pct / 2, ch4_pct * 3**0.5 / 2
+
+
+_FILLS = {"PD": "#8f7fc9", "D1": "#bfdcf2", "D2": "#86b8e0", "DT": "#d9cdea", "S": "#dfe8df"}
+_FILLS |= {"T1": "#fbe8b5", "T2": "#f8cb8e", "T3": "#f0a38a"}
+_TRIANGLE = Zones(
+    "Duval triangle 1",
+    {name: [_in_triangle(ch4, c2h4) for ch4, c2h4, _ in corners] for name, corners in duval.TRIANGLE_ZONES.items()},
+    _FILLS,
+    [
+        *{"PD": (43, 85), "T1": (61, 78), "T2": (73, 57), "T3": (81, 18), "DT": (59, 43)}.items(),
+        *{"D1": (27, 27), "D2": (50, 16), "CH₄": (50, 92), "C₂H₂": (2, -5), "C₂H₄": (98, -5)}.items(),
+    ],
+)
+_PENTAGON = Zones(
+    "Duval pentagon 1",
+    duval.PENTAGON_ZONES,
+    _FILLS,
+    [
+        *{"PD": (-5, 29), "S": (-17, 14), "T1": (-20, -10), "T2": (-9, -25), "T3": (9, -24)}.items(),
+        *{"D2": (17, -6), "D1": (19, 16), "H₂": (0, 44), "C₂H₆": (-41, 17), "CH₄": (-25, -37)}.items(),
+        *{"C₂H₄": (25, -37), "C₂H₂": (41, 17)}.items(),
+    ],
+)
+
+
+def sections(unit: Unit) -> list[Section]:
+    """The diagnosis where the gas is abnormal, then the trends."""
+    trends = unit.trends("readings", _GASES)
+    plots = [
+        charts.plot(words.heading(gas), [trend], levels=_limits(unit, gas), marks=unit.events, from_zero=True)
+        for gas, trend in trends.items()
+    ]
+    note = "The limits are the 90th and 95th percentiles that applied to the newest sample. <1 is drawn at 1."
+    is_trend = any(len(trend.x) > 1 for trend in trends.values())
+    gases = Section("Gases", [_samples(unit), *plots * is_trend], note * is_trend)
+    if unit.verdict.get("fault", "N") == "N":
+        caution = "No fault is named. These diagrams have no healthy zone, so a place in them is no finding."
+        return [gases, Section("Gas pattern", _diagrams(unit), caution)]
+    return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases]
+
+
+def _limits(unit: Unit, gas: str) -> list[Level]:
+    named = {f"limit1_{gas}": "attention", f"limit2_{gas}": "abnormal"}
+    return [Level.of(status, unit.verdict[name]) for name, status in named.items() if name in unit.verdict]
+
+
+def _calls(unit: Unit) -> Table | None:
+    def row(method: str, column: str) -> tuple[str, str, str, str]:
+        call, chance = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
+        meaning = _MEANINGS.get(call, "") if call else "no diagnosis"
+        return method, call or "none", meaning, f"{chance:.0%}" if chance else ""
+
+    ours = {"fault": "Our call", "fault_rival": "Its close rival"}
+    rows = [row(method, column) for column, method in ours.items() if column in unit.verdict]
+    rows += [row(method, name) for name, method in _METHODS.items() if name != "fault_model" or name in unit.verdict]
+    if "fault_network" in unit.verdict:
+        method, call, meaning, _ = row("The PI-Transformer", "fault_network")
+        more = [f"{name} {words.cell(unit.verdict[name])}" for name in ("severity", "location") if name in unit.verdict]
+        rows.append((method, call, "; ".join([meaning, *more]), ""))
+    if "fault_before_processing" in unit.verdict:
+        rows.append(row("Before the oil was processed", "fault_before_processing"))
+    return tables.plain(["Method", "Call", "Meaning", "Probability"], rows, is_wide=True)
+
+
+def _diagrams(unit: Unit) -> list[Markup]:
+    earlier = unit.rows("assessments", _PLACES, _EARLIER_PLACES)
+    c2h4, ch4, x, y = (np.r_[earlier.get(name, [])[:-1], unit.verdict.get(name, np.nan)] for name in _PLACES)
+    figures = []
+    for zones, points, call in (
+        (_TRIANGLE, np.column_stack(_in_triangle(ch4, c2h4)), "fault_duval"),
+        (_PENTAGON, np.column_stack([x, y]), "fault_pentagon"),
+    ):
+        is_known = np.isfinite(points).all(axis=1)
+        if is_known[-1]:
+            note = f"● newest, in {unit.verdict.get(call)}" + "; earlier ones in grey" * bool(is_known[:-1].any())
+            figures.append(zones.figure(points[is_known], note))
+    return figures
+
+
+def _samples(unit: Unit) -> Table | None:
+    columns = unit.evidence.columns("readings")
+    if not (gases := [gas for gas in _GASES if gas in columns]):
+        return None
+    texts = [f"{gas}_text" for gas in gases if f"{gas}_text" in columns]
+    query = f"""
+        SELECT equipment_id, time, {", ".join(gases + texts)} FROM readings
+        WHERE coalesce({", ".join(gases)}) IS NOT NULL {_NEWEST.format(5)}
+    """
+    found = unit.rows("readings", gases, query)
+    rows = [
+        [words.moment(pd.Timestamp(time)), *(_as_reported(found, gas, at) for gas in gases)]
+        for at, time in enumerate(found.get("time", []))
+    ]
+    return tables.plain(["Newest samples", *map(words.heading, gases)], rows[::-1], is_wide=True)
+
+
+def _as_reported(samples: dict[str, np.ndarray], gas: str, at: int) -> object:
+    texts = samples.get(f"{gas}_text")
+    return texts[at] if texts is not None and texts[at] else float(samples[gas][at])

@@ -87,6 +87,7 @@ def plot(
         outline = _points(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]], x, y)
         shapes.insert(0, f'<path class="band" d="M{" ".join(outline)}z"/>')
         keys.append(("band", band.label))
+    notes = [*_levels(levels, y, height), *(spike for trace in traces for spike in _spikes(trace, x, y))]
     legend = "".join(f'<span><i class="{kind}"></i>{escape(label)}</span>' for kind, label in keys if label)
     kind = "chart" + " wide" * is_wide + " lanes" * (traces[0].style == "blocks")
     return Markup(
@@ -94,7 +95,7 @@ def plot(
         f'<svg height="{height}" role="img" aria-label="{escape(title)}">'
         f"{''.join(_ticks(x, y))}{''.join(_marks(marks, x))}"
         f'<svg viewBox="0 0 {_GRID} {_GRID}" preserveAspectRatio="none">{"".join(shapes)}</svg>'
-        f"{''.join(_levels(levels, y, height))}</svg><small>{escape(x.title)}</small></figure>"
+        f"{''.join(notes)}</svg><small>{escape(x.title)}</small></figure>"
     )
 
 
@@ -104,14 +105,33 @@ def _finite(trace: Trace) -> Trace:
 
 
 def _fitting(values: list[np.ndarray], levels: Sequence[Level], from_zero: bool) -> Axis:
-    low, high = min(part.min() for part in values), max(part.max() for part in values)
+    """An axis that reaches the next limit. A lone spike that would flatten the rest is left outside it."""
+    bulk = np.concatenate(
+        [np.r_[np.sort(part)[2:-2], part[-2:]] if len(part) > _FEW_POINTS else part for part in values]
+    )
+    low, high = float(bulk.min()), float(bulk.max())
     high = min((level.y for level in levels if level.y >= high), default=high)
-    low = max((level.y for level in levels if level.y <= low), default=low)
-    return axes.numbers(min(float(low), 0) if from_zero else float(low), float(high))
+    low = min(low, 0) if from_zero else max((level.y for level in levels if level.y <= low), default=low)
+    least, most, span = min(float(part.min()) for part in values), max(float(part.max()) for part in values), high - low
+    low = min(low, least) if least >= low - span or not span else low
+    high = max(high, most) if most <= high + span or not span else high
+    return axes.numbers(0 if -0.03 * high < low < 0 else low, high)
+
+
+def _spikes(trace: Trace, x: Axis, y: Axis) -> Iterator[str]:
+    """The value of a trace's highest and lowest point, where it lies off the axis."""
+    for at, sign, edge in ((trace.y.argmax(), "▲", 'y="11"'), (trace.y.argmin(), "▼", 'y="100%" dy="-4"')):
+        if abs(y.share(trace.y[at]) - 0.5) > 0.53:
+            left = 100 * x.share(trace.x[at])
+            yield f'<text class="note {trace.colour}" {_beside(left)} {edge}>{sign} {words.number(trace.y[at])}</text>'
+
+
+def _beside(left: float) -> str:
+    return f'x="{left:.1f}%" ' + ('dx="-4" text-anchor="end"' if left > 50 else 'dx="4"')
 
 
 def _points(across: np.ndarray, up: np.ndarray, x: Axis, y: Axis) -> list[str]:
-    columns, rows = (x.share(across) * _GRID).astype(int), (_GRID - y.share(up) * _GRID).astype(int)
+    columns, rows = (x.share(across) * _GRID).astype(int), (_GRID - y.share(up).clip(0, 1) * _GRID).astype(int)
     return [f"{column},{row}" for column, row in zip(columns.tolist(), rows.tolist(), strict=True)]
 
 
@@ -143,19 +163,19 @@ def _ticks(x: Axis, y: Axis) -> Iterator[str]:
 
 
 def _marks(marks: Sequence[Mark], x: Axis) -> Iterator[str]:
-    for number, mark in enumerate(marks):
+    last, row = -np.inf, 0
+    for mark in marks:
         left, right = sorted(100 * x.share(end) for end in (mark.x, mark.x if mark.until is None else mark.until))
         if not 0 <= left <= right <= 100:
             continue
         if mark.until is None:
-            yield f'<line class="event" x1="{left:.1f}%" x2="{left:.1f}%" y2="100%"/>'
+            row, last = (row + 1) % 4 if abs(left - last) < 25 else 0, left
+            yield f'<line class="event" x1="{left:.1f}%" x2="{left:.1f}%" y1="-14" y2="100%"/>'
+            place = f'{_beside(left)} y="{row * _LABEL_PX - 6}"'
         else:
             yield f'<rect x="{left:.1f}%" width="{right - left:.1f}%" height="100%"/>'
-        anchor = "middle" if mark.until is not None else "end" if left > 50 else "start"
-        place = (
-            f'x="{(left + right) / 2:.1f}%" dx="{ {"end": -4, "start": 4}.get(anchor, 0) }" y="{12 + number % 3 * 13}"'
-        )
-        yield f'<text class="note" {place} text-anchor="{anchor}">{escape(mark.label)}</text>'
+            place = f'x="{(left + right) / 2:.1f}%" y="-5" text-anchor="middle"'
+        yield f'<text class="note" {place}>{escape(mark.label)}</text>'
 
 
 def _levels(levels: Sequence[Level], y: Axis, height: int) -> Iterator[str]:
@@ -164,8 +184,8 @@ def _levels(levels: Sequence[Level], y: Axis, height: int) -> Iterator[str]:
         at = height * (1 - y.share(level.y))
         if -0.5 <= at <= height + 0.5:
             # Labels of limits that lie close together step to the right.
-            column, last_px = column + 1 if at - last_px < _LABEL_PX else 0, at
+            column, last_px = (column + 1) % 3 if at - last_px < _LABEL_PX else 0, at
             yield (
                 f'<line class="limit {level.status}" x2="100%" y1="{at:.0f}" y2="{at:.0f}"/><text class="note '
-                f'{level.status}" x="{column * 45}%" dx="4" y="{at - 4:.0f}">{escape(level.label)}</text>'
+                f'{level.status}" x="{column * 33}%" dx="4" y="{at - 4:.0f}">{escape(level.label)}</text>'
             )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from models import metrics
 from resources.home import Home
 from resources.report import tables
 from resources.report.pages import Pages
@@ -54,12 +55,15 @@ def _model_page(pages: Pages, home: Home, family: str, path: str) -> None:
         is_used=_is_used(home, family, served),
         is_simulated=any(each.data_origin == "simulated" for each in listed),
         decision=decisions[0].get("reason") if decisions else None,
+        losses={
+            name: metrics.mean_interval(holdout[column].dropna(), holdout["equipment_id"][holdout[column].notna()])
+            for name, column in {"This model": "loss", f"Baseline: {card.baseline}": "baseline_loss"}.items()
+        },
         held_out=len(holdout),
         held_out_equipment=holdout["equipment_id"].nunique(),
         learned=registry.learned(card.version),
         scores={name: score for name, score in card.scores.items() if name not in ("loss", "baseline_loss")},
         versions=tables.plain(
-            "",
             ["Version", "Trained", "Data", "Profile", "Loss", "Baseline's loss"],
             [
                 (

@@ -7,7 +7,7 @@ import pandas as pd
 
 from resources.report import words
 
-MOST_ROWS = 400
+_MOST_ROWS = 400
 _PUBLISHED = "published_"
 _PROSE = 45
 
@@ -40,7 +40,7 @@ def plain(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bo
 
 def of_frame(frame: pd.DataFrame) -> Table:
     """Any table of a study."""
-    shown, names = frame.head(MOST_ROWS), list(frame.columns)
+    shown, names = frame.head(_MOST_ROWS), list(frame.columns)
     with_interval = [name for name in names if f"{name}_low" in names and f"{name}_high" in names]
     folded = {f"{name}_{end}" for name in with_interval for end in ("low", "high")}
     order: list[str] = []
@@ -59,7 +59,12 @@ def of_frame(frame: pd.DataFrame) -> Table:
             "published": name.startswith("published"),
             "prose": max(map(len, texts), default=0) > _PROSE,
         }
-        columns.append(Column(words.heading(name), " ".join(kind for kind, holds in kinds.items() if holds)))
+        heading = (
+            "Paper"
+            if kinds["published"] and name.removeprefix(_PUBLISHED) in {*names} - {name}
+            else words.heading(name)
+        )
+        columns.append(Column(heading, " ".join(kind for kind, holds in kinds.items() if holds)))
         cells.append(zip(texts, notes, strict=True))
     return Table(columns, list(zip(*cells, strict=True)), rows_left_out=len(frame) - len(shown))
 
@@ -73,5 +78,7 @@ def _texts(values: pd.Series, like: pd.Series) -> list[str]:
             most = 3 if sizes.max() <= 1.5 else 4 - len(f"{int(sizes.max())}")
             both = pd.concat([known, values.dropna()])
             decimals = next((count for count in range(most) if (both.round(count) - both).abs().max() < 1e-9), most)
-            return ["" if pd.isna(value) else f"{value:.{decimals}f}" for value in values]
+            return ["" if pd.isna(value) else f"{value:,.{decimals}f}" for value in values]
+    if pd.api.types.is_integer_dtype(values):
+        return ["" if pd.isna(value) else f"{int(value):,}" for value in values]
     return [words.cell(value) for value in values]

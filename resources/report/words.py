@@ -1,6 +1,7 @@
 """How names, numbers and times read on a page."""
 
 import math
+import re
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +31,7 @@ def heading(name: str) -> str:
     *first, last = parts = name.split("_")
     unit = f" ({_UNITS[last]})" if first and last in _UNITS else ""
     text = " ".join(_SPELLINGS.get(part, part) for part in (first if unit else parts))
+    text = re.sub(r"\bdelta c\b", "ΔC", text)
     return text[:1].upper() + text[1:] + unit
 
 

@@ -24,10 +24,11 @@ _SHARES = axes.numbers(0, 1)
 def sections(unit: Unit) -> list[Section]:
     """The risk, the indicators, and the conditions of service."""
     trends = unit.trends("readings", list(INDICATORS))
+    (sisters,) = unit.trends("cleaned", ["sister_tan_delta_pct"]).values()
     plots = {
         name: charts.plot(
             f"{title.capitalize()} ({measure})",
-            [trends[name]],
+            [trends[name], *[sisters._replace(label="sister phases", colour="grey")] * (name == "tan_delta_pct")],
             levels=_limits(unit, name, trends[name]),
             marks=unit.events,
             height=100 if name in _CONDITIONS else 130,
@@ -51,10 +52,10 @@ def _risk(unit: Unit) -> Section:
     ]
     levels = list(map(Level.of, _GRADES, INDEX_CUTS))
     said = unit.verdict
-    rows = [("The rule", said.get("rule_status"), said.get("rule_index"), None)]
+    rows = [("The rule", said.get("rule_status"), f"{said.get('rule_index', 0):.2f}" * ("rule_index" in said), None)]
     if "model_status" in said:
         chance = said.get("warning_probability")
-        rows.append(("The model", said["model_status"], said.get("risk_index"), chance and f"{chance:.0%}"))
+        rows.append(("The model", said["model_status"], f"{said['risk_index']:.2f}", chance and f"{chance:.0%}"))
     return Section(
         "Risk",
         [
@@ -82,5 +83,5 @@ def _limits(unit: Unit, name: str, trend: Trace) -> list[Level]:
     if name == "tan_delta_pct" and isinstance(rated := unit.nameplate.get(name), float | int):
         for at, ratio in enumerate(unit.limits.get("nameplate_ratio", [])):
             if ratio * rated < levels[at].y:
-                levels[at] = Level(f"{_GRADES[at]}: {ratio:g} times nameplate", ratio * rated, _GRADES[at])
+                levels[at] = Level(f"{ratio:g} x nameplate", ratio * rated, _GRADES[at])
     return levels

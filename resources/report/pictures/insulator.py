@@ -2,8 +2,8 @@
 
 import numpy as np
 from markupsafe import Markup
-from models.insulator.bands import BANDS, GRID_PER_CM
 
+from models.insulator.bands import BANDS, GRID_PER_CM
 from resources.report import axes, charts, tables
 from resources.report.axes import Axis
 from resources.report.charts import Mark, Trace

@@ -41,7 +41,7 @@ _TRIANGLE = Zones(
     {name: [_in_triangle(ch4, c2h4) for ch4, c2h4, _ in corners] for name, corners in duval.TRIANGLE_ZONES.items()},
     _FILLS,
     [
-        *{"PD": (43, 85), "T1": (61, 78), "T2": (73, 57), "T3": (81, 18), "DT": (59, 43)}.items(),
+        *{"PD": (43, 85), "T1": (61, 78), "T2": (73, 57), "T3": (81, 18), "DT": (63, 30)}.items(),
         *{"D1": (27, 27), "D2": (50, 16), "CH₄": (50, 92), "C₂H₂": (2, -5), "C₂H₄": (98, -5)}.items(),
     ],
 )
@@ -64,7 +64,7 @@ def sections(unit: Unit) -> list[Section]:
         charts.plot(words.heading(gas), [trend], levels=_limits(unit, gas), marks=unit.events, from_zero=True)
         for gas, trend in trends.items()
     ]
-    note = "The limits are the 90th and 95th percentiles that applied to the newest sample. <1 is drawn at 1."
+    note = "The limits are the 90th and 95th percentiles that applied to the newest sample. A bound such as <1 is drawn at its value."
     is_trend = any(len(trend.x) > 1 for trend in trends.values())
     gases = Section("Gases", [_samples(unit), *plots * is_trend], note * is_trend)
     if unit.verdict.get("fault", "N") == "N":

@@ -13,16 +13,19 @@
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import dagster as dg
+import pandas as pd
 
 from assets.stamps import code_version, digest
 from models.candidate import Stored
 from models.shortage import NotEnoughData
 from models.status import Limits
+from resources.lake import Tag, content_digest
 from resources.published import Published
+from resources.registry import Registry
+from resources.standing import Standing, standing
 from resources.workspace import Workspace
 
 _OF_THE_RUN = ("profile", "seed", "limits", "equipment", "events")
@@ -48,24 +51,32 @@ class Inputs:
     """
 
     workspace: Workspace
-    family: str
+    published: Published
     limits: type[Limits]
     learns: bool = False
     cohort: list[str] | None = None
 
-    @cached_property
-    def published(self) -> Published:
-        """The family's readings."""
-        return Published(self.workspace.home.lake, self.family, self.workspace.now)
+    @property
+    def family(self) -> str:
+        return self.published.family
+
+    @property
+    def registry(self) -> Registry:
+        return self.workspace.home.registry(self.family)
+
+    @property
+    def standing(self) -> Standing:
+        return standing(self.registry, self.published)
 
     @property
     def campaigns(self) -> list[str]:
         """The campaigns in view."""
         return self.cohort or (self.published.for_training if self.learns else list(self.published.tags))
 
-    def stamp(self, names: Collection[str]) -> str:
+    def stamp(self, names: Collection[str], *further: object) -> str:
         """A digest of the code and of these inputs, found without reading a table."""
-        return digest(code_version(self.family), self.campaigns, *map(self._mark, names))
+        view = self.published.data_origin, (self.campaigns, self._withheld) if upstream(self.family, names) else ()
+        return digest(code_version(self.family), view, self.behind(names), *map(self._mark, names), *further)
 
     def gather(self, names: Collection[str]) -> dict[str, Any]:
         """The value of each input."""
@@ -74,13 +85,50 @@ class Inputs:
             raise NotEnoughData(f"There is no {self.family} campaign{purpose}.")
         return {name: self._value(name) for name in names}
 
-    def profile_behind(self, names: Collection[str]) -> str:
-        """The profile under which these inputs were made, which may not be this run's; empty if none mattered."""
+    def behind(self, names: Collection[str]) -> dict[str, str]:
+        """The profile, model and limits that shaped these inputs, which may not be this run's; empty if none did."""
+        tags = [tag for name in names for tag in self._tags(name).values()]
+        facts = {
+            fact: max((tag.facts.get(fact, "") for tag in tags), default="")
+            for fact in ("profile", "model_version", "limits")
+        }
         if "profile" in names:
-            return str(self.workspace.profile)
-        lake = self.workspace.home.lake
-        tags = [tag for name in names for tag in lake.tags(f"{self.family}/{name}").values()]
-        return max((tag.facts.get("profile", "") for tag in tags), default="")
+            facts["profile"] = str(self.workspace.profile)
+        if "model" in names:
+            version = self.standing.version
+            facts["model_version"] = str(version or "")
+            facts["profile"] = facts["profile"] or (self.registry.card(version).profile if version else "")
+        if "limits" in names:
+            facts["limits"] = self._value("limits").model_dump_json()
+        return facts
+
+    def digests(self, table: pd.DataFrame) -> dict[str, str]:
+        """Digests of a table made from these inputs: of all its rows, and of those that may be learned from."""
+        content = content_digest(table)
+        if self.learns:
+            return {"content": content}
+        if self.campaigns and self._withheld == self.campaigns:
+            return {"content": content, "learnable": ""}
+        return {"content": content, "learnable": content_digest(self._learnable(table)) if self._withheld else content}
+
+    @property
+    def _withheld(self) -> list[str]:
+        allowed = set(self.published.for_training)
+        return [name for name in self.campaigns if name not in allowed]
+
+    def _learnable(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "campaign" not in table:
+            return table
+        return table[table["campaign"].isin(self.published.for_training) | table["campaign"].isna()]
+
+    def _tags(self, name: str) -> dict[str, Tag]:
+        """The parts in view of the table that a parameter names, if it names one."""
+        if name in (*_OF_THE_RUN, "readings", "model"):
+            return {}
+        lake, key = self.workspace.home.lake, f"{self.family}/{name}"
+        if self.cohort:
+            return {self.cohort[0]: tag} if (tag := lake.tag(key, self.cohort[0])) else {}
+        return {p: tag for p, tag in lake.tags(key).items() if not (self.learns and tag.facts.get("learnable") == "")}
 
     def _mark(self, name: str) -> object:
         if name in _OF_THE_RUN:
@@ -88,9 +136,11 @@ class Inputs:
         if name == "readings":
             return self.published.stamps(self.campaigns)
         if name == "model":
-            return self._served()
-        tags = self.workspace.home.lake.tags(f"{self.family}/{name}")
-        return [tag.stamp for part, tag in tags.items() if not self.cohort or part == self.cohort[0]]
+            version = self.standing.version
+            return version and self.registry.card(version)
+        # By content, so that what is made again and comes out the same disturbs nothing downstream.
+        kind = "learnable" if self.learns else "content"
+        return [(tag.facts.get(kind, tag.facts.get("content")), tag.shortage) for tag in self._tags(name).values()]
 
     def _value(self, name: str) -> Any:
         home = self.workspace.home
@@ -103,30 +153,19 @@ class Inputs:
             "model": self._model,
             "readings": lambda: self.published.read(self.campaigns),
         }
-        return givers[name]() if name in givers else self._table(f"{self.family}/{name}")
-
-    def _served(self) -> int | None:
-        """The served version, unless it learned from the other kind of data or from a withdrawn campaign."""
-        registry = self.workspace.home.registry(self.family)
-        if (version := registry.served()) is None:
-            return None
-        card = registry.card(version)
-        is_fit = card.data_origin == self.published.data_origin and {*card.campaigns} <= {*self.published.for_training}
-        return version if is_fit else None
+        return givers[name]() if name in givers else self._table(name)
 
     def _model(self) -> Stored | None:
-        version = self._served()
-        return None if version is None else self.workspace.home.registry(self.family).load(version)
+        version = self.standing.version
+        return None if version is None else self.registry.load(version)
 
-    def _table(self, key: str) -> Any:
-        lake = self.workspace.home.lake
-        tags = {part: tag for part, tag in lake.tags(key).items() if not self.cohort or part == self.cohort[0]}
+    def _table(self, name: str) -> pd.DataFrame:
+        key, tags = f"{self.family}/{name}", self._tags(name)
         if not tags:
             raise dg.Failure(f"Materialize {key} first.")
         filled = [part for part, tag in tags.items() if not tag.shortage]
         if not filled:
             raise NotEnoughData(next(iter(tags.values())).shortage)
-        table = lake.read(key, filled)
-        if self.learns and "campaign" in table:
-            table = table[~table["campaign"].isin(self.published.tags.keys() - self.campaigns)]
-        return table.reset_index(drop=True)
+        table = self.workspace.home.lake.read(key, filled)
+        must_withhold = self.learns and "learnable" in tags[filled[0]].facts
+        return (self._learnable(table) if must_withhold else table).reset_index(drop=True)

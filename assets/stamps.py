@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from data_contracts.families import FAMILIES
 
 _PACKAGES = Path(__file__).parent.parent
+_LIBRARIES = ("lightgbm", "numpy", "optuna", "pandas", "scikit-learn", "scipy", "torch")
 
 
 def digest(*inputs: object) -> str:
@@ -19,9 +21,18 @@ def digest(*inputs: object) -> str:
 
 @cache
 def code_version(family: str) -> str:
-    """A digest of the shared source and of this family's own."""
+    """A digest of the shared source, of this family's own, and of the releases of the numerical libraries."""
     others = set(FAMILIES) - {family}
-    sources = sorted(
-        path for name in ("assets", "data_contracts", "models") for path in (_PACKAGES / name).rglob("*.py")
-    )
-    return digest(*(path.read_bytes() for path in sources if not others & {path.stem, path.parent.name}))
+    return digest(*_releases(), *(text for path, text in _sources().items() if not others & {path.stem, *path.parts}))
+
+
+@cache
+def _releases() -> list[str]:
+    return [version(library) for library in _LIBRARIES]
+
+
+@cache
+def _sources() -> dict[Path, str]:
+    patterns = ("assets/**/*.py", "data_contracts/**/*.py", "models/**/*.py", "models/**/*.csv", "resources/*.py")
+    paths = sorted(path for pattern in patterns for path in _PACKAGES.glob(pattern))
+    return {path.relative_to(_PACKAGES): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}

@@ -1,8 +1,8 @@
-"""What a family's training hands to the registry, and whether it should replace the served model."""
+"""What a family's training hands to the registry."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,42 +47,3 @@ class Candidate:
     learned: pd.DataFrame
     scores: Mapping[str, float] = field(default_factory=dict)
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-
-
-class Decision(NamedTuple):
-    """Whether the candidate is promoted, and why."""
-
-    is_promoted: bool
-    reason: str
-
-
-def learned_until(learned: pd.DataFrame) -> pd.DataFrame:
-    """The last time learned from, for each equipment; missing for undated cases."""
-    return learned.groupby("equipment_id", as_index=False)["time"].max()
-
-
-def unseen(holdout: pd.DataFrame, until: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `holdout` that a model, whose `learned_until` is given, cannot have learned from."""
-    last = until.set_index("equipment_id")["time"].reindex(holdout["equipment_id"]).set_axis(holdout.index)
-    return holdout[~holdout["equipment_id"].isin(until["equipment_id"]) | (holdout["time"] > last)]
-
-
-def against_baseline(holdout: pd.DataFrame, baseline: str) -> Decision:
-    """A candidate must beat the plain baseline on rows that it did not learn from."""
-    ours, theirs = holdout["loss"].mean(), holdout["baseline_loss"].mean()
-    verb = "beats" if ours < theirs else "does not beat"
-    return Decision(
-        bool(ours < theirs),
-        f"The candidate {verb} {baseline} on {len(holdout):,} held-out rows (loss {ours:.4g} against {theirs:.4g}).",
-    )
-
-
-def against_served(rows: pd.DataFrame, served_loss: np.ndarray) -> Decision:
-    """A candidate must beat the served model on rows that neither learned from."""
-    ours, theirs = rows["loss"].mean(), float(np.mean(served_loss))
-    verb = "beats" if ours < theirs else "does not beat"
-    return Decision(
-        bool(ours < theirs),
-        f"The candidate {verb} the served model on {len(rows):,} rows that neither learned from "
-        f"(loss {ours:.4g} against {theirs:.4g}).",
-    )

@@ -11,6 +11,8 @@ from models.profile import Profile
 from resources.location import home_folder
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+models = typer.Typer(rich_markup_mode=None)
+app.add_typer(models, name="models")
 
 Families = Annotated[list[str] | None, typer.Option("--family", metavar="F", help="Only this family; may be repeated.")]
 Budget = Annotated[Profile, typer.Option("--profile", help="The budget of epochs, trials, seeds and repeats.")]
@@ -72,12 +74,14 @@ def run(
     no_train: Annotated[bool, typer.Option("--no-train", help="Assess with the stored models.")] = False,
     select: Annotated[str | None, typer.Option(metavar="ASSETS", help="Only these, such as top_oil/forecasts.")] = None,
     profile: Budget = Profile.QUICK,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="Fixes every split and training.")] = 0,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="Stands for now and hides later readings.")] = None,
 ) -> None:
     """Ingest, retrain, assess and report, as the night does."""
     from pipelines.commands import running
 
-    raise typer.Exit(running.run(home_folder(context.obj), family, studies, not no_train, select, profile, as_of))
+    folder = home_folder(context.obj)
+    raise typer.Exit(running.run(folder, family, studies, not no_train, select, profile, seed, as_of))
 
 
 @app.command()
@@ -94,6 +98,41 @@ def sql(context: typer.Context, query: str) -> None:
     from pipelines.commands import querying
 
     querying.show(home_folder(context.obj), query)
+
+
+@models.callback(invoke_without_command=True)
+def registry_options(context: typer.Context) -> None:
+    """List the trained models, or go back to an earlier one."""
+    if context.invoked_subcommand is None:
+        list_models(context)
+
+
+@models.command("list")
+def list_models(context: typer.Context, family: Families = None) -> None:
+    """Show every version with its scores; the result is CSV, with more columns, when piped."""
+    from pipelines.commands import registry
+
+    registry.show(home_folder(context.obj), family)
+
+
+@models.command()
+def rollback(
+    context: typer.Context,
+    family: str,
+    to: Annotated[int | None, typer.Option(metavar="VERSION", help="By default, the one served before.")] = None,
+) -> None:
+    """Serve an earlier version, and hold it until it is released."""
+    from pipelines.commands import registry
+
+    registry.roll_back(home_folder(context.obj), family, to)
+
+
+@models.command()
+def release(context: typer.Context, family: str) -> None:
+    """End a rollback's hold, so that a better candidate is promoted again."""
+    from pipelines.commands import registry
+
+    registry.release(home_folder(context.obj), family)
 
 
 @app.command()

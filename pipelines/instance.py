@@ -1,19 +1,81 @@
-"""Dagster's own storage, in the home."""
+"""Dagster's own records: in the home, or in the cluster's PostgreSQL."""
+
+import importlib.util
+from typing import Any
 
 import dagster as dg
 import yaml
 
-from resources import atomic
+from assets.step import GPU_POOL
+from data_contracts.refusal import Refusal
+from pipelines.notices import Post
+from resources import atomic, owner
 from resources.home import Home
+from resources.settings import SETTINGS, Settings
+from resources.workspace import OWNER_TAG
 
-_CONFIG = {
+NIGHT_TAG = "gridhealth/night"
+CONFIG: dict[str, Any] = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
+    # Capturing a step's output would take the terminal from its progress bars.
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "run_queue": {"dequeue_interval_seconds": 1},
+    "run_monitoring": {"enabled": True, "free_slots_after_run_end_seconds": 60},
+    "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
+    "concurrency": {
+        "runs": {"tag_concurrency_limits": [{"key": NIGHT_TAG, "limit": 1}, {"key": "dagster/backfill", "limit": 2}]},
+        "pools": {"granularity": "op"},
+    },
 }
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
     """The home's instance, which the commands and the UI share."""
-    atomic.write_text(home.dagster / "dagster.yaml", yaml.safe_dump(_CONFIG))
-    return dg.DagsterInstance.from_config(str(home.dagster))
+    settings = home.settings()
+    config = yaml.safe_dump(CONFIG | _storage(settings))
+    with home.lock("dagster"):
+        if not home.dagster.exists():
+            # Made aside: a kill in the middle of creating SQLite's tables would leave them unusable.
+            with atomic.aside(home.dagster) as draft:
+                atomic.write_text(draft / "dagster.yaml", yaml.safe_dump(CONFIG))
+                dg.DagsterInstance.from_config(str(draft)).dispose()
+        atomic.write_text(home.dagster / "dagster.yaml", config)
+        try:
+            instance = dg.DagsterInstance.from_config(str(home.dagster))
+            limit_gpu(instance, settings)
+        except Exception as error:  # Each database's driver has errors of its own.
+            place = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+            raise Refusal(f"Dagster cannot open its records in {place}: {cause}") from error
+    return instance
+
+
+def limit_gpu(instance: dg.DagsterInstance, settings: Settings) -> None:
+    """Let one training step at a time into the pool where there is a GPU. Without a limit the pool does nothing."""
+    storage = instance.event_log_storage
+    is_limited = GPU_POOL in storage.get_concurrency_keys()
+    if settings.gpu and not is_limited:
+        storage.set_concurrency_slots(GPU_POOL, 1)
+    elif is_limited and not settings.gpu:
+        storage.delete_concurrency_limit(GPU_POOL)
+
+
+def bury_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
+    """Fail the runs whose processes were killed, which Dagster cannot see, and free their place in the pool."""
+    status = dg.DagsterRunStatus
+    unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTED, status.CANCELING])
+    for record in instance.get_run_records(unfinished):
+        run, since = record.dagster_run, record.update_timestamp.timestamp()
+        if OWNER_TAG in run.tags and owner.is_gone(run.tags[OWNER_TAG], since):
+            instance.report_run_failed(run, "The process of this run was killed.")
+            instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
+            Post(home).of_failure("A run failed: its process was killed. The next run takes up its work.")
+
+
+def _storage(settings: Settings) -> dict[str, Any]:
+    if settings.cluster is None:
+        return {}
+    if not all(map(importlib.util.find_spec, ("dagster_dask", "dagster_postgres"))):
+        raise Refusal(f"`cluster` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
+    return {"storage": {"postgres": {"postgres_url": settings.cluster.postgres}}}

@@ -1,108 +1,142 @@
-"""The night's work in order: changed campaigns, each family, the fleet, then the studies.
+"""The night's work in order: each family from files to verdicts, the fleet, then the studies.
 
-Each is a run of its own, so that a failure in one holds up none of the others.
+The command, the schedule and the sensor all come here. A failure in one task holds up none of the others.
 """
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 
 import dagster as dg
+import filelock
 
-from assets import ingestion
 from assets.families import FAMILIES
+from assets.step import CORES
 from data_contracts.refusal import Refusal
-from pipelines.definitions import defs
+from pipelines import campaigns, graph, instance, notices, tasks, workers
+from pipelines.launcher import Launcher
+from pipelines.workers import Task
+from resources import atomic
 from resources.workspace import Workspace
 
 
-@dataclass
+@dataclass(frozen=True)
+class Plan:
+    """How much a night does.
+
+    Attributes:
+        unsettled: Campaigns whose files are still arriving, which are left for later.
+        reports_early: Write the report from the rules and stored models first, and again after training.
+    """
+
+    families: Collection[str] = tuple(FAMILIES)
+    train: bool = True
+    studies: bool = False
+    unsettled: Collection[str] = ()
+    reports_early: bool = False
+
+
+@dataclass(frozen=True)
 class Night:
-    """Runs assets against one home, and collects what failed."""
+    """Runs assets against one home. Each method gives a message for each failure."""
 
     workspace: Workspace
-    instance: dg.DagsterInstance
+    records: dg.DagsterInstance
     tell: Callable[[str], None]
-    failures: list[str] = field(default_factory=list)
 
-    def run(self, families: Collection[str], train: bool = True, studies: bool = False) -> None:
-        """Ingest, retrain, assess and report."""
-        self.ingest(families)
-        active = [family for family in families if self.workspace.home.lake.parts(f"{family}/readings")]
-        for family in families:
-            selection: dg.AssetSelection = dg.AssetSelection.groups(family)
-            if not train:
-                selection -= dg.AssetSelection.assets(
-                    [family, "candidate"], [family, "model"]
-                ).required_multi_asset_neighbors()
-            if family in active:
-                self.tell(f"{family}: {'training and ' * train}assessing")
-            self._materialize(_resolve(selection))
-        self._materialize(_resolve(dg.AssetSelection.groups("fleet")))
-        for family in active if studies else ():
-            self.tell(f"{family}: the study")
-            self._materialize(_resolve(dg.AssetSelection.groups(f"{family}_study")))
+    def run(self, plan: Plan) -> list[str]:
+        """Bring up to date whatever has changed, and send word of what is new."""
+        home, failures = self.workspace.home, []
+        settings = home.settings()
+        for name, family in FAMILIES.items():
+            settings.limits_of(name, family.limits)
+        post = notices.Post(home)
+        with self._turn():
+            atomic.sweep(home.root)
+            instance.bury_dead_runs(self.records, home)
+            instance.limit_gpu(self.records, settings)
+            campaigns.withdraw(home)
+            for outcome in workers.outcomes(*self._planned(plan)):
+                for line in outcome.news:
+                    self.tell(line)
+                failures += [failure for failure in dict.fromkeys(outcome.failures) if failure not in failures]
+            return failures + post.after_run(failures, is_whole=_is_whole(plan))
 
-    def select(self, query: str) -> None:
-        """Materialize the assets that a selection in Dagster's syntax names."""
+    def select(self, query: str) -> list[str]:
+        """Materialize the assets that a selection in Dagster's syntax names, changed or not."""
+        home, assets = self.workspace.home, graph.all_assets()
         try:
-            keys = _resolve(dg.AssetSelection.from_string(query).required_multi_asset_neighbors())
-        except Exception as error:  # The parser's errors share no base of their own.
-            raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.") from error
+            keys = dg.AssetSelection.from_string(query).resolve(assets)
+        except Exception:  # The parser's errors share no base of their own.
+            keys = set()
         if not keys:
             raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
-        for family, campaigns in self.sync().items():
-            for campaign in campaigns:
-                self._materialize({key for key in keys if key.path[0] == family}, campaign)
-        self._materialize(keys)
+        instance.bury_dead_runs(self.records, home)
+        campaigns.withdraw(home)
+        launcher, failures = Launcher.of(self.workspace, self.records), []
+        by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}
+        for family, names in campaigns.register(home, self.records).items():
+            for name in names:
+                failures += launcher.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
+        return failures + launcher.materialize("selection", keys - by_campaign)
 
-    def ingest(self, families: Collection[str]) -> None:
-        """Read each campaign that is new, changed or was refused."""
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One night at a time in a home, so that each ends with tables that agree."""
+        lock = self.workspace.home.lock(CORES)
+        try:
+            turn = lock.acquire(blocking=False)
+        except filelock.Timeout:
+            self.tell("Waiting for another run in this home to end.")
+            turn = lock.acquire()
+        with turn:
+            yield
+
+    def _planned(self, plan: Plan) -> tuple[dict[str, Task], int]:
+        """The tasks, the more pressing first, and the number of processes that they are worth."""
+        workspace, home = self.workspace, self.workspace.home
+        launcher = Launcher.of(workspace.model_copy(update={"reuse": True}), self.records)
+        found = campaigns.register(home, self.records)
+        early, serving, fits, exhibits, busy = {}, {}, {}, {}, set()
+        for family in plan.families:
+            settled = [name for name in found[family] if name not in plan.unsettled]
+            unread = [name for name in settled if not campaigns.is_read(home, family, name)]
+            will_change = bool(unread) or tasks.has_work(launcher, family, plan.train)
+            if will_change and plan.reports_early:
+                early[f"{family}: reading"] = Task(partial(tasks.serve, launcher, family, unread, False))
+                unread = []
+            if will_change:
+                work = partial(tasks.serve, launcher, family, unread, plan.train)
+                serving[family] = Task(work, [f"{family}: reading"])
+            study = graph.steps(family, lambda step: step.is_study and plan.studies)
+            study = study if will_change else graph.stale(family, study, workspace)
+            own = {f"{family}/{step.name}": step for step in study if step.trains}
+            for name, step in own.items():
+                needs = [other for other in own if other != name and own[other] in graph.leading_to(step)]
+                fits[name] = Task(partial(tasks.experiment, launcher, family, step.name), [family, *needs])
+            if study:
+                exhibits[f"{family}: tables"] = Task(partial(tasks.exhibits, launcher, family), [family, *own])
+            if found[family] and (will_change or study):
+                busy.add(family)
+
+        if early:
+            news = [f"The fleet report is ready, and training follows: {home.reports / 'index.html'}"]
+            early["first report"] = Task(partial(tasks.report, launcher, "fleet", news), list(early))
+        fleet = {"report": Task(partial(tasks.report, launcher, "fleet", []), [*early, *serving])}
+        planned = early | serving | fleet | fits | exhibits
+        if plan.studies:
+            planned["study report"] = Task(partial(tasks.report, launcher, "studies", []), list(planned))
+        return planned, self._workers(len(busy))
+
+    def _workers(self, busy_families: int) -> int:
         home = self.workspace.home
-        for family, campaigns in self.sync().items():
-            for name in campaigns if family in families else ():
-                stamp = ingestion.campaign_stamp(home, family, name)
-                done = [home.lake.tag(f"{family}/{table}", name) for table in ingestion.TABLES]
-                if not all(tag and tag.stamp == stamp for tag in done):
-                    self.tell(f"{name}: reading")
-                    self._materialize({dg.AssetKey([family, table]) for table in ingestion.TABLES}, name)
-
-    def sync(self) -> dict[str, list[str]]:
-        """Make the partitions and the lake match the campaign folders; give each family's campaigns."""
-        home = self.workspace.home
-        sound, unsound = home.campaigns.survey()
-        found = {family: [name for name in sound if sound[name].schema.family == family] for family in FAMILIES}
-        for family, names in found.items():
-            # A campaign whose manifest has a slip keeps its earlier results.
-            kept, partitions = {*names, *unsound}, ingestion.partitions_name(family)
-            self.instance.add_dynamic_partitions(partitions, names)
-            for gone in set(self.instance.get_dynamic_partitions(partitions)) - kept:
-                self.instance.delete_dynamic_partition(partitions, gone)
-            for table in ingestion.TABLES:
-                home.lake.keep_only(f"{family}/{table}", kept)
-        return found
-
-    def _materialize(self, keys: set[dg.AssetKey], campaign: str | None = None) -> None:
-        """One run of those `keys` that are by campaign, or, without a campaign, of those that are not."""
-        graph = defs.resolve_asset_graph()
-        chosen = [key for key in keys if graph.get(key).is_partitioned == (campaign is not None)]
-        if not chosen:
-            return
-        result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
-            run_config={
-                "resources": {"workspace": {"config": self.workspace.run_config()}},
-                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-            },
-            instance=self.instance,
-            partition_key=campaign,
-            asset_selection=chosen,
-            raise_on_error=False,
-        )
-        for event in result.get_step_failure_events():
-            failure = event.step_failure_data
-            error = failure.error and (failure.error.cause or failure.error)
-            told = failure.user_failure_data.description if failure.user_failure_data else error and error.to_string()
-            self.failures.append(f"{str(event.step_key).replace('__', '/')} failed: {told}")
+        # Whichever is read first settles a new home's origin, so two origins are never read at once.
+        if busy_families < 2 or len({campaign.manifest.origin for campaign in home.campaigns.survey()[0].values()}) > 1:
+            return 1
+        settings = home.settings()
+        return min(busy_families, settings.workers or (busy_families if settings.cluster else workers.cores()))
 
 
-def _resolve(selection: dg.AssetSelection) -> set[dg.AssetKey]:
-    return set(selection.resolve(defs.resolve_asset_graph()))
+def _is_whole(plan: Plan) -> bool:
+    return plan.train and set(plan.families) == set(FAMILIES)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from filelock import BaseFileLock, FileLock
 
 from data_contracts import registers
 from resources.campaigns import Campaigns
@@ -33,6 +34,10 @@ class Home:
     @property
     def dagster(self) -> Path:
         return self.root / "dagster"
+
+    def lock(self, name: str) -> BaseFileLock:
+        """A lock among processes. The system frees it when its holder dies."""
+        return FileLock(self.root / ".locks" / name)
 
     def registry(self, family: str) -> Registry:
         return Registry(self.root / "registry" / family)

@@ -1,5 +1,6 @@
 """The Parquet lake. A table is a folder named like its asset, with one file for each part."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -32,6 +33,14 @@ class Tag:
     format: int = FORMAT
 
 
+def content_digest(table: pd.DataFrame) -> str:
+    """A digest of columns and values. It is taken of plain Parquet, which has one way to write them."""
+    arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata().combine_chunks()
+    sink = pa.BufferOutputStream()
+    pq.write_table(arrow, sink, compression="none", use_dictionary=False, write_statistics=False)
+    return hashlib.sha256(sink.getvalue()).hexdigest()[:16]
+
+
 @dataclass(frozen=True)
 class Lake:
     """Tables by key, such as `top_oil/readings`. A part is a campaign, or `WHOLE`."""
@@ -50,6 +59,14 @@ class Lake:
         wanted = self.parts(key) if parts is None else sorted(parts)
         tables = [pq.read_table(self._path(key, part), columns=columns) for part in wanted]
         return pa.concat_tables(tables, promote_options="permissive").to_pandas() if tables else pd.DataFrame()
+
+    def head(self, key: str, rows: int) -> pd.DataFrame:
+        """The first rows of the first part that has any."""
+        for part in self.parts(key):
+            with pq.ParquetFile(self._path(key, part)) as file:
+                for batch in file.iter_batches(rows):
+                    return batch.to_pandas()
+        return self.read(key)
 
     def parts(self, key: str) -> list[str]:
         """The names of a table's parts, in order."""

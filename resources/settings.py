@@ -1,14 +1,50 @@
 """`settings.yaml`: the user's departures from our defaults."""
 
+import platform
+import shutil
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, PositiveInt, field_validator, model_validator
 
 from data_contracts.documents import Document, read_yaml, validated
+from data_contracts.families import FAMILIES
 from models.fleet import Staleness
+from models.profile import Profile
 
 SETTINGS = "settings.yaml"
+
+
+class Schedule(BaseModel, frozen=True, extra="forbid"):
+    """When the night runs, and how much it does."""
+
+    cron: str = "0 2 * * *"
+    timezone: str = "UTC"
+    profile: Profile = Profile.QUICK
+    studies: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_kept(self) -> "Schedule":
+        if self.model_fields_set & {"cron", "timezone"}:
+            import dagster as dg
+
+            try:
+                dg.ScheduleDefinition(job_name="night", cron_schedule=self.cron, execution_timezone=self.timezone)
+            except dg.DagsterInvalidDefinitionError:
+                raise ValueError('write a cron such as "0 2 * * *" and a timezone such as Europe/Berlin') from None
+        return self
+
+
+class Cluster(BaseModel, frozen=True, extra="forbid"):
+    """The addresses of a running Dask scheduler, and of the PostgreSQL database for Dagster's own records."""
+
+    dask: str
+    postgres: str = Field(pattern=r"^postgresql(\+\w+)?://")
+
+
+def _has_gpu() -> bool:
+    """A guess that spares importing torch."""
+    return bool(shutil.which("nvidia-smi")) or (platform.system(), platform.machine()) == ("Darwin", "arm64")
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
@@ -16,6 +52,29 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
     limits: dict[str, dict[str, Any]] = {}
     staleness: Staleness = Staleness()
+    schedule: Schedule = Schedule()
+    notify: list[str] = []
+    workers: PositiveInt | None = None
+    gpu: bool = Field(default_factory=_has_gpu)
+    cluster: Cluster | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A heading whose lines are all commented out means the default."""
+        return {key: value for key, value in given.items() if value is not None}
+
+    @field_validator("notify", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("limits")
+    @classmethod
+    def _of_known_families(cls, limits: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(limits.keys() - FAMILIES):
+            raise ValueError(f"{unknown[0]!r} is none of the families {', '.join(FAMILIES)}")
+        return limits
 
     @classmethod
     def read(cls, home: Path) -> "Settings":

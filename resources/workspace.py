@@ -5,8 +5,11 @@ import pandas as pd
 from pydantic import Field
 
 from models.profile import Profile
+from resources import owner
 from resources.home import Home
 from resources.location import home_folder
+
+OWNER_TAG = "gridhealth/process"
 
 
 class Workspace(dg.ConfigurableResource):
@@ -29,6 +32,11 @@ class Workspace(dg.ConfigurableResource):
     @property
     def now(self) -> pd.Timestamp:
         return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
+
+    def setup_for_execution(self, context: dg.InitResourceContext) -> None:
+        """Mark the run with its process, by which it is found dead after a kill."""
+        if context.instance and context.run and OWNER_TAG not in context.run.tags:
+            context.instance.add_run_tags(context.run.run_id, {OWNER_TAG: owner.mark()})
 
     def run_config(self) -> dict[str, object]:
         """These choices as the configuration of another run."""

@@ -1,5 +1,6 @@
 """`run` and `demo`."""
 
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -8,9 +9,10 @@ from assets.families import FAMILIES
 from data_contracts.families import schema_of
 from data_contracts.refusal import Refusal
 from models.profile import Profile
-from pipelines.commands import tell
+from pipelines import campaigns
+from pipelines.commands import summary, tell
 from pipelines.instance import open_instance
-from pipelines.night import Night
+from pipelines.night import Night, Plan
 from resources import demo as simulated
 from resources.home import Home
 from resources.workspace import Workspace
@@ -23,42 +25,47 @@ def run(
     train: bool,
     select: str | None,
     profile: Profile,
+    seed: int,
     as_of: str | None,
 ) -> int:
     """Do the night's work, or a selection of it; give the exit status."""
-    home, chosen = Home(folder), _chosen(families)
-    if not home.campaigns.root.is_dir():
+    home, plan = Home(folder), Plan(_chosen(families), train, studies)
+    if not (home.campaigns.root.is_dir() or studies or select):
         raise Refusal(f"{folder} holds no campaigns. Make one with `gridhealth add`, or name a home with --home.")
     if as_of is not None and pd.isna(pd.to_datetime(as_of, format="ISO8601", errors="coerce")):
         raise Refusal(f"--as-of {as_of!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
-    home.settings()
-    workspace = Workspace(folder=str(folder), profile=profile, as_of=as_of, reuse=select is None)
-    with open_instance(home) as instance:
-        night = Night(workspace, instance, tell)
-        if select is None:
-            night.run(chosen, train, studies)
-        else:
-            night.select(select)
-
-    campaigns = home.lake.read("fleet/campaigns").to_dict("records") if select is None else []
-    refused = [row for row in campaigns if row["state"] == "refused" and row["family"] not in FAMILIES.keys() - chosen]
-    for problem in [
-        *(f"{row['campaign']} was refused.\n{row['message']}" for row in refused),
-        *night.failures,
-    ]:
-        tell(problem)
+    workspace = Workspace(folder=str(folder), profile=profile, seed=seed, as_of=as_of)
     if select is None:
-        print(home.reports / "index.html")
-    return int(bool(refused or night.failures))
+        return _night(workspace, plan)
+    with open_instance(home) as instance:
+        return _status(Night(workspace, instance, tell).select(select))
 
 
 def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:
     """Write simulated campaigns that end now, then run everything on them."""
-    now = pd.Timestamp.now("UTC")
+    now, plan = pd.Timestamp.now("UTC"), Plan(_chosen(families), studies=True, reports_early=True)
     tell(f"Simulating a fleet in {folder}")
-    simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in _chosen(families)})
-    return run(folder, families, studies=True, train=True, select=None, profile=profile, as_of=None)
+    simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in plan.families})
+    status = _night(Workspace(folder=str(folder), profile=profile), plan)
+    tell(f"To see the assets and their lineage: gridhealth --home {shlex.quote(str(folder))} ui")
+    return status
+
+
+def _night(workspace: Workspace, plan: Plan) -> int:
+    with open_instance(workspace.home) as instance:
+        failures = Night(workspace, instance, tell).run(plan)
+    others = FAMILIES.keys() - plan.families
+    refused = [row for row in campaigns.refusals(workspace.home) if row["family"] not in others]
+    status = _status([*(f"{row['campaign']} was refused.\n{row['message']}" for row in refused), *failures])
+    summary.show(workspace.home)
+    return status
+
+
+def _status(problems: list[str]) -> int:
+    for problem in problems:
+        tell(problem)
+    return int(bool(problems))
 
 
 def _chosen(families: list[str] | None) -> list[str]:
-    return [schema_of(name, "--family").family for name in families or FAMILIES]
+    return list(dict.fromkeys(schema_of(name, "--family").family for name in families or FAMILIES))

@@ -2,26 +2,49 @@
 
 import os
 import signal
+import socket
 import sys
 from pathlib import Path
 
+from data_contracts.refusal import Refusal
+from pipelines import campaigns
 from pipelines.commands import tell
-from pipelines.instance import open_instance
-from pipelines.night import Night
+from pipelines.instance import bury_dead_runs, open_instance
 from resources.home import Home
 from resources.location import HOME_VARIABLE
-from resources.workspace import Workspace
+
+_HOST = "127.0.0.1"
 
 
 def serve(folder: Path, port: int) -> None:
     """Become `dagster dev` on this home."""
+    try:
+        socket.create_server((_HOST, port)).close()
+    except OSError as error:
+        raise Refusal(
+            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Name another with --port."
+        ) from None
     home = Home(folder)
     with open_instance(home) as instance:
-        Night(Workspace(folder=str(folder)), instance, tell).sync()
+        bury_dead_runs(instance, home)
+        campaigns.register(home, instance)
     os.environ.update({HOME_VARIABLE: str(folder), "DAGSTER_HOME": str(home.dagster)})
+    # Runs may overlap here, and threads that spin while they wait would slow them severalfold.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command`")
     # Dagster imports from its working directory first, where a user may have a `models.py` of their own.
     os.chdir(home.dagster)
-    arguments = ["--module-name", "pipelines.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    arguments = [
+        "--module-name",
+        "pipelines.definitions",
+        "--host",
+        _HOST,
+        "--port",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    tell(f"Starting the UI of {folder} at http://{_HOST}:{port}, with its schedule and sensor. Ctrl-C ends it.")
     # Started in the background we inherit an ignored SIGINT, and Dagster would then ignore SIGTERM too.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *arguments])

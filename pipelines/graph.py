@@ -1,0 +1,49 @@
+"""Every asset, and which of a family's steps are out of date."""
+
+from collections.abc import Callable, Collection
+from functools import cache
+from graphlib import TopologicalSorter
+
+import dagster as dg
+
+from assets import fleet
+from assets.families import FAMILIES
+from assets.step import Step
+from resources.published import Published
+from resources.workspace import Workspace
+
+
+@cache
+def all_assets() -> list[dg.AssetsDefinition]:
+    """The whole graph."""
+    return [*(asset for family in FAMILIES.values() for asset in family.assets), *fleet.ASSETS]
+
+
+def group(name: str) -> set[dg.AssetKey]:
+    """The assets of a group that spans the families."""
+    return {spec.key for asset in fleet.ASSETS for spec in asset.specs if spec.group_name == name}
+
+
+def steps(family: str, is_wanted: Callable[[Step], bool]) -> list[Step]:
+    """Some of a family's steps, each after those that it reads."""
+    own = FAMILIES[family].steps
+    order = TopologicalSorter({step: list(filter(step.follows, own)) for step in own}).static_order()
+    return list(filter(is_wanted, order))
+
+
+def leading_to(last: Step) -> list[Step]:
+    """A step, after all that it rests on."""
+    found = [last]
+    for step in reversed(steps(last.family, lambda _: True)):
+        if any(later.follows(step) for later in found):
+            found.append(step)
+    return found[::-1]
+
+
+def stale(family: str, ordered: Collection[Step], workspace: Workspace) -> list[Step]:
+    """Those of these steps that are out of date, or will be once the ones before them have run."""
+    published, found = Published(workspace.home.lake, family, workspace.now), list[Step]()
+    for step in ordered:
+        if any(map(step.follows, found)) or not step.is_current(workspace, published):
+            found.append(step)
+    return found

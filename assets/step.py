@@ -136,7 +136,9 @@ class Step:
         # Before anything is written: a campaign that moves to another part must never be in two at once.
         home_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
         for key in self._tables:
-            held = {part: tag.facts.get("cohort", "").split("/") for part, tag in lake.tags(key).items() if part in parts}
+            held = {
+                part: tag.facts.get("cohort", "").split("/") for part, tag in lake.tags(key).items() if part in parts
+            }
             lake.keep_only(key, [part for part in held if all(home_of.get(c, part) == part for c in held[part])])
         for part, inputs in parts.items():
             if not (workspace.reuse and self._is_stamped(part, inputs)):

@@ -103,6 +103,12 @@ class Unit:
         return {name: Trace("", *_in_order(rows, name)) for name in names}
 
 
+def newest(count: int) -> str:
+    """The end of a query that keeps each unit's last rows, oldest first."""
+    rank = "row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC)"
+    return f"QUALIFY {rank} <= {count} ORDER BY equipment_id, time"
+
+
 @cache
 def _thinning(table: str, names: tuple[str, ...], last_s: float) -> str:
     def extremes() -> Iterator[str]:

@@ -21,5 +21,5 @@ def as_csv(fleet: pd.DataFrame) -> bytes:
         text = table[name].astype("str")
         table[name] = text.mask(text.str.match(f"{_FORMULA}|{_NO_LONGER_ITSELF}", case=False), "'" + text)
         # Where lists are separated by semicolons, Excel starts a cell after each one, quoted or not.
-        table[name] = table[name].str.replace(r"(;[\s\"]*)([=+\-@])", r"\1'\2", regex=True)
+        table[name] = table[name].str.replace(r"(;[\s\"]*)([=@]|[+-](?![\d.]+%))", r"\1'\2", regex=True)
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

@@ -74,11 +74,12 @@ def _texts(values: pd.Series, like: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(values) and pd.api.types.is_float_dtype(like):
         known = like.dropna().abs()
         sizes = known[known > 0]
-        if len(sizes) and sizes.max() < min(1e4, 200 * sizes.min()) and sizes.max() >= 0.01:
-            most = 3 if sizes.max() <= 1.5 else 4 - len(f"{int(sizes.max())}")
+        is_percent = str(like.name).endswith("_pct")
+        if len(sizes) and 0.01 <= sizes.max() < 1e4 and (is_percent or sizes.max() < 200 * sizes.quantile(0.2)):
+            most = 2 if is_percent else 4 - len(f"{int(sizes.max())}")
             both = pd.concat([known, values.dropna()])
             decimals = next((count for count in range(most) if (both.round(count) - both).abs().max() < 1e-9), most)
-            return ["" if pd.isna(value) else f"{value:,.{decimals}f}" for value in values]
+            return ["" if pd.isna(value) else f"{value:z,.{decimals}f}" for value in values]
     if pd.api.types.is_integer_dtype(values):
         return ["" if pd.isna(value) else f"{int(value):,}" for value in values]
     return [words.cell(value) for value in values]

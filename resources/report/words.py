@@ -16,7 +16,7 @@ _UNITS = {
 _SPELLINGS = {
     **{"h2": "H₂", "ch4": "CH₄", "c2h6": "C₂H₆", "c2h4": "C₂H₄", "c2h2": "C₂H₂", "co": "CO", "co2": "CO₂"},
     **{"o2": "O₂", "n2": "N₂", "r2": "R²", "id": "ID", "softs": "SOFTS"},
-    **{word: word.upper() for word in "auc f1 iec lstm mae mape mse oh pd rmse shap thd uhf vmd".split()},  # noqa: SIM905
+    **{word: word.upper() for word in "auc f1 iec lstm mae mape mse mlp oh pd pgae rmse shap thd uhf vmd".split()},  # noqa: SIM905
 }
 _AGES = [(730, 365.25, "years"), (61, 30.44, "months"), (2, 1, "days"), (1 / 24, 1 / 24, "h")]
 
@@ -42,7 +42,7 @@ def is_missing(value: object) -> bool:
 
 def number(value: float) -> str:
     """Four significant digits, and every digit before the point."""
-    return f"{value:,.0f}" if math.isfinite(value) and 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
+    return f"{value:,.0f}" if math.isfinite(value) and 1e3 <= abs(value) < 1e12 else f"{value:z.4g}"
 
 
 def cell(value: Any) -> str:

@@ -24,7 +24,7 @@ _SHARES = axes.numbers(0, 1)
 def sections(unit: Unit) -> list[Section]:
     """The risk, the indicators, and the conditions of service."""
     trends = unit.trends("readings", list(INDICATORS))
-    (sisters,) = unit.trends("cleaned", ["sister_tan_delta_pct"]).values()
+    (sisters,) = unit.trends("assessments", ["sister_tan_delta_pct"]).values()
     plots = {
         name: charts.plot(
             f"{title.capitalize()} ({measure})",

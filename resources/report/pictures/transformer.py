@@ -8,7 +8,7 @@ from models.transformer import duval
 from models.transformer.faults import MEANINGS
 from resources.report import charts, tables, words
 from resources.report.charts import Level
-from resources.report.evidence import Unit
+from resources.report.evidence import Unit, newest
 from resources.report.pictures import Section
 from resources.report.tables import Table
 from resources.report.zones import Point, Zones
@@ -16,6 +16,13 @@ from resources.report.zones import Point, Zones
 RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
 TABLES = ()
 _GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
+_OTHERS = {
+    "ir_max_c": "Hottest surface (°C)",
+    "pd_pc": "Partial discharge (pC)",
+    "moisture_ppm": "Water (ppm)",
+    "acidity_mg_g": "Acidity (mg KOH/g)",
+    "breakdown_kv": "Breakdown voltage (kV)",
+}
 _METHODS = {
     "fault_duval": "Duval triangle 1",
     "fault_pentagon": "Duval pentagon 1",
@@ -26,8 +33,7 @@ _METHODS = {
 }
 _MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing"}
 _PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
-_NEWEST = "QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC) <= {} ORDER BY equipment_id, time"
-_EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {_NEWEST.format(12)}"
+_EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {newest(12)}"
 
 
 def _in_triangle(ch4_pct: float, c2h4_pct: float) -> Point:
@@ -64,13 +70,21 @@ def sections(unit: Unit) -> list[Section]:
         charts.plot(words.heading(gas), [trend], levels=_limits(unit, gas), marks=unit.events, from_zero=True)
         for gas, trend in trends.items()
     ]
-    note = "The limits are the 90th and 95th percentiles that applied to the newest sample. A bound such as <1 is drawn at its value."
+    note = "The limits are C57.104's Tables 1 and 2 for the newest sample. A bound such as <1 is drawn at 1."
     is_trend = any(len(trend.x) > 1 for trend in trends.values())
     gases = Section("Gases", [_samples(unit), *plots * is_trend], note * is_trend)
     if unit.verdict.get("fault", "N") == "N":
         caution = "No fault is named. These diagrams have no healthy zone, so a place in them is no finding."
-        return [gases, Section("Gas pattern", _diagrams(unit), caution)]
-    return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases]
+        return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
+    return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
+
+
+def _other_sources(unit: Unit) -> Section:
+    plots = []
+    for name, trend in unit.trends("readings", list(_OTHERS)).items():
+        levels = list(map(Level.of, ("attention", "abnormal"), np.atleast_1d(unit.limits.get(name, []))))
+        plots.append(charts.plot(_OTHERS[name], [trend], levels=levels, marks=unit.events, height=120))
+    return Section("Infrared, discharges and oil quality", plots)
 
 
 def _limits(unit: Unit, gas: str) -> list[Level]:
@@ -118,7 +132,7 @@ def _samples(unit: Unit) -> Table | None:
     texts = [f"{gas}_text" for gas in gases if f"{gas}_text" in columns]
     query = f"""
         SELECT equipment_id, time, {", ".join(gases + texts)} FROM readings
-        WHERE coalesce({", ".join(gases)}) IS NOT NULL {_NEWEST.format(5)}
+        WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest(5)}
     """
     found = unit.rows("readings", gases, query)
     rows = [

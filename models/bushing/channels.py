@@ -11,6 +11,8 @@ import numpy as np
 
 _FENCE_READINGS = 60
 _FENCE_IQRS = 1.5
+# Noise grows with the level, so a wild step must also be this share of the readings before it.
+_JUMP_SHARE = 0.3
 _SILENT_INTERVALS = 3
 _FROZEN_RUNS = 20
 
@@ -101,12 +103,12 @@ def _follow(values, seconds, starts, is_offline, is_bound, jump, silent_s, first
             value[row] = reading
             before[row] = reading if is_offline[row] else values[last] if count else np.nan
             if count >= 3 and not is_offline[row]:
-                is_jump = abs(reading - values[last]) > jump and abs(reading - before[last]) > jump
+                is_jump = _is_far(reading, values[last], jump) and _is_far(reading, before[last], jump)
                 if is_jump or is_suspect[last]:
                     low, high = _fences(recent[: min(count, _FENCE_READINGS)])
                     is_borne_out = min(reading, values[last]) > high or max(reading, values[last]) < low
                     is_suspect[row] = is_outlier[row] = is_jump and not is_borne_out and not low <= reading <= high
-                    if is_borne_out and abs(reading - before[last]) > jump:
+                    if is_borne_out and _is_far(reading, before[last], jump):
                         is_outlier[last] = False
             if count == 1:
                 gaps[:] = seconds[row] - seconds[last]
@@ -121,6 +123,11 @@ def _follow(values, seconds, starts, is_offline, is_bound, jump, silent_s, first
             allowed = max(_SILENT_INTERVALS * median_gap, silent_s) if count > 1 else first_s
             is_silent[row] = seconds[row] - seconds[last] > allowed and not is_offline[last]
     return value, before, is_suspect, is_outlier, is_silent, is_frozen
+
+
+@numba.njit(cache=True)
+def _is_far(reading: float, earlier: float, jump: float) -> bool:
+    return abs(reading - earlier) > max(jump, _JUMP_SHARE * abs(earlier))
 
 
 @numba.njit(cache=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,22 @@ from models.bushing.windows import ELECTRICAL_LENGTH, LENGTH
 from models.shortage import NotEnoughData
 
 _SPANNING_DECADES = ("pd_pc", "h2_ppm", "c2h2_ppm")
+# The least range that is scaled to 1, in the form that the learners see. An indicator that the training defects leave
+# still would otherwise have its noise stretched over the whole scale.
+_LEAST_RANGE = {
+    "pd_pc": 2.5,
+    "tan_delta_pct": 0.3,
+    "delta_c_pct": 3,
+    "tap_current_ma": 0.3,
+    "thd_pct": 4,
+    "h2_ppm": 2,
+    "moisture_ppm": 20,
+    "oil_pressure_kpa": 20,
+    "c2h2_ppm": 1,
+    "oil_temp_c": 20,
+    "ambient_c": 20,
+    "load_pu": 0.5,
+}
 _BEYOND_RANGE = (-0.5, 2)
 _CHUNK = 4096
 
@@ -59,16 +74,18 @@ class Scaler:
         scaled = screening.min_max(values)
         weights = screening.variation_weights(scaled.std(), scaled.mean())
         sound = values[level == level.min()].median().fillna(values.min())
-        return cls(names, *(column.tolist() for column in (values.min(), values.max(), weights, sound)))
+        high = np.maximum(values.max(), values.min() + [_LEAST_RANGE[name] for name in names])
+        return cls(names, *(column.tolist() for column in (values.min(), high, weights, sound)))
 
     def series(self, columns: Columns) -> "Series":
         """These rows as the learners see them. The weights are brought to a mean of 1, which suits the networks."""
         values = _compressed(columns, self.names)
         scaled = (np.where(np.isnan(values), self.sound, values) - self.low) / np.subtract(self.high, self.low)
-        weighted = np.clip(scaled, *_BEYOND_RANGE) * self.weights * len(self.names)
+        gains = np.float32(len(self.names)) * np.array(self.weights, np.float32)
+        weighted = np.clip(scaled, *_BEYOND_RANGE).astype(np.float32) * gains
         history = np.minimum(np.asarray(columns["history"]), np.arange(len(values)) + 1)
         is_electrical = np.array([name in ELECTRICAL for name in self.names])
-        return Series(weighted.astype(np.float32), history, np.asarray(columns["elapsed_h"]), is_electrical)
+        return Series(weighted, history, np.asarray(columns["elapsed_h"]), is_electrical, gains)
 
 
 @dataclass(frozen=True)
@@ -79,16 +96,18 @@ class Series:
     history: np.ndarray
     elapsed_h: np.ndarray
     is_electrical: np.ndarray
+    gains: np.ndarray
 
-    def windows(self, rows: np.ndarray, **stretch: Any) -> np.ndarray:
+    def windows(self, rows: np.ndarray, before: int = 0, after: int = 0) -> np.ndarray:
         """Shaped (row, time, input); see `windows.positions`."""
-        return self.values[windows.positions(rows, self.history, **stretch)]
+        return self.values[windows.positions(rows, self.history, before, after)]
 
     def described(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The statistics that LightGBM reads, and the trends that the warning reads.
 
         The statistics are each input's value, mean, spread, maximum and slope: over 10 readings if it is electrical,
-        else over 60. The trends are its mean over 10 and its slopes over both lengths.
+        else over 60. The trends are its mean over 10 and its slopes over both lengths, and last of all the fastest
+        rise of any input over a whole window, in training ranges an hour.
         """
         statistics, trends = [], []
         for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
@@ -97,7 +116,8 @@ class Series:
             cut, step_h = self.values[past.T], np.maximum(step_h, 1 / 3600, dtype=np.float32)[:, None]
             short, long = (_summary(cut[-length:], step_h) for length in (ELECTRICAL_LENGTH, LENGTH))
             statistics.append(np.hstack([cut[-1], *np.where(self.is_electrical, short, long)]))
-            trends.append(np.hstack([short[0], np.arcsinh(short[3]), np.arcsinh(long[3])]))
+            rise = (long[3] / self.gains).max(axis=1, keepdims=True) * (self.history[chunk, None] >= LENGTH)
+            trends.append(np.hstack([short[0], np.arcsinh(short[3]), np.arcsinh(long[3]), rise]))
         return np.vstack(statistics), np.vstack(trends)
 
 

@@ -21,7 +21,7 @@ class Findings(NamedTuple):
     """Each array has a row for each reading.
 
     Attributes:
-        values: Each indicator's latest reading.
+        values: Each indicator's latest reading, and the references that it is judged against.
         latest: The measures of those readings, shaped (row, measure).
         confirmed: The lesser of each measure's last two readings: what has been seen twice running.
         faults: For each core indicator, 0 or why its sensor is dead: `SILENT`, `FROZEN` or `IMPLAUSIBLE`.
@@ -53,7 +53,7 @@ def examine(monitor: Monitor) -> Findings:
     latest = rule.measures(values | references)
     before = rule.measures({name: channel.before for name, channel in followed.items()} | references)
     is_suspect = np.any([channel.is_suspect for channel in followed.values()], axis=0)
-    return Findings(values, latest, np.minimum(latest, before, out=before), faults, is_suspect)
+    return Findings(values | references, latest, np.minimum(latest, before, out=before), faults, is_suspect)
 
 
 def _fault(monitor: Monitor, name: str, channel: Channel) -> np.ndarray:

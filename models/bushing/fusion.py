@@ -15,6 +15,10 @@ from models.training import Batch, Examples, Training
 
 WIDTH = 32
 RISKS = np.arange(len(LEVELS), dtype=np.float32) / (len(LEVELS) - 1)
+# A tenth of an indicator's training range in 15 minutes, which is well above a monitor's noise.
+_RISING_RANGES_H = 0.4
+_TIPPING = 0.1
+_LEAST_SPREAD = 0.01
 
 
 @dataclass(frozen=True)
@@ -56,16 +60,21 @@ def physics_loss(probabilities: Tensor, targets: Tensor, recipe: Recipe) -> Tens
 
 
 class Pgca(nn.Module):
-    """Gives four logits of the level, then one of the warning."""
+    """Gives four logits of the level, then one of the warning. `trends` are those of the training rows."""
 
-    def __init__(self, trends: int, recipe: Recipe) -> None:
+    trend_mean: Tensor
+    trend_spread: Tensor
+
+    def __init__(self, trends: np.ndarray, recipe: Recipe) -> None:
         super().__init__()
+        self.register_buffer("trend_mean", torch.tensor(trends.mean(axis=0), dtype=torch.float32))
+        self.register_buffer("trend_spread", torch.tensor(trends.std(axis=0) + _LEAST_SPREAD, dtype=torch.float32))
         self.recipe = recipe
         self.projections = nn.Parameter(0.5 * torch.randn(3, len(NAMES), len(LEVELS), WIDTH))
         self.fixed_scores = nn.Parameter(torch.zeros(len(NAMES)))
         self.level = nn.Linear(WIDTH, len(LEVELS))
         # Twelve probabilities say little about where a bushing is heading, so this head also reads the trends.
-        self.warning = nn.Sequential(nn.Linear(WIDTH + trends, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
+        self.warning = nn.Sequential(nn.Linear(WIDTH + trends.shape[1], WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
 
     def forward(self, batch: Batch) -> Tensor:
         base = batch["base"]  # (batch, learner, level)
@@ -76,7 +85,8 @@ class Pgca(nn.Module):
         else:
             shares = self.fixed_scores.softmax(0)
         fused = (shares[..., None] * v).sum(1)
-        return torch.cat([self.level(fused), self.warning(torch.cat([fused, batch["trends"]], 1))], 1)
+        trends = (batch["trends"] - self.trend_mean) / self.trend_spread
+        return torch.cat([self.level(fused), self.warning(torch.cat([fused, trends], 1))], 1)
 
 
 def loss(network: Pgca, batch: Batch) -> Tensor:
@@ -92,16 +102,22 @@ def loss(network: Pgca, batch: Batch) -> Tensor:
 
 def fit(train: Examples, validation: Examples, recipe: Recipe, settings: Training) -> Pgca:
     """Train on `base`, `targets` and `trends`, for `level` and `is_precursor`, under the class `weights`."""
-    trends = train.rows["trends"].shape[1]
-    return training.fit(lambda: Pgca(trends, recipe), loss, train, validation, settings).network
+    return training.fit(lambda: Pgca(train.rows["trends"], recipe), loss, train, validation, settings).network
 
 
 def predict(network: Pgca, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-    """The probability of each level, and that of a worse level within 15 minutes."""
+    """The probability of each level, and that of a worse level within 15 minutes.
+
+    In a staged test every calm ends with the next stage, so the warning's head learns to expect the worst of a quiet
+    bushing. It is heard only where an indicator is rising, or where the level is about to tip.
+    """
 
     def forward(network: Pgca, batch: Batch) -> Tensor:
         logits = network(batch)
-        return torch.cat([logits[:, :-1].softmax(-1), logits[:, -1:].sigmoid()], 1)
+        levels = logits[:, :-1].softmax(-1)
+        worse = 1 - levels.cumsum(-1).gather(1, levels.argmax(-1, keepdim=True))
+        has_cause = (batch["trends"][:, -1:] >= _RISING_RANGES_H) | (worse >= _TIPPING)
+        return torch.cat([levels, logits[:, -1:].sigmoid() * has_cause], 1)
 
     output = training.predict(network, forward, examples)
     return output[:, :-1], output[:, -1]

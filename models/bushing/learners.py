@@ -21,7 +21,7 @@ from models.training import Batch, Examples, Training
 NAMES = ["LightGBM", "1D-CNN", "Transformer encoder"]
 _TREES = {"learning_rate": 0.05, "max_depth": 6, "num_leaves": 64, "min_child_samples": 20, "max_bin": 63}
 _TREES_PATIENCE = 50
-_STOPPING_WINDOWS = 256
+_STOPPING_WINDOWS = 128
 # The CNN trains on runs of this many neighbouring windows, which share most of their convolutions.
 _RUN = 4
 # Batch normalization needs this many unrelated stretches in a batch.

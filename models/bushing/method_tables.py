@@ -64,8 +64,7 @@ def distribution(samples: pd.DataFrame) -> pd.DataFrame:
         for defect, part in [*group.groupby("defect", sort=False), ("all", group)]
     )
     names = ["samples", "hours", *LEVELS]
-    table = published.beside(table, "defect", published.SAMPLES, names, where=table["use"] == "series")
-    return table.astype({f"published_{name}": "Int64" for name in names})
+    return published.beside(table, "defect", published.SAMPLES, names, where=table["use"] == "series")
 
 
 def weights(samples: pd.DataFrame) -> pd.DataFrame:

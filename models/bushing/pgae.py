@@ -63,14 +63,14 @@ class Pgae:
     def outlook(self, store: pd.DataFrame) -> pd.DataFrame:
         """What the model says of each row of the feature store that holds any of its inputs."""
         rows = np.flatnonzero(store[list(self.scaler.names)].notna().any(axis=1))
-        levels, warning = self.predict(store, rows) if len(rows) else (np.empty((0, 4)), np.empty(0))
+        levels, warning = self.predict(store, rows) if len(rows) else (np.empty((0, len(fusion.RISKS))), np.empty(0))
         history = store["history"].to_numpy()[rows]
         return store.iloc[rows, store.columns.get_indexer(["equipment_id", "time"])].assign(
             model_level=levels.argmax(axis=1),
             raised_level=self.raised(levels, history),
             risk_index=levels @ fusion.RISKS,
             warning_probability=warning,
-            is_warning=(warning >= self.threshold) & (history >= ELECTRICAL_LENGTH),
+            is_warning=warning >= self.threshold,
         )
 
     def raised(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:
@@ -104,5 +104,6 @@ class Pgae:
             training.with_weights(Convolution(inputs), arrays, "cnn/"),
             training.with_weights(Encoder(inputs), arrays, "encoder/"),
         )
-        pgca = training.with_weights(fusion.Pgca(3 * inputs, fusion.Recipe(**settings["recipe"])), arrays, "pgca/")
+        blank = fusion.Pgca(arrays["pgca/trend_mean"][None], fusion.Recipe(**settings["recipe"]))
+        pgca = training.with_weights(blank, arrays, "pgca/")
         return cls(scaler, learners, Proxies(*settings["proxies"]), pgca, settings["threshold"], settings["may_raise"])

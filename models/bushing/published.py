@@ -111,5 +111,6 @@ def beside(
 ) -> pd.DataFrame:
     """`table` with the `figures` that its column `key` names, as `published_` columns; only on the rows `where`."""
     theirs = pd.DataFrame(list(figures.values()), index=list(figures), columns=names).add_prefix("published_")
+    theirs = theirs.astype(dict.fromkeys(theirs.select_dtypes("integer"), "Int64"))
     keys = table[key] if where is None else table[key].where(where)
     return pd.concat([table.reset_index(drop=True), theirs.reindex(keys).reset_index(drop=True)], axis=1)

@@ -173,8 +173,11 @@ def _against(ours: pd.DataFrame, rows: pd.DataFrame, name: str, sign: int) -> di
         return {name: np.nan, f"{name}_low": np.nan, f"{name}_high": np.nan, "finding": None}
     lead = scoring.lead(ours, rows)
     finding = f"{PGAE} is better" if lead.low > 0 else f"{PGAE} is worse" if lead.high < 0 else "no clear difference"
-    low, high = sorted([sign * lead.low, sign * lead.high])
-    return {name: sign * lead.value, f"{name}_low": low, f"{name}_high": high, "finding": finding}
+    value, *ends = (sign * number or 0.0 for number in lead)
+    low, high = sorted(ends)
+    if np.isnan(low):
+        finding = "too few blocks to tell"
+    return {name: value, f"{name}_low": low, f"{name}_high": high, "finding": finding}
 
 
 def _caveats(rows: pd.DataFrame) -> dict[str, str]:

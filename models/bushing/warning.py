@@ -11,13 +11,14 @@ NEVER = 1e9
 
 
 def best_threshold(score: np.ndarray, is_precursor: np.ndarray) -> tuple[float, float]:
-    """The threshold on `score` with the best F1, and that F1. With no precursor to go by, it never warns."""
-    if not is_precursor.any():
+    """The positive threshold on `score` with the best F1, and that F1. With no precursor to go by, it never warns."""
+    if not (is_precursor & (score > 0)).any():
         return NEVER, 0.0
     order = np.argsort(-score, kind="stable")
     ranked = score[order]
     f1 = 2 * np.cumsum(is_precursor[order]) / (np.arange(1, len(score) + 1) + is_precursor.sum())
     f1[:-1][ranked[:-1] == ranked[1:]] = 0  # No threshold parts equal scores.
+    f1[ranked <= 0] = 0
     return float(ranked[f1.argmax()]), float(f1.max())
 
 

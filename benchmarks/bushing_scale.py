@@ -1,0 +1,56 @@
+"""One CSV file of bushing readings, through the command line, to the feature store: time and peak memory.
+
+python benchmarks/bushing_scale.py [ROWS]     (ten million by default; needs about 3 GB of disk)
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from models.bushing import simulator
+
+ROWS_A_BUSHING = 250_000
+STAGES = " or ".join(f"key:bushing/{stage}" for stage in ("raw", "readings", "cleaned", "windows"))
+
+
+def write_campaign(folder, rows):
+    folder.mkdir(parents=True)
+    (folder / "campaign.yaml").write_text("family: bushing\norigin: simulated\ntimezone: UTC\n")
+    random, defects = np.random.default_rng(0), list(simulator.DEFECTS.values())
+    with (folder / "monitors.csv").open("wb") as file:
+        for number, first in enumerate(range(0, rows, ROWS_A_BUSHING)):
+            hours = min(ROWS_A_BUSHING, rows - first) / 360
+            unit = simulator.specimen(pd.Timestamp("2026-01-01"), hours, defects[number % len(defects)], random)
+            unit = unit.astype({"time": "datetime64[s]"}).assign(equipment_id=f"B{number:03}")
+            options = pyarrow.csv.WriteOptions(include_header=not number, quoting_style="none")
+            pyarrow.csv.write_csv(pa.Table.from_pandas(unit), file, options)
+    return (folder / "monitors.csv").stat().st_size
+
+
+def main(rows):
+    with tempfile.TemporaryDirectory() as home:
+        size = write_campaign(Path(home, "campaigns", "monitors"), rows)
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "pipelines", "--home", home, "run", "--select", STAGES], check=True)
+        seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        parts = list(Path(home, "lake", "bushing", "windows").glob("*.parquet"))
+        stored = sum(pyarrow.parquet.read_metadata(part).num_rows for part in parts)
+        store_size = sum(part.stat().st_size for part in parts)
+    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(
+        f"{rows:,} rows, {size / 1e6:,.0f} MB of CSV, to {stored:,} rows, {store_size / 1e6:,.0f} MB of feature store:"
+    )
+    print(f"{seconds:.1f} s ({used.ru_utime + used.ru_stime:.1f} of CPU), {peak_bytes / 1e9:.2f} GB at the peak")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000)

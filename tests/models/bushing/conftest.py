@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from models.bushing import cleaning, labels, verdict, windows
+from models.bushing.limits import BushingLimits
+from models.bushing.monitor import Monitor
+
+START = pd.Timestamp("2026-03-01", tz="UTC")
+SOUND = {
+    "pd_pc": 5,
+    "tan_delta_pct": 0.31,
+    "delta_c_pct": 0.2,
+    "tap_current_ma": 8.6,
+    "thd_pct": 1.5,
+    "h2_ppm": 20,
+    "moisture_ppm": 8,
+    "oil_pressure_kpa": 30,
+}
+
+
+class Bench:
+    """Readings of sound bushings, and the stages that they pass through."""
+
+    @staticmethod
+    def sound(rows=720, name="B1", step_s=10, oil_every=30, seed=0):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame({column: value * random.normal(1, 0.01, rows) for column, value in SOUND.items()})
+        table.loc[table.index % oil_every != 0, "h2_ppm":] = np.nan
+        time = pd.date_range(START, periods=rows, freq=f"{step_s}s")
+        return table.assign(equipment_id=name, time=time)
+
+    @staticmethod
+    def monitor(*units, equipment=None, events=()):
+        readings = pd.concat(units, ignore_index=True)
+        readings = readings.assign(campaign="c", source_file="f.csv", source_row=readings.index + 2, is_holdout=False)
+        register = pd.DataFrame.from_dict(equipment or {}, orient="index")
+        return Monitor(readings, register, pd.DataFrame(list(events), columns=["equipment_id", "time", "event"]))
+
+    def cleaned(self, *units, **registers):
+        monitor = self.monitor(*units, **registers)
+        return cleaning.cleaned(monitor.readings, monitor.equipment, monitor.events)
+
+    def store(self, *units, **registers):
+        return windows.store(self.cleaned(*units, **registers))
+
+    def samples(self, *units):
+        return labels.samples(self.monitor(*units), self.store(*units), BushingLimits())
+
+    def assess(self, *units, model=None, **registers):
+        return verdict.assess(
+            self.monitor(*units, **registers), self.store(*units, **registers), model, BushingLimits()
+        )
+
+
+@pytest.fixture(scope="session")
+def bench():
+    return Bench()

@@ -1,11 +1,14 @@
 """From arrester surveys and waveforms to verdicts."""
 
+import numpy as np
 import pandas as pd
 
 from assets.family import Family
 from data_contracts.families.arrester import SCHEMA
 from models import arrester
 from models.arrester.limits import ArresterLimits
+from models.candidate import Candidate, Stored
+from models.profile import Profile
 
 family = Family(SCHEMA, ArresterLimits, lambda end, seed, profile: arrester.simulator.fleet(end, seed, profile))
 
@@ -28,10 +31,26 @@ def comparisons(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataF
     return arrester.comparisons.compared(cleaned, equipment, events)
 
 
+@family.candidate()
+def candidate(
+    windows: pd.DataFrame, comparisons: pd.DataFrame, limits: ArresterLimits, profile: Profile, seed: int
+) -> Candidate:
+    """The CNN-LSTM that sparrow search finds, scored on unseen arresters against the temperature rule."""
+    return arrester.diagnosis.candidate(windows, comparisons, limits, profile, seed)
+
+
+@family.contest
+def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+    return arrester.diagnosis.losses(model, rows, windows)
+
+
 @family.table
-def assessments(comparisons: pd.DataFrame, limits: ArresterLimits) -> pd.DataFrame:
+def assessments(
+    comparisons: pd.DataFrame, windows: pd.DataFrame, model: Stored | None, limits: ArresterLimits
+) -> pd.DataFrame:
     """A status for each acquisition from its currents, temperatures and discharges, and the section at fault."""
-    return arrester.verdict.assess(comparisons, None, limits)
+    opinions = arrester.diagnosis.opinions(windows, model) if model else None
+    return arrester.verdict.assess(comparisons, opinions, limits)
 
 
 @family.table

@@ -1,0 +1,97 @@
+"""Tables 1-9, from the paper's six measured specimens. They need no campaign of the user's."""
+
+from typing import Any
+
+import pandas as pd
+
+from assets.arrester.service import family
+from data_contracts.arrester import reference
+from models import arrester
+from models.arrester.limits import ArresterLimits
+
+
+def _readings(table: int) -> pd.DataFrame:
+    return reference.table(table).readings
+
+
+def _measured(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(data_origin="measured")
+
+
+@family.paper_table(1)
+def section_dc_test() -> pd.DataFrame:
+    """DC test of one section, sound and with six blocks shorted. The printed "+5.6 times" is 5.67."""
+    return _measured(arrester.measured.section_test(_readings(1)))
+
+
+@family.paper_table(2)
+def section_ac_test() -> pd.DataFrame:
+    """AC test of the same section at 128 kV."""
+    return _measured(arrester.measured.section_test(_readings(2)))
+
+
+@family.paper_table(3)
+def arrester_ac_test() -> pd.DataFrame:
+    """Currents of the whole arrester at 638 kV. Specimen 0 is healthy; specimen N has section N degraded."""
+    return _measured(arrester.measured.whole_arresters(_readings(3)))
+
+
+@family.paper_table(4)
+def healthy_warming() -> pd.DataFrame:
+    """Temperatures inside the healthy arrester after energization. The text claims rises of 1.5 to 3 K."""
+    return _measured(arrester.measured.warming(_readings(4)))
+
+
+@family.paper_table(5)
+def healthy_surface_warming() -> pd.DataFrame:
+    """Surface temperature of each section of the healthy arrester, at three times of day."""
+    return _measured(arrester.measured.surface_warming(_readings(5)))
+
+
+@family.paper_table(6)
+def internal_temperatures() -> pd.DataFrame:
+    """Temperatures inside the six specimens. The published statistics are the healthy one's; then the others'."""
+    return _measured(arrester.measured.profiles(_readings(6), 6))
+
+
+@family.paper_table(7)
+def surface_temperatures() -> pd.DataFrame:
+    """The highest and lowest surface temperature of each section of the six specimens."""
+    return _measured(arrester.measured.profiles(_readings(7), 7))
+
+
+@family.paper_table(8)
+def axial_currents() -> pd.DataFrame:
+    """Current along the column of the six specimens. The twelve blanks are readings that the contract rejected."""
+    return _measured(arrester.measured.profiles(_readings(8), 8))
+
+
+@family.paper_table(9)
+def discharges() -> pd.DataFrame:
+    """Discharges found by two UHF sensors. By distance C4 should lead; the paper saw C2 lead by 3 ns."""
+    return _measured(arrester.measured.discharges(_readings(9)))
+
+
+@family.study_table
+def reference_rejected() -> pd.DataFrame:
+    """The readings of Table 8 that the contract rejects: ten gaps and two impossible values."""
+    return _measured(reference.table(8).rejected.drop(columns="campaign"))
+
+
+@family.study_table
+def measured_location(limits: ArresterLimits) -> pd.DataFrame:
+    """The served temperature rule on the six measured specimens, beside simpler rules. Five cases are no validation."""
+    return _measured(arrester.measured.located(_readings(6), _readings(7), limits.excess_attention_k))
+
+
+@family.study_table
+def simulator_check(seed: int) -> pd.DataFrame:
+    """The simulator, with its 5-95% range, against the paper's measured arresters, to which it was not fitted."""
+    table = arrester.outside_check.compared(_readings(3), _readings(6), _readings(8), seed)
+    return table.assign(data_origin="simulated")
+
+
+@family.figure
+def measured_profiles() -> Any:
+    """The paper's measured specimens (Table 6). The warmest section is often not the degraded one; peers show it."""
+    return arrester.figures.measured_profiles(_readings(6))

@@ -1,0 +1,159 @@
+"""The paper's Tables 10-15, from the calls that the experiments left."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from models import metrics
+from models.arrester import published
+
+BY_ARRESTER = "by arrester (ours)"
+BY_WINDOW = "by window, all arresters"
+PAPERS = "by window, one arrester a state (the paper's)"
+PAPERS_ELSEWHERE = "the paper's network on unseen arresters"
+NAMES = {
+    "current": "Current only",
+    "temperature": "Temperature only",
+    "uhf": "Discharges only",
+    "voltage": "Voltage only",
+    "rule": "Temperature against peers",
+    "fitted_rule": "Temperature against peers, gate chosen in training",
+    "forest": "Random forest on handcrafted features",
+    "literal": "Fusion, flattened as printed",
+    "manual": "Fusion without search",
+    "random": "Fusion, random search",
+    "tpe": "Fusion, TPE",
+    "sparrow": "Fusion, sparrow search",
+}
+_RANGES = {
+    "hidden": "16-64",
+    "batch_size": "8-32",
+    "learning_rate": "1e-4 to 1e-2",
+    "l2": "1e-5 to 1e-2",
+    "epochs": "30-80",
+}
+_PUBLISHED = ["published_accuracy_pct", "published_macro_f1_pct"]
+
+
+def scored(calls: pd.DataFrame) -> dict[str, float]:
+    """Accuracy and macro-F1. Wilson's interval counts arresters, not windows, and stays open at 100%."""
+    scores = metrics.classification_scores(calls["label"], calls["predicted"], calls["equipment_id"])
+    _, low, high = metrics.wilson_interval(scores["accuracy"], calls["equipment_id"].nunique())
+    shares = {
+        "accuracy_pct": scores["accuracy"],
+        "accuracy_low": low,
+        "accuracy_high": high,
+        "macro_f1_pct": scores["f1"],
+    }
+    return {name: 100 * float(np.clip(share, 0, 1)) for name, share in shares.items()}
+
+
+def first_run(calls: pd.DataFrame, part: str = "test") -> pd.DataFrame:
+    """The calls on one part of the first seed's split."""
+    return calls[(calls["seed"] == calls["seed"].min()) & (calls["part"] == part)]
+
+
+def noise(scores: pd.DataFrame) -> pd.DataFrame:
+    """Table 10."""
+    table = scores[["scenario", "accuracy_pct", "accuracy_low", "accuracy_high", "macro_f1_pct"]]
+    return _beside(table, "scenario", published.NOISE, _PUBLISHED).rename(columns={"scenario": "snr"})
+
+
+def architecture(layers: pd.DataFrame, literal: pd.DataFrame) -> pd.DataFrame:
+    """Table 11."""
+    as_printed = literal.set_index("module")[["output_size", "weights"]].add_prefix("as_printed_")
+    columns = ["published_input_size", "published_architecture"]
+    return _beside(layers.join(as_printed, on="module"), "module", published.LAYERS, columns)
+
+
+def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
+    """Table 12, with a column for each search method."""
+    trials = trials[trials["seed"] == trials["seed"].min()]
+    best = trials.sort_values("loss", kind="stable").drop_duplicates("method").set_index("method")
+    best = best.assign(validation_error=best["loss"], trials=trials["method"].value_counts())
+    table = best.loc[trials["method"].unique(), [*_RANGES, "validation_error", "trials"]].astype(float).T
+    table = table.rename_axis(index="hyperparameter", columns=None).reset_index()
+    table.insert(1, "range", table["hyperparameter"].map(_RANGES))
+    return table.assign(published_sparrow=table["hyperparameter"].map({**published.RECIPE, "trials": 150}))
+
+
+def confusions(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
+    """The fused network's confusion matrices, by protocol and part."""
+    calls = pd.concat([search_calls, protocol_calls[protocol_calls["protocol"] == PAPERS]])
+    calls = calls[(calls["model"] == "sparrow") & (calls["seed"] == calls["seed"].min())]
+    states = list(np.union1d(calls["label"], calls["predicted"]))
+    return {
+        key: metrics.confusion(cases["label"], cases["predicted"], states)
+        for key, cases in calls.groupby(["protocol", "part"], sort=False)
+    }
+
+
+def classes(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
+    """Table 13. A state's accuracy is that of telling it from all the others."""
+    tables, shares = [], ["precision", "recall", "f1", "accuracy"]
+    for (protocol, part), counts in confusions(search_calls, protocol_calls).items():
+        total, right = counts.to_numpy().sum(), np.diag(counts)
+        scores = metrics.class_scores(counts)
+        scores["accuracy"] = 1 - (counts.sum(axis=0) + counts.sum(axis=1) - 2 * right) / total
+        table = pd.DataFrame({"protocol": protocol, "part": part, "state": counts.index, "cases": scores["support"]})
+        table = table.join(100 * scores[shares].add_suffix("_pct")).assign(
+            overall_accuracy_pct=100 * right.sum() / total
+        )
+        theirs = dict(enumerate(published.CLASSES[part])) if protocol == PAPERS else {}
+        overall = published.ACCURACY_BY_WINDOW if protocol == PAPERS else published.ACCURACY_BY_SPECIMEN
+        table = _beside(table, "state", theirs, [f"published_{name}_pct" for name in shares])
+        tables.append(table.assign(published_overall_accuracy_pct=overall[part]))
+    return pd.concat(tables, ignore_index=True)
+
+
+def comparison(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.DataFrame:
+    """Table 14, with the lead of fusion over each rival on the same arresters."""
+    calls = dict(iter(first_run(pd.concat([search_calls, rival_calls])).groupby("model")))
+    fusion, rows = calls["sparrow"], []
+    for model in [model for model in NAMES if model in calls]:
+        lead = metrics.mean_interval(100 * (_is_right(fusion) - _is_right(calls[model])), fusion["equipment_id"])
+        leads = dict(zip(("fusion_lead_pct", "fusion_lead_low", "fusion_lead_high"), lead, strict=True))
+        rows.append({"model": model, **scored(calls[model]), **(leads if model != "sparrow" else {})})
+    table = _beside(pd.DataFrame(rows), "model", published.MODELS, _PUBLISHED)
+    chance = 100 * fusion["label"].value_counts(normalize=True).max()
+    return table.assign(model=table["model"].map(NAMES), chance_pct=chance, arresters=fusion["equipment_id"].nunique())
+
+
+def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
+    """Table 15."""
+    rows, shown = [], ["accuracy_pct", "accuracy_sd", "macro_f1_pct", "macro_f1_sd"]
+    for model in published.REPEATS:
+        runs = search_calls[(search_calls["model"] == model) & (search_calls["part"] == "test")].groupby("seed")
+        scores = pd.DataFrame(scored(calls) for _, calls in runs)[["accuracy_pct", "macro_f1_pct"]].agg(["mean", "std"])
+        figures = dict(zip(shown, scores.to_numpy().T.flat, strict=True))
+        rows.append({"model": model, "seeds": ", ".join(map(str, runs.groups)), **figures})
+    table = _beside(pd.DataFrame(rows), "model", published.REPEATS, [f"published_{name}" for name in shown])
+    return table.assign(model=table["model"].map(NAMES))
+
+
+def leak(search_calls: pd.DataFrame, rival_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
+    """Each network's accuracy under each protocol, and what that gains over the split by arrester."""
+    calls = first_run(pd.concat([search_calls, rival_calls, protocol_calls]))
+    rows = []
+    for model in protocol_calls["model"].unique():
+        ours = {
+            protocol: scored(cases)
+            for protocol, cases in calls[calls["model"] == model].groupby("protocol", sort=False)
+        }
+        for protocol, scores in ours.items():
+            gain = scores["accuracy_pct"] - ours[BY_ARRESTER]["accuracy_pct"]
+            theirs = published.MODELS[model][0] if protocol == PAPERS else np.nan
+            rows.append(
+                {"model": NAMES[model], "protocol": protocol, **scores, "gain_pct": gain, _PUBLISHED[0]: theirs}
+            )
+    return pd.DataFrame(rows)
+
+
+def _is_right(calls: pd.DataFrame) -> np.ndarray:
+    return (calls["label"] == calls["predicted"]).to_numpy(float)
+
+
+def _beside(table: pd.DataFrame, key: str, values: Mapping, columns: Sequence[str]) -> pd.DataFrame:
+    theirs = pd.DataFrame([values.get(name, [np.nan] * len(columns)) for name in table[key]], table.index, columns)
+    return table.join(theirs)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _MONTH = 30.44 * DAY
 _MONTH_STEPS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 1200, 24_000]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Axis:
     """A linear scale, which may run backwards, and the label at each tick."""
 
@@ -30,15 +31,20 @@ class Axis:
         return (value - self.start) / (self.end - self.start)
 
 
-def numbers(low: float, high: float, title: str = "") -> Axis:
+def numbers(low: float, high: float) -> Axis:
     """The shortest axis between round numbers that holds both values."""
     if high - low <= 1e-9 * abs(high):
         low, high = (0, 1) if high == 0 else (low - abs(low) / 10, high + abs(high) / 10)
     rough = (high - low) / 4
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * 0.999)
-    values = [step * count for count in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
-    return Axis(values[0], values[-1], [(value, f"{value:,.6g}") for value in values], title)
+    return _stepped(step, math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9))
+
+
+@lru_cache(256)
+def _stepped(step: float, first: int, last: int) -> Axis:
+    values = [step * count for count in range(first, last + 1)]
+    return Axis(values[0], values[-1], [(value, f"{value:,.6g}") for value in values])
 
 
 def times(first: float, last: float) -> Axis:

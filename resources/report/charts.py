@@ -4,6 +4,7 @@ The lines stretch with the page and the text does not, so one chart reads on a p
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from resources.report import axes, words
 from resources.report.axes import Axis
 
 _GRID = 2000
+_COLUMNS = np.array([b"%d," % step for step in range(_GRID + 1)])
+_ROWS = np.array([b"%d" % step for step in range(_GRID + 1)])
 _FEW_POINTS = 40
 _LABEL_PX = 14
 _GAP_IN_STEPS = 12
@@ -84,8 +87,8 @@ def plot(
     shapes = [_stroke(trace, x, y) for trace in traces]
     keys = [(f"{trace.colour} {trace.style}", trace.label) for trace in traces]
     if band:
-        outline = _points(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]], x, y)
-        shapes.insert(0, f'<path class="band" d="M{" ".join(outline)}z"/>')
+        outline = x.share(np.r_[band.x, band.x[::-1]]), y.share(np.r_[band.low, band.high[::-1]])
+        shapes.insert(0, _path("band", *outline, False))
         keys.append(("band", band.label))
     notes = [*_levels(levels, y, height), *(spike for trace in traces for spike in _spikes(trace, x, y))]
     legend = "".join(f'<span><i class="{kind}"></i>{escape(label)}</span>' for kind, label in keys if label)
@@ -93,7 +96,7 @@ def plot(
     return Markup(
         f'<figure class="{kind}"><figcaption><b>{escape(title)}</b>{legend}</figcaption>'
         f'<svg height="{height}" role="img" aria-label="{escape(title)}">'
-        f"{''.join(_ticks(x, y))}{''.join(_marks(marks, x))}"
+        f"{_ticks_up(y)}{_ticks_across(x)}{''.join(_marks(marks, x))}"
         f'<svg viewBox="0 0 {_GRID} {_GRID}" preserveAspectRatio="none">{"".join(shapes)}</svg>'
         f"{''.join(notes)}</svg><small>{escape(x.title)}</small></figure>"
     )
@@ -107,7 +110,7 @@ def _finite(trace: Trace) -> Trace:
 def _fitting(values: list[np.ndarray], levels: Sequence[Level], from_zero: bool) -> Axis:
     """An axis that reaches the next limit. A lone spike that would flatten the rest is left outside it."""
     bulk = np.concatenate(
-        [np.r_[np.sort(part)[2:-2], part[-2:]] if len(part) > _FEW_POINTS else part for part in values]
+        [np.concatenate([np.sort(part)[2:-2], part[-2:]]) if len(part) > _FEW_POINTS else part for part in values]
     )
     low, high = float(bulk.min()), float(bulk.max())
     high = min((level.y for level in levels if level.y >= high), default=high)
@@ -130,36 +133,42 @@ def _beside(left: float) -> str:
     return f'x="{left:.1f}%" ' + ('dx="-4" text-anchor="end"' if left > 50 else 'dx="4"')
 
 
-def _points(across: np.ndarray, up: np.ndarray, x: Axis, y: Axis) -> list[str]:
-    columns, rows = (x.share(across) * _GRID).astype(int), (_GRID - y.share(up).clip(0, 1) * _GRID).astype(int)
-    return [f"{column},{row}" for column, row in zip(columns.tolist(), rows.tolist(), strict=True)]
+def _path(kind: str, across: np.ndarray, up: np.ndarray, lifts: np.ndarray | bool) -> str:
+    """A path through points given as shares of the axes. The pen lifts before those marked, and leaves a dot."""
+    columns, rows = ((share * _GRID).astype(int).clip(0, _GRID) for share in (across, 1 - up))
+    # Looking the numbers up is several times as fast as formatting them.
+    steps = np.strings.add(np.where(lifts, b"h0M", b" "), np.strings.add(_COLUMNS[columns], _ROWS[rows]))
+    return f'<path class="{kind}" d="M{steps.tobytes().replace(bytes(1), b"").decode().removeprefix("h0M")}h0"/>'
 
 
 def _stroke(trace: Trace, x: Axis, y: Axis) -> str:
-    points = _points(trace.x, trace.y, x, y)
-
-    def path(style: str, steps: str) -> str:
-        return f'<path class="{trace.colour} {style}" d="M{steps}"/>'
-
+    points, kind = (x.share(trace.x), y.share(trace.y)), f"{trace.colour} {trace.style}"
     if trace.style in ("dots", "blocks"):
-        return path(trace.style, "h0M".join(dict.fromkeys(points)) + "h0")
-    if len(points) <= _FEW_POINTS:
-        return path(trace.style, " ".join(points)) + path("dots", "h0M".join(points) + "h0") * (trace.style == "line")
+        return _path(kind, *points, True)
+    if len(trace.x) <= _FEW_POINTS:
+        return _path(kind, *points, False) + (
+            _path(f"{trace.colour} dots", *points, True) if trace.style == "line" else ""
+        )
     # A line across an outage would show readings that nobody took.
-    steps = np.diff(trace.x)
-    for before in np.flatnonzero(steps > _GAP_IN_STEPS * np.partition(steps, len(steps) * 3 // 4)[len(steps) * 3 // 4]):
-        points[before] += "h0"
-        points[before + 1] = "M" + points[before + 1]
-    return path(trace.style, " ".join(points) + "h0")
+    steps, usual = trace.x - np.concatenate([trace.x[:1], trace.x[:-1]]), len(trace.x) * 3 // 4
+    return _path(kind, *points, steps > _GAP_IN_STEPS * np.partition(steps, usual)[usual])
 
 
-def _ticks(x: Axis, y: Axis) -> Iterator[str]:
-    for value, label in y.ticks:
-        at = f"{100 - 100 * y.share(value):.1f}%"
-        yield f'<line x2="100%" y1="{at}" y2="{at}"/><text class="y" x="-8" y="{at}">{escape(label)}</text>'
-    for value, label in x.ticks:
-        at = f"{100 * x.share(value):.1f}%"
-        yield f'<line x1="{at}" x2="{at}" y2="100%"/><text class="x" x="{at}" y="100%" dy="18">{escape(label)}</text>'
+@lru_cache(256)
+def _ticks_up(y: Axis) -> str:
+    places = ((f"{100 - 100 * y.share(value):.1f}%", escape(label)) for value, label in y.ticks)
+    return "".join(
+        f'<line x2="100%" y1="{at}" y2="{at}"/><text class="y" x="-8" y="{at}">{text}</text>' for at, text in places
+    )
+
+
+@lru_cache(256)
+def _ticks_across(x: Axis) -> str:
+    places = ((f"{100 * x.share(value):.1f}%", escape(label)) for value, label in x.ticks)
+    return "".join(
+        f'<line x1="{at}" x2="{at}" y2="100%"/><text class="x" x="{at}" y="100%" dy="18">{text}</text>'
+        for at, text in places
+    )
 
 
 def _marks(marks: Sequence[Mark], x: Axis) -> Iterator[str]:

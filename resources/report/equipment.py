@@ -10,7 +10,7 @@ import pandas as pd
 from models.status import WORDS
 from resources.lake import Lake, Tag
 from resources.published import Published
-from resources.report import charts, pictures, words
+from resources.report import pictures, words
 from resources.report.axes import Axis
 from resources.report.charts import Mark, Trace
 from resources.report.evidence import Evidence, Unit
@@ -31,6 +31,7 @@ def write(
 ) -> None:
     """Write the pages of one family's rows of the fleet. They show no age, so they last until a table changes."""
     picture, published = pictures.of(family), Published(lake, family, now)
+    past = events[events["time"] <= now] if len(events) else events
 
     def write_all() -> None:
         evidence = Evidence(lake, family, published.in_service, now)
@@ -38,18 +39,22 @@ def write(
         listed_limits = render("limits.html", limits=limits)
         verdicts = {row["equipment_id"]: row for row in lake.read(f"{family}/verdicts").to_dict("records")}
         nameplates, marks = register.to_dict("index"), defaultdict(list)
-        for event in events.itertuples():
+        for event in past.itertuples():
             marks[event.equipment_id].append(Mark(event.event.replace("_", " "), event.time.timestamp()))
         for row in fleet.to_dict("records"):
             name = row["equipment_id"]
             verdict, nameplate = _known(verdicts.get(name, {})), _known(nameplates.get(name, {}))
             unit = Unit(name, evidence, verdict, limits, nameplate, marks[name])
-            sections = [*picture.sections(unit), _statuses(unit)]
+            try:
+                sections, failure = [*picture.sections(unit), _statuses(unit)], None
+            except Exception as error:  # Whatever spoils a picture must not leave yesterday's verdict on the page.
+                sections, failure = [], f"{type(error).__name__}: {error}"
             pages.write(
                 row["path"],
                 "equipment.html",
                 row=row,
                 unit=unit,
+                failure=failure,
                 rule=picture.RULE,
                 limits=listed_limits,
                 sections=[section for section in sections if any(section.parts)],
@@ -57,7 +62,7 @@ def write(
             )
 
     tables = [lake.tags(f"{family}/{table}") for table in ("readings", "assessments", "verdicts", *picture.TABLES)]
-    frames = [fleet.drop(columns=["rank", "age_days"]).sort_values("equipment_id").set_index("path"), register, events]
+    frames = [fleet.drop(columns=["rank", "age_days"]).sort_values("equipment_id").set_index("path"), register, past]
     pages.refresh(f"{family} equipment", list(fleet["path"]), (tables, [f.to_csv() for f in frames]), write_all)
 
 
@@ -70,5 +75,5 @@ def _statuses(unit: Unit) -> Section:
     lanes = [Trace("", time[concern == at], concern[concern == at], word, "blocks") for at, word in enumerate(WORDS)]
     if len(time) < 2 or time[0] == time[-1]:
         return Section("", [])
-    chart = charts.plot("Status of each reading", lanes, y=_LANES, marks=unit.events, height=100, is_wide=True)
+    chart = unit.plot("Status of each reading", lanes, y=_LANES, height=100, is_wide=True)
     return Section("Record", [chart], "Every reading, judged by the present limits and model.")

@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
+from markupsafe import Markup
 
 from models.status import WORDS
 from resources.lake import Lake
+from resources.report import axes, charts
+from resources.report.axes import Axis
 from resources.report.charts import Level, Mark, Trace
 
 Columns = dict[str, np.ndarray]
 _BUCKETS = 240
 _NOTHING = np.empty(0)
+_SPANS = "SELECT equipment_id, epoch(min(time)) AS first, epoch(max(time)) AS last FROM readings GROUP BY 1 ORDER BY 1"
 
 
 class Evidence:
@@ -26,20 +31,19 @@ class Evidence:
     def __init__(self, lake: Lake, family: str, campaigns: Sequence[str], now: pd.Timestamp) -> None:
         self._lake, self._family, self._campaigns, self._now = lake, family, list(campaigns), now
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
-        self._database.execute("SET TimeZone = 'UTC'")
         self._columns: dict[str, list[str]] = {}
         self._answers: dict[str, dict[str, Columns]] = {}
 
     def columns(self, table: str) -> list[str]:
         """A table's columns, none if it is missing or empty. Queries may then name it, or `all_TABLE` for it uncut."""
         if table not in self._columns:
-            import pyarrow.dataset as ds
-
             key = f"{self._family}/{table}"
             files = [self._lake.root / key / f"{part}.parquet" for part in self._lake.parts(key)]
             files = [file for file in files if pq.read_metadata(file).num_rows]
             schemas = [pq.read_schema(file) for file in files] or [pa.schema([])]
-            rows = ds.dataset(files, pa.unify_schemas(schemas, promote_options="permissive"))
+            rows = ds.dataset(
+                files, pa.schema(map(_without_zone, pa.unify_schemas(schemas, promote_options="permissive")))
+            )
             names = self._columns[table] = rows.schema.names
             if names:
                 self._database.register(f"all_{table}", rows)
@@ -83,6 +87,18 @@ class Unit:
     nameplate: Mapping[str, Any]
     events: Sequence[Mark]
 
+    @cached_property
+    def period(self) -> Axis | None:
+        """From the first reading to the last, or to a later event. Charts that share it can be read together."""
+        span = self.rows("readings", ["time"], _SPANS)
+        if not span or np.isnan(span["first"][0]):
+            return None
+        return axes.times(span["first"][0], max([span["last"][0], *(event.x for event in self.events)]))
+
+    def plot(self, title: str, traces: Sequence[Trace], **look: Any) -> Markup:
+        """A chart of the unit's whole period, with its events."""
+        return charts.plot(title, traces, x=self.period, marks=self.events, **look)
+
     def levels(self, **statuses: str) -> list[Level]:
         """The limits of these names, each with the status that it brings."""
         return [Level.of(status, self.limits[name]) for name, status in statuses.items() if name in self.limits]
@@ -98,9 +114,15 @@ class Unit:
 
         A column that the table lacks gives an empty trace; `status` gives its rank of concern.
         """
-        present = tuple(name for name in names if name in self.evidence.columns(table))
+        columns = self.evidence.columns(table)
+        present = tuple(name for name in names if name in columns)
         rows = self.rows(table, ["time"], _thinning(table, present, last_s)) if present else {}
         return {name: Trace("", *_in_order(rows, name)) for name in names}
+
+
+def _without_zone(column: pa.Field) -> pa.Field:
+    """Our times are UTC, and DuckDB works several times as fast on those that name no zone."""
+    return column.with_type(pa.timestamp(column.type.unit)) if pa.types.is_timestamp(column.type) else column
 
 
 def newest(count: int) -> str:

@@ -28,7 +28,7 @@ class Pages:
 
     def write(self, path: str, template: str, **values: object) -> Path:
         """Render one page."""
-        atomic.write_text(self.root / path, render(template, root="../" * path.count("/"), **values))
+        atomic.write_text(self.root / path, render(template, root="../" * path.count("/"), **values), durable=False)
         return self.root / path
 
     def refresh(self, name: str, paths: list[str], shown: object, write: Callable[[], object]) -> None:
@@ -38,7 +38,7 @@ class Pages:
         if not (kept.exists() and kept.read_text() == stamp and all((self.root / path).exists() for path in paths)):
             kept.unlink(missing_ok=True)
             write()
-            atomic.write_text(kept, stamp)
+            atomic.write_text(kept, stamp, durable=False)
 
     def keep_only(self, folder: str, paths: list[str]) -> None:
         """Remove every other page under a folder."""

@@ -35,12 +35,11 @@ def write(home: Home, families: Sequence[str]) -> Path:
 
         with atomic.aside(home.reports / "fleet.csv") as draft:
             draft.write_bytes(spreadsheet.as_csv(fleet))
-        origins = {tag.facts["origin"] for family in families for tag in home.lake.tags(f"{family}/readings").values()}
         page = pages.write(
             "index.html",
             "fleet.html",
             now=now,
-            is_simulated="simulated" in origins,
+            is_simulated=methods.is_simulated(home, families),
             rows=fleet.to_dict("records"),
             counts={word: int(fleet["status"].eq(word).sum()) for word in reversed(WORDS)},
             worse=fleet.loc[fleet["change"] == "worse", "status"].value_counts().to_dict(),

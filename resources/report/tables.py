@@ -34,8 +34,14 @@ def plain(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bo
         return None
     cells = [[words.cell(value) for value in row] for row in rows]
     filled = [at for at in range(len(headings)) if any(row[at] for row in cells)]
-    columns = [Column(headings[at], "number" * any(isinstance(row[at], float) for row in rows)) for at in filled]
+    columns = [Column(headings[at], _kind([row[at] for row in rows])) for at in filled]
     return Table(columns, [[(row[at], "") for at in filled] for row in cells], is_wide)
+
+
+def _kind(values: Sequence[object]) -> str:
+    if any(isinstance(value, float) for value in values):
+        return "number"
+    return "prose" * any(isinstance(value, str) and len(value) > _PROSE for value in values)
 
 
 def of_frame(frame: pd.DataFrame) -> Table:

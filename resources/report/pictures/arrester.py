@@ -30,7 +30,7 @@ def _currents(unit: Unit) -> Section:
         levels.append(Level(f"first values {first:.3g}", first, "grey"))
         for growth in unit.levels(growth_attention_pct="attention", growth_severe_pct="severe"):
             levels.append(Level(f"{growth.status}: +{growth.y:g}%", first * (1 + growth.y / 100), growth.status))
-    plot = partial(charts.plot, marks=unit.events, from_zero=True, is_wide=True)
+    plot = partial(unit.plot, from_zero=True, is_wide=True)
     return Section(
         "Leakage current",
         [

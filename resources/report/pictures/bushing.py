@@ -2,7 +2,7 @@
 
 from models.bushing.indicators import INDICATORS, LEVELS
 from models.bushing.rule import INDEX_CUTS
-from resources.report import axes, charts, tables
+from resources.report import axes, tables
 from resources.report.charts import Level, Trace
 from resources.report.evidence import Unit
 from resources.report.pictures import Section
@@ -26,11 +26,10 @@ def sections(unit: Unit) -> list[Section]:
     trends = unit.trends("readings", list(INDICATORS))
     (sisters,) = unit.trends("assessments", ["sister_tan_delta_pct"]).values()
     plots = {
-        name: charts.plot(
+        name: unit.plot(
             f"{title.capitalize()} ({measure})",
             [trends[name], *[sisters._replace(label="sister phases", colour="grey")] * (name == "tan_delta_pct")],
             levels=_limits(unit, name, trends[name]),
-            marks=unit.events,
             height=100 if name in _CONDITIONS else 130,
         )
         for name, (title, measure, *_) in INDICATORS.items()
@@ -52,14 +51,17 @@ def _risk(unit: Unit) -> Section:
     ]
     levels = list(map(Level.of, _GRADES, INDEX_CUTS))
     said = unit.verdict
-    rows = [("The rule", said.get("rule_status"), f"{said.get('rule_index', 0):.2f}" * ("rule_index" in said), None)]
+    index, risk_index, chance = (
+        format(said[name], form) if name in said else ""
+        for name, form in {"rule_index": ".2f", "risk_index": ".2f", "warning_probability": ".0%"}.items()
+    )
+    rows = [("The rule", said.get("rule_status"), index, "")]
     if "model_status" in said:
-        chance = said.get("warning_probability")
-        rows.append(("The model", said["model_status"], f"{said['risk_index']:.2f}", chance and f"{chance:.0%}"))
+        rows.append(("The model", said["model_status"], risk_index, chance))
     return Section(
         "Risk",
         [
-            charts.plot("Index", traces, y=_SHARES, levels=levels, marks=unit.events, height=170, is_wide=True),
+            unit.plot("Index", traces, y=_SHARES, levels=levels, height=170, is_wide=True),
             tables.plain(["Newest reading", "Level", "Index", "Worse within 15 minutes"], rows, is_wide=True),
         ],
         "The limits are those of the weighted index. One indicator past its own limit also raises the status.",

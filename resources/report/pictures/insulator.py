@@ -27,7 +27,7 @@ _SPOT = {
 }
 _MOST_SPOTS = 24
 _SPOTS = f"""
-    SELECT equipment_id, strftime(time::TIMESTAMP, '%Y-%m-%d') AS day,
+    SELECT equipment_id, strftime(time, '%Y-%m-%d') AS day,
         * EXCLUDE (equipment_id, time) REPLACE (round(methyl_loss_pct, 1) AS methyl_loss_pct,
         round(hydroxyl_gain_pct, 1) AS hydroxyl_gain_pct)
     FROM (SELECT equipment_id, time, {", ".join(_SPOT)} FROM assessments)
@@ -86,4 +86,4 @@ def _ageing(unit: Unit) -> Markup | None:
         return None
     levels = unit.levels(attention_loss_pct="attention", abnormal_loss_pct="abnormal", severe_loss_pct="severe")
     dots = loss._replace(label="the best and the worst spot", style="dots")
-    return charts.plot("Methyl loss (%)", [dots], levels=levels, marks=unit.events, from_zero=True, is_wide=True)
+    return unit.plot("Methyl loss (%)", [dots], levels=levels, from_zero=True, is_wide=True)

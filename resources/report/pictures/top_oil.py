@@ -17,10 +17,11 @@ _FORECAST = """
 """
 _ERRORS = """
     SELECT equipment_id, horizon_h::DOUBLE AS horizon_h,
-        sqrt(avg((forecast_c - actual_c) ** 2) FILTER (model = 'served')) AS served_k,
-        sqrt(avg((forecast_c - actual_c) ** 2) FILTER (model = 'persistence')) AS persistence_k,
+        sqrt(avg(error * error) FILTER (model = 'served')) AS served_k,
+        sqrt(avg(error * error) FILTER (model = 'persistence')) AS persistence_k,
         100 * avg((actual_c BETWEEN lower_c AND upper_c)::INT) FILTER (model = 'served') AS covered_pct
-    FROM backtest WHERE model IN ('served', 'persistence') GROUP BY ALL ORDER BY equipment_id, horizon_h
+    FROM (SELECT *, forecast_c - actual_c AS error FROM backtest WHERE model IN ('served', 'persistence'))
+    GROUP BY ALL ORDER BY equipment_id, horizon_h
 """
 _HORIZONS = Axis(1, 24, [(hour, str(hour)) for hour in (1, 6, 12, 18, 24)], "hours ahead")
 _TEMPERATURES = {
@@ -82,8 +83,8 @@ def _history(unit: Unit, levels: list[Level]) -> Section:
     return Section(
         "History",
         [
-            charts.plot("Temperature (°C)", traces, levels=levels, marks=unit.events, height=190, is_wide=True),
-            charts.plot("Load (p.u.)", [around["load_pu"]], from_zero=True, height=110),
-            charts.plot("Ambient (°C)", [around["ambient_c"]], height=110),
+            unit.plot("Temperature (°C)", traces, levels=levels, height=190, is_wide=True),
+            unit.plot("Load (p.u.)", [around["load_pu"]], from_zero=True, height=110),
+            unit.plot("Ambient (°C)", [around["ambient_c"]], height=110),
         ],
     )

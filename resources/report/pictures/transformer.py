@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from models.transformer import duval
 from models.transformer.faults import MEANINGS
-from resources.report import charts, tables, words
+from resources.report import tables, words
 from resources.report.charts import Level
 from resources.report.evidence import Unit, newest
 from resources.report.pictures import Section
@@ -67,7 +67,7 @@ def sections(unit: Unit) -> list[Section]:
     """The diagnosis where the gas is abnormal, then the trends."""
     trends = unit.trends("readings", _GASES)
     plots = [
-        charts.plot(words.heading(gas), [trend], levels=_limits(unit, gas), marks=unit.events, from_zero=True)
+        unit.plot(words.heading(gas), [trend], levels=_limits(unit, gas), from_zero=True)
         for gas, trend in trends.items()
     ]
     note = "The limits are C57.104's Tables 1 and 2 for the newest sample. A bound such as <1 is drawn at 1."
@@ -83,7 +83,7 @@ def _other_sources(unit: Unit) -> Section:
     plots = []
     for name, trend in unit.trends("readings", list(_OTHERS)).items():
         levels = list(map(Level.of, ("attention", "abnormal"), np.atleast_1d(unit.limits.get(name, []))))
-        plots.append(charts.plot(_OTHERS[name], [trend], levels=levels, marks=unit.events, height=120))
+        plots.append(unit.plot(_OTHERS[name], [trend], levels=levels, height=120))
     return Section("Infrared, discharges and oil quality", plots)
 
 

@@ -1,0 +1,41 @@
+import pandas as pd
+
+from resources.home import Home
+from resources.lake import Tag
+from resources.report import studies, tables
+
+SCORES = pd.DataFrame(
+    {
+        "method": ["<i>ours</i>", "plain"],
+        "published_rmse_c": [1.5, None],
+        "rmse_c": [2.34567, 12.0],
+        "rmse_c_low": [2.1, None],
+        "rmse_c_high": [2.6, None],
+    }
+)
+
+
+def test_an_interval_joins_its_value_and_the_published_value_stands_beside_it():
+    table = tables.of_frame(SCORES)
+    assert [column.heading for column in table.columns] == ["Method", "RMSE (°C)", "Paper"]
+    assert [row[1:] for row in table.rows] == [(("2.35", "2.10 to 2.60"), ("1.5", "")), (("12.00", ""), ("", ""))]
+    assert ["published" in column.kind for column in table.columns] == [False, False, True]
+
+
+def test_a_study_page_shows_what_is_made_and_says_why_the_rest_is_not(tmp_path):
+    home = Home(tmp_path)
+    home.lake.write("bushing/readings", SCORES, Tag(facts={"origin": "simulated"}), "demo")
+    home.lake.write("bushing/table_02_scores", SCORES.assign(data_origin="simulated", profile="smoke"), Tag())
+    home.lake.write("bushing/study_leak", SCORES[:0], Tag(shortage="Too few weeks."))
+    study = studies.Study("bushing", {"table_02_scores": "Each `model`.", "study_leak": "", "figure_modes": ""})
+    overview = studies.write(home, [study])
+
+    page = (home.reports / "studies" / "bushing.html").read_text()
+    for words in ("Table 2. Scores", "&lt;i&gt;ours", "<code>model</code>", "Too few weeks.", "Not made yet"):
+        assert words in page
+    assert "Simulated data" in page
+    assert "studies/bushing.html" in overview.read_text()
+
+    home.lake.keep_only("bushing/readings", [])
+    assert "studies/bushing.html" not in studies.write(home, [study]).read_text()
+    assert not (home.reports / "studies" / "bushing.html").exists()

@@ -1,13 +1,24 @@
 """From gas samples and the other sources to diagnoses and verdicts."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pandas as pd
 
 from assets.family import Family
 from data_contracts.families.transformer import SCHEMA
 from models import status, transformer
+from models.candidate import Candidate, Stored
+from models.profile import Profile
 from models.transformer.limits import TransformerLimits
+from resources import checkpoints
 
 family = Family(SCHEMA, TransformerLimits, lambda end, seed, profile: transformer.simulator.fleet(end, seed, profile))
+
+
+def checkpoint_of(limits: TransformerLimits) -> Callable[[], dict[str, np.ndarray]]:
+    """Loads the pretrained ResNet that the settings name, when a training turns out to need it."""
+    return lambda: checkpoints.resnet(limits.image_checkpoint) if limits.image_checkpoint else {}
 
 
 @family.stage
@@ -22,12 +33,49 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     return transformer.windows.steps(cleaned)
 
 
+@family.candidate()
+def candidate(
+    readings: pd.DataFrame,
+    windows: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: TransformerLimits,
+    profile: Profile,
+    seed: int,
+) -> Candidate:
+    """A five-gas diagnosis from the labelled samples and, where they have more sources, the PI-Transformer."""
+    context = transformer.verdict.Context(equipment, events, limits)
+    return transformer.served.candidate(readings, windows, context, checkpoint_of(limits), profile, seed)
+
+
+@family.contest
+def served_loss(
+    model: Stored,
+    rows: pd.DataFrame,
+    readings: pd.DataFrame,
+    windows: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: TransformerLimits,
+) -> np.ndarray:
+    context = transformer.verdict.Context(equipment, events, limits)
+    return transformer.served.losses(model, rows, readings, windows, context)
+
+
 @family.table
 def assessments(
-    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
+    readings: pd.DataFrame,
+    windows: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: TransformerLimits,
+    model: Stored | None,
 ) -> pd.DataFrame:
     """Each sample's status by IEEE C57.104, and its fault by Duval, the ratio methods and the model."""
-    return transformer.verdict.assess(readings, equipment, events, limits)
+    context = transformer.verdict.Context(equipment, events, limits)
+    if model is None:
+        return transformer.verdict.assess(readings, context)
+    return transformer.served.assess(readings, windows, context, model)
 
 
 @family.table

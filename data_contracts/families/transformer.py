@@ -123,6 +123,7 @@ SCHEMA = Schema(
         Text("tank", "The compartment sampled", ("compartment", "tank type")),
         Text("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
         Text("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
+        Text("collection", "Who published a labelled case; the study leaves each out in turn", ("source",)),
         Text("known_location", "Where the labelled fault was found", ("fault location",)),
     ),
     labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},

@@ -30,6 +30,13 @@ def allowed_by(labels: ArrayLike) -> np.ndarray:
     return np.array([[state in word.split("/") for state in STATES] for word in words])[codes]
 
 
-def is_right(codes: np.ndarray, labels: ArrayLike) -> np.ndarray:
-    """Whether each call is a state that its label allows."""
+def likeliest(chances: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """The name of each row's likeliest state; missing where the row is."""
+    return named(np.where(np.isnan(chances[:, 0]), NONE, chances.argmax(axis=1)))
+
+
+def is_right(calls: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """Whether each call, a code or a name, is a state that its label allows."""
+    called = np.asarray(calls)
+    codes = called if called.dtype.kind == "i" else pd.Index(STATES).get_indexer(called)
     return (allowed_by(labels) & (codes[:, None] == np.arange(len(STATES)))).any(axis=1)

@@ -55,7 +55,7 @@ class TransformerLimits(Limits, frozen=True):
         hold_days: A monitor keeps a status this long after the last reading that earned it.
         watch_days: A faulty unit stays at `attention` this long after its oil is processed.
         ir_max_c: For `attention` and `abnormal`, as is `pd_pc`. Oil quality asks for `attention` only.
-        image_checkpoint: A timm ResNet-18 or ResNet-34 for the image branch, by its name on the Hugging Face
+        image_checkpoint: A timm ResNet for the image branch, by its name on the Hugging Face
             hub or as a folder. Without one nothing is downloaded.
     """
 

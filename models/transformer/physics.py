@@ -2,12 +2,33 @@
 
 import numpy as np
 
-from models.transformer import duval
-from models.transformer.faults import D1, D2, NONE, PD, T1, T2, T3
+from models.transformer import duval, ratios
+from models.transformer.faults import D1, D2, NONE, PD, STATES, T1, T2, T3, N
 from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 
 # Under these levels (C57.104, Table 1, breathing) a gas is background, and its share means little.
 _BACKGROUND_PPM = np.array([40, 20, 15, 50, 2])
+# A laboratory's scatter: a share of each gas, and ppm near the limit of detection.
+_SCATTER, _SCATTER_PPM, _DRAWS = 0.2, np.array([3, 1, 1, 1, 0.3]), 48
+
+
+def is_raised(ppm: np.ndarray) -> np.ndarray:
+    """Whether any key gas stands above the background."""
+    return np.asarray((ppm[:, :5] > _BACKGROUND_PPM).any(axis=1))
+
+
+def votes(ppm: np.ndarray) -> np.ndarray:
+    """The share of calls for each state by triangle, pentagon and IEC ratios, were the sample measured many times.
+
+    A sample near a border, or with gases near detection, spreads its votes. All samples get the same errors,
+    so that none depends on the others.
+    """
+    counts = np.zeros((len(ppm), len(STATES)))
+    for share, offset in np.random.default_rng(0).normal(size=(_DRAWS, 2, 5)):
+        again = np.maximum(ppm * np.exp(_SCATTER * share) + _SCATTER_PPM * offset, 0.01)
+        for codes in (call(again), duval.pentagon(again), ratios.iec_60599(again)):
+            counts[:, N + 1 :] += codes[:, None] == np.arange(N + 1, len(STATES))
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
 def call(ppm: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A status, a reason and a fault for each reading. The rules set the status; a model only helps to name the fault."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -27,24 +28,31 @@ _OTHER_FLUIDS = r"(?i)ester|fr3|midel|envirotemp|biotemp|vegetable|soy|silicon|a
 _CLOSE = 0.5
 
 
-def assess(
-    readings: pd.DataFrame,
-    equipment: pd.DataFrame,
-    events: pd.DataFrame,
-    limits: TransformerLimits,
-    diagnose: Diagnose | None = None,
-) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Context:
+    """What a verdict needs beside the readings.
+
+    Attributes:
+        equipment: The register, for `commissioned` and `fluid`.
+        events: Oil processing, new sensors and replacements.
+        limits: The standard's and ours.
+    """
+
+    equipment: pd.DataFrame = field(default_factory=pd.DataFrame)
+    events: pd.DataFrame = field(default_factory=pd.DataFrame)
+    limits: TransformerLimits = field(default_factory=TransformerLimits)
+
+
+def assess(readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None) -> pd.DataFrame:
     """Judge every gas sample as read, and every other reading at which a finding begins or ends.
 
     Args:
         readings: By equipment and time. The result keeps their index.
-        equipment: The register, for `commissioned` and `fluid`.
-        events: Oil processing, new sensors and replacements.
-        limits: The standard's and ours.
+        context: The registers and the limits.
         diagnose: A learned diagnosis, if one is served.
     """
     is_sample, unit = gases.is_sample(readings), history.units_of(readings)
-    other = condition.judged(readings, events, limits)
+    other = condition.judged(readings, context.events, context.limits)
     is_news = other["status"].to_numpy() != np.nan_to_num(history.previous(other["status"].to_numpy(), unit))
     sample = history.last_where(is_sample, unit)
     is_unsampled = (sample < 0) & (np.diff(unit, append=-1) != 0)
@@ -52,7 +60,7 @@ def assess(
 
     # A reading without gases stands on the sample before it.
     places = np.where(sample < 0, -1, is_sample.cumsum() - 1)[kept]
-    table = _of_gases(readings, np.flatnonzero(is_sample), other, equipment, events, limits, diagnose)
+    table = _of_gases(readings, np.flatnonzero(is_sample), other, context, diagnose)
     table = table.reindex(places).reset_index(drop=True)
     status = table["status"].fillna(Status.UNKNOWN).to_numpy(dtype=int)
     reason = table["reason"].astype("str").fillna("No gas sample.")
@@ -66,19 +74,13 @@ def assess(
 
 
 def _of_gases(
-    readings: pd.DataFrame,
-    places: np.ndarray,
-    other: pd.DataFrame,
-    equipment: pd.DataFrame,
-    events: pd.DataFrame,
-    limits: TransformerLimits,
-    diagnose: Diagnose | None,
+    readings: pd.DataFrame, places: np.ndarray, other: pd.DataFrame, context: Context, diagnose: Diagnose | None
 ) -> pd.DataFrame:
     if not len(places):
         return pd.DataFrame(columns=["status", "reason", "is_monitor", "fault", "fault_duval"], dtype="str")
     samples = readings.iloc[places].reset_index(drop=True)
-    found, ppm = gassing.judged(samples, equipment, events, limits)
-    exempt = _exemption(samples, equipment)
+    found, ppm = gassing.judged(samples, context.equipment, context.events, context.limits)
+    exempt = _exemption(samples, context.equipment)
     is_judged = exempt.isna().to_numpy()
     ppm[~is_judged] = np.nan
 
@@ -87,7 +89,7 @@ def _of_gases(
     if diagnose and is_raised.any():
         chances[is_raised] = diagnose(places[is_raised], ppm[is_raised])
     by_rule = np.where(is_raised, physics.call(ppm), _without_key_gas(found))
-    calls = _weighed(chances, by_rule, found, ppm, limits).take(found["basis"]).reset_index(drop=True)
+    calls = _weighed(chances, by_rule, found, ppm, context.limits).take(found["basis"]).reset_index(drop=True)
     fault = calls["fault"].to_numpy()
     earlier = np.where(found["before"] >= 0, fault[found["before"]], NONE)
     reason = found["reason"] + _told(calls)
@@ -114,7 +116,7 @@ def _of_gases(
             "fault_rival": named(calls["rival"].to_numpy()),
             "fault_rival_probability": calls["rival_probability"],
             "fault_before_processing": named(earlier),
-            "fault_model": named(np.where(np.isnan(chances[:, 0]), NONE, np.nan_to_num(chances).argmax(axis=1))),
+            "fault_model": faults.likeliest(chances),
             "fault_duval": named(duval.triangle(ppm), duval.ZONES),
             "fault_pentagon": named(duval.pentagon(ppm), duval.ZONES),
             "fault_iec": named(ratios.iec_60599(ppm), ratios.CALLS),
@@ -154,13 +156,16 @@ def _weighed(
     """The likeliest state that the rules leave open, and its rival.
 
     A model may find no fault only in a steady gas at status 2, and may not call plain arcing anything else.
+    Collections disagree on where D1 ends and D2 begins, so at a severe level of acetylene Duval's line stands.
     """
     is_open = np.ones(chances.shape, dtype=bool)
     is_open[:, N] = (found["dga_status"] == 2) & ~found["is_rising"]
     is_arcing = np.isin(by_rule, [D1, D2]) & (ppm[:, C2H2] > limits.arcing_ppm)
     is_open[is_arcing] = np.isin(np.arange(len(STATES)), [D1, D2])
+    is_settled = is_arcing & (ppm[:, C2H2] > (limits.c2h2.severe or np.inf)) & (duval.triangle(ppm) == by_rule)
     rows = np.flatnonzero(~np.isnan(chances[:, 0]))
-    order = np.argsort(-np.where(is_open, chances, -1)[rows], axis=1)[:, :2]
+    ranked = np.where(is_open, chances, -1) + (is_settled[:, None] & (by_rule[:, None] == np.arange(len(STATES))))
+    order = np.argsort(-ranked[rows], axis=1)[:, :2]
     best, second = np.take_along_axis(chances[rows], order, axis=1).T
     is_close = second >= _CLOSE * best
     weighed = {

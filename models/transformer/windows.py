@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.transformer import gases, history
-from models.transformer.gases import GASES
+from models.transformer.gases import GASES, KEY_GASES
 
 SOURCES = {
     "gases": GASES,
@@ -62,3 +62,9 @@ def steps(cleaned: pd.DataFrame) -> pd.DataFrame:
     store["ir_pixels"] = since["ir_pixels"].last()
     store[SOURCES["oil"]] = history.carried(gases.numbers(cleaned, SOURCES["oil"]), unit, days, _OIL_DAYS)[chosen]
     return store
+
+
+def is_multi_source(store: pd.DataFrame) -> np.ndarray:
+    """Whether a dated step has, beside the five gases, a source that watches the fault itself."""
+    watching = store[SOURCES["infrared"] + SOURCES["discharge"] + SOURCES["vibration"]].notna().any(axis=1)
+    return (store["time"].notna() & store[KEY_GASES].notna().all(axis=1) & watching).to_numpy()

@@ -1,17 +1,15 @@
-"""From the user's headers and cells to our names, numbers and units."""
+"""From the user's headers and cells to our names, numbers, units and UTC."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
 
-from data_contracts import times
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign, Parsed, Quantity, Text
-from data_contracts.tables import SOURCE
-
-TIME = Text("time", "When it was measured, in UTC", ("date", "timestamp", "datetime", "sample date"))
-EQUIPMENT = Text("equipment_id", "What was measured", ("equipment", "serial no", "serial number", "asset"))
-LABEL = Text("label", "The known condition")
+from data_contracts import headers, words
+from data_contracts.refusal import Problems, listed
+from data_contracts.schema import Campaign, Parsed
+from data_contracts.translation import Translation, covariate_name, no_column
 
 
 def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
@@ -20,103 +18,86 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     Where a quantity's cell is no plain number, `NAME_text` keeps it. For `<1` and `ND`, `NAME_is_bound` is
     true and the value is the bound, missing if unstated.
     """
-    files: list[Parsed] = []
-    problems: list[str] = []
-    for name, cells in raw.groupby("source_file", sort=False):
-        try:
-            files.append(_parse_file(cells.dropna(axis=1, how="all"), campaign, f"{campaign.name}/{name}"))
-        except Refusal as refusal:
-            problems += refusal.problems
-    if problems:
-        raise Refusal(*problems)
-    return Parsed(pd.concat(file.rows for file in files), pd.concat(file.reason for file in files))
-
-
-def match(headers: list[str], campaign: Campaign) -> dict[str, str]:
-    """The user's header for each of our columns that the file has."""
-    by_words = {_words(header): header for header in headers}
-    matched = {}
-    declared: list[Text | Quantity] = [
-        TIME,
-        EQUIPMENT,
-        LABEL,
-        *campaign.schema.texts,
-        *campaign.schema.quantities,
-    ]
-    for column in declared:
-        stated = campaign.manifest.columns.get(column.name)
-        spellings = [stated.source] if stated else [column.name, *column.aliases]
-        if found := [by_words[words] for words in map(_words, spellings) if words in by_words]:
-            matched[column.name] = found[0]
-    return matched
-
-
-def _parse_file(cells: pd.DataFrame, campaign: Campaign, place: str) -> Parsed:
-    schema, manifest = campaign.schema, campaign.manifest
-    headers = match(list(cells.columns), campaign)
-    needed = [quantity.name for quantity in schema.quantities if quantity.is_required] + ["time"] * schema.needs_time
-    problems = [
-        f"{place} has no column for {name}. "
-        f"Add one, or name yours under `columns:` in {campaign.manifest_name}, as `{name}: HEADER`."
-        for name in needed
-        if name not in headers
-    ]
-    problems += [
-        f"{place} has no column {name!r}. Take it out of `covariates:` in {campaign.manifest_name}."
-        for name in manifest.covariates
-        if name not in cells
-    ]
-    if "time" in headers and "equipment_id" not in headers and manifest.equipment_id is None:
-        problems.append(f"{place} names no equipment. Add `equipment_id: NAME` to {campaign.manifest_name}.")
-    if problems:
-        raise Refusal(*problems)
-
-    rows = cells[SOURCE].assign(campaign=campaign.name)
-    reason = pd.Series(None, index=cells.index, dtype="str")
-    for text in (EQUIPMENT, LABEL, *schema.texts):
-        if text.name in headers:
-            rows[text.name] = cells[headers[text.name]].str.strip().replace("", None)
-    if "equipment_id" not in rows:
-        own = place + ":" + rows["source_row"].astype("str")
-        rows["equipment_id"] = manifest.equipment_id or own
-    reason = reason.mask(rows["equipment_id"].isna(), "no equipment is named")
-    rows["time"] = pd.Series(pd.NaT, index=cells.index, dtype=times.UTC_TIME)
-    if "time" in headers:
-        rows["time"] = times.parse(cells[headers["time"]].str.strip(), campaign, place)
-        reason = reason.mask(rows["time"].isna(), '"' + cells[headers["time"]] + '" is no time')
-    if "label" in rows:
-        ours = rows["label"].str.lower().map(schema.labels).astype("str")
-        reason = reason.mask(rows["label"].notna() & ours.isna(), '"' + rows["label"] + '" is no known label')
-        rows["label"] = ours
-    for quantity in schema.quantities:
-        if quantity.name in headers:
-            rows = rows.assign(**_numbers(cells[headers[quantity.name]], quantity.name))
-            stated = manifest.columns.get(quantity.name)
-            if stated and stated.unit and stated.unit != quantity.unit:
-                rows[quantity.name] = _converted(rows[quantity.name], stated.unit, quantity, campaign)
-    for name in manifest.covariates:
-        rows[name] = _numbers(cells[name], name)[name]
+    problems = Problems()
+    files = _translated(raw, campaign, problems)
+    if all(file.is_read for file in files):
+        problems += _absent(files, campaign)
+    problems.refuse()
+    _note_unread(files, campaign)
+    frames = [pd.DataFrame(file.rows, copy=False) for file in files]
+    rows = (pd.concat(frames) if len(frames) > 1 else frames[0]).set_axis(raw.index)
+    reason = pd.concat(file.reason for file in files).set_axis(raw.index)
+    for name in rows.columns:
+        if name.endswith("_is_bound"):
+            rows[name] = rows[name].eq(True)
+        elif name in ("equipment_id", *campaign.schema.identity) and rows[name].dtype == "str":
+            rows[name] = words.in_one_case(rows[name])
     return Parsed(rows, reason)
 
 
-def _words(header: str) -> str:
-    return re.sub(r"[\W_]+", " ", header.casefold()).strip()
+def match(present: Iterable[str], campaign: Campaign) -> dict[str, str]:
+    """The user's header for each of our columns that is present."""
+    return {name: claims[0].header for name, claims in headers.match(present, campaign, campaign.name).items()}
 
 
-def _numbers(cells: pd.Series, name: str) -> dict[str, pd.Series]:
-    cells = cells.str.strip()
-    values = pd.to_numeric(cells.str.removeprefix("<"), errors="coerce").astype(float)
-    is_bound = (cells.str.startswith("<") & values.notna()) | cells.str.upper().eq("ND")
-    text = cells.where(is_bound | (values.isna() & cells.ne("")))
-    return {name: values} | ({f"{name}_text": text, f"{name}_is_bound": is_bound} if text.notna().any() else {})
+def implied(raw: pd.DataFrame, campaign: Campaign) -> dict[str, str]:
+    """The user's header for each of our columns, where all files agree and it is not our own name."""
+    found = defaultdict(set)
+    for file in _translated(raw, campaign, Problems()):
+        for ours, theirs in file.taken.items():
+            found[ours].add(theirs)
+    return {ours: min(theirs) for ours, theirs in found.items() if len(theirs) == 1 and ours not in theirs}
 
 
-def _converted(values: pd.Series, unit: str, quantity: Quantity, campaign: Campaign) -> pd.Series:
-    import pint
+def measures(campaign: Campaign) -> list[str]:
+    """The names that the campaign's quantities and covariates have in `readings`."""
+    covariates = (covariate_name(header, campaign) for header in campaign.manifest.covariates)
+    return [*(quantity.name for quantity in campaign.schema.quantities), *covariates]
 
-    try:
-        return pd.Series(pint.Quantity(values.to_numpy(), unit).m_as(quantity.unit), index=values.index)
-    except (pint.PintError, ValueError) as error:
-        raise Refusal(
-            f"{campaign.manifest_name}: {unit!r} is no unit of {quantity.name}. Write one such as {quantity.unit}."
-        ) from error
+
+def _translated(raw: pd.DataFrame, campaign: Campaign, problems: Problems) -> list[Translation]:
+    """Each file on its own, with the columns that it has, indexed by the row that a user sees."""
+    names, files = raw["source_file"], []
+    starts = [0, *np.flatnonzero(names.array[1:] != names.array[:-1]) + 1]
+    for start, end in zip(starts, [*starts[1:], len(raw)], strict=True):
+        part, name = raw.iloc[start:end], names.iloc[start]
+        part = part.set_axis(pd.Index(part["source_row"].to_numpy(), copy=False))
+        cells = {header: column for header, column in part.items() if column.notna().any()}
+        files.append(Translation(cells, name, campaign.for_file(name), problems))
+        with problems.gathered():
+            files[-1].read()
+    return files
+
+
+def _absent(files: list[Translation], campaign: Campaign) -> Iterator[str]:
+    """What the campaign needs and no file has. Its files may each hold some of the columns."""
+    schema, manifest, first = campaign.schema, campaign.manifest, files[0]
+    measured = set(measures(campaign))
+    found = {name for file in files for name in (*file.taken, *measured.intersection(file.rows))}
+    required = [quantity.name for quantity in schema.quantities if quantity.is_required]
+    stated = [name for name, column in manifest.columns.items() if column]
+    for name in dict.fromkeys([*required, *stated]):
+        if name not in found:
+            yield no_column(first.place, name, first.headers, campaign)
+    taken = {headers.key(header) for file in files for header in file.taken.values()}
+    for name in manifest.covariates:
+        if headers.key(name) not in taken and covariate_name(name, campaign) not in found:
+            yield f'{first.place} has no column "{name}". Mend `covariates:` in {campaign.manifest_name}.'
+    if schema.read:
+        return
+    if not measured & found and not required:
+        yield no_column(first.place, schema.quantities[0].name, first.headers, campaign)
+    for file in files if measured & found else ():
+        if measured.isdisjoint(file.rows) and measured.isdisjoint(file.taken) and "tag" not in file.taken:
+            yield (
+                f"{file.place} has no column that {schema.family} measures, only {listed(file.headers)}. "
+                f"Name yours under `columns:` in {campaign.manifest_name}, or list the other files under `files:`."
+            )
+
+
+def _note_unread(files: list[Translation], campaign: Campaign) -> None:
+    if unread := dict.fromkeys(header for file in files for header in file.unread):
+        campaign.notes.append(
+            f"{campaign.name}: columns that were not read: {listed(unread, 20)}. "
+            f"To use one, name it under `columns:` or `covariates:` in {campaign.manifest_name}."
+        )

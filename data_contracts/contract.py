@@ -1,53 +1,100 @@
-"""The Great Expectations suite that a campaign must pass, derived from its family's declaration."""
+"""The Great Expectations suites that a campaign must pass, derived from its family's declaration."""
 
 import os
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign
+from data_contracts import units
+from data_contracts.refusal import Refusal, listed
+from data_contracts.schema import Campaign, Quantity
 
 _SHARE_POSSIBLE = 0.5
+_MOST_ROWS = 200_000
+_ROWS_TO_JUDGE_A_FILE = 3
+# What loggers write for a dead sensor. It says nothing about the unit.
+_NO_SIGNAL = (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535)
 
 
 def enforce(rows: pd.DataFrame, campaign: Campaign) -> int:
-    """Refuse rows that cannot be what their headers say; otherwise give the number of expectations met."""
+    """Refuse rows that cannot be what their headers say; otherwise give the number of expectations met.
+
+    The campaign is judged as a whole and then file by file, since one export in Fahrenheit can hide among many in
+    Celsius. A share and a median need no more than a large sample.
+    """
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
     from great_expectations import expectations as expect
+
+    quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in rows]
+    sample = rows[["source_file", *(quantity.name for quantity in quantities)]]
+    if len(rows) > _MOST_ROWS:
+        file_starts = np.flatnonzero(~sample["source_file"].duplicated())[:, None] + np.arange(50)
+        chosen = np.union1d(np.random.default_rng(0).integers(len(rows), size=_MOST_ROWS), file_starts)
+        sample = sample.iloc[chosen[chosen < len(rows)]]
+    values = pd.DataFrame({quantity.name: _signal(sample[quantity.name], quantity) for quantity in quantities})
+    values = values.reindex(sample.index).assign(source_file=sample["source_file"]).reset_index(drop=True)
+    by_file = values.groupby("source_file")
+    medians = by_file.median().where(by_file.count() >= _ROWS_TO_JUDGE_A_FILE)
+
+    whole: list[Any] = [expect.ExpectTableRowCountToBeBetween(min_value=1)]
+    each: list[Any] = []
+    for quantity in quantities:
+        name = quantity.name
+        if not values[name].notna().any():
+            continue
+        low, high = quantity.possible
+        whole.append(
+            expect.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high, mostly=_SHARE_POSSIBLE)
+        )
+        low, high = _usual(quantity)
+        if quantity.typical_median:
+            whole.append(expect.ExpectColumnMedianToBeBetween(column=name, min_value=low, max_value=high))
+        if len(medians) > 1 and medians[name].notna().any():
+            each.append(expect.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high))
+
+    broken = _broken(values, whole) | (_broken(medians.reset_index(), each) if each else set())
+    if None in broken:
+        raise Refusal(f"{campaign.name} has no rows. Export it again.")
+    if broken:
+        raise Refusal(*(_problem(q, by_file[q.name].median(), campaign) for q in quantities if q.name in broken))
+    return len(whole) + len(each)
+
+
+def _usual(quantity: Quantity) -> tuple[float, float]:
+    return quantity.typical_median or quantity.possible
+
+
+def _signal(values: pd.Series, quantity: Quantity) -> pd.Series:
+    values = values.astype(float)
+    is_code = values.abs().isin(_NO_SIGNAL) | (values.abs() > 1e30)
+    return values.mask(is_code & ~values.between(*quantity.possible))
+
+
+def _broken(table: pd.DataFrame, expectations: list[Any]) -> set[str | None]:
+    """The column of each expectation that `table` fails."""
+    import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    files = ", ".join(f"{campaign.name}/{name}" for name in rows["source_file"].unique()[:3])
-    suite = gx.ExpectationSuite(campaign.schema.family)
+    asset = context.data_sources.add_pandas("campaign").add_dataframe_asset("readings")
+    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
+    results = batch.validate(gx.ExpectationSuite("contract", expectations), result_format="BOOLEAN_ONLY").results
+    failed = [result.expectation_config for result in results if not result.success]
+    return {config.kwargs.get("column") for config in failed if config}
 
-    def add(expectation: expect.Expectation, problem: str) -> None:
-        expectation.meta = {"problem": problem}
-        suite.add_expectation(expectation)
 
-    add(expect.ExpectTableRowCountToBeBetween(min_value=1), f"{campaign.name} has no rows. Export it again.")
-    measured = [quantity for quantity in campaign.schema.quantities if quantity.name in rows]
-    measured = [quantity for quantity in measured if rows[quantity.name].notna().any()]
-    for quantity in measured:
-        name, (low, high) = quantity.name, quantity.possible
-        problem = (
-            f"{files}: {name} has a median of {rows[name].median():.4g}, which makes no sense in {quantity.unit}. "
-            f"State its unit under `columns:` in {campaign.manifest_name}, as `{name}: {{source: HEADER, unit: UNIT}}`."
-        )
-        add(
-            expect.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high, mostly=_SHARE_POSSIBLE),
-            problem,
-        )
-        if quantity.typical_median:
-            low, high = quantity.typical_median
-            add(expect.ExpectColumnMedianToBeBetween(column=name, min_value=low, max_value=high), problem)
-
-    source = context.data_sources.add_pandas("campaign").add_dataframe_asset("readings")
-    values = rows[["source_row", *(quantity.name for quantity in measured)]].reset_index(drop=True)
-    batch = source.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": values})
-    results = batch.validate(suite, result_format="BOOLEAN_ONLY").results
-    broken = [result.expectation_config for result in results if not result.success]
-    if broken:
-        raise Refusal(*dict.fromkeys(config.meta["problem"] for config in broken if config))
-    return len(results)
+def _problem(quantity: Quantity, medians: pd.Series, campaign: Campaign) -> str:
+    medians = medians.dropna()
+    odd = medians[~medians.between(*_usual(quantity))]
+    odd = odd if len(odd) else medians
+    others = units.explaining(odd.iloc[0], quantity.unit, _usual(quantity))
+    line = f"columns: {{{quantity.name}: {{source: HEADER, unit: {others[0] if len(others) == 1 else 'UNIT'}}}}}"
+    if len(odd) < len(medians):
+        line = f'overrides: {{"{odd.index[0]}": {{{line}}}}}'
+    return (
+        f"{campaign.name}/{odd.index[0]}{f' (also {listed(odd.index[1:], 3)})' * (len(odd) > 1)}: {quantity.name} has "
+        f"a median of {odd.iloc[0]:.4g}, which makes no sense in {quantity.unit}"
+        f"{f''' but would in {' or '.join(others)}''' * bool(others)}. State its unit. {campaign.advice(f'`{line}`')}"
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data_contracts.refusal import Refusal
+from data_contracts.refusal import Problems, Refusal
 from data_contracts.schema import Campaign
 
 SIDE = 64
@@ -14,7 +14,7 @@ def thumbnails(rows: pd.DataFrame, column: str, campaign: Campaign) -> pd.Series
     """The bytes of each image that `column` names: 64 by 64 pixels, from its coldest (0) to its hottest (255)."""
     from PIL import Image
 
-    found, problems = {}, []
+    found, problems = {}, Problems()
     named = rows.dropna(subset=column).drop_duplicates(column)
     for name, file, row in named[[column, "source_file", "source_row"]].itertuples(index=False):
         place = f"{campaign.name}/{file}, row {row}"
@@ -28,6 +28,5 @@ def thumbnails(rows: pd.DataFrame, column: str, campaign: Campaign) -> pd.Series
         else:
             grey = np.nan_to_num(grey - np.nanmin(grey))
             found[name] = (255 * grey / (grey.max() or 1)).round().astype(np.uint8).tobytes()
-    if problems:
-        raise Refusal(*problems)
+    problems.refuse()
     return rows[column].astype(object).map(found)

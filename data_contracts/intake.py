@@ -1,16 +1,19 @@
 """The one path from a campaign's folder to its readings, for every family and every command."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from data_contracts import columns, contract, repeats, tables
+from data_contracts import columns, contract, headers, repeats, tables, units
 from data_contracts.documents import read_yaml, validated
 from data_contracts.families import schema_of
 from data_contracts.manifest import MANIFEST
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign, Schema
+from data_contracts.refusal import Refusal, listed, suggestion
+from data_contracts.schema import Campaign
 
 LEADING = ["campaign", "equipment_id", "time"]
 REJECTED_COLUMNS = ["campaign", "source_file", "source_row", "reason"]
@@ -18,15 +21,34 @@ REJECTED_COLUMNS = ["campaign", "source_file", "source_row", "reason"]
 
 @dataclass(frozen=True)
 class Intake:
-    """A campaign that has passed its contract. Accepted, repeated and rejected rows add up to those read."""
+    """A campaign that has passed its contract. Accepted, repeated and rejected rows add up to those read.
+
+    Attributes:
+        repeats: Each row that went into a later one of the same reading, with any `change` of its values.
+        notes: What the user should know, short of a refusal.
+    """
 
     readings: pd.DataFrame
     rejected: pd.DataFrame
-    repeated: int
+    repeats: pd.DataFrame
     expectations: int
+    notes: tuple[str, ...]
+
+    @property
+    def repeated(self) -> int:
+        """The number of repeated rows."""
+        return len(self.repeats)
+
+    @property
+    def corrections(self) -> pd.DataFrame:
+        """The repeated rows that a later one contradicts."""
+        return self.repeats.dropna(subset="change")
 
     def __str__(self) -> str:
-        return f"{len(self.readings):,} accepted, {self.repeated:,} repeated, {len(self.rejected):,} rejected"
+        corrected = f" ({len(self.corrections):,} corrected)" * bool(len(self.corrections))
+        return (
+            f"{len(self.readings):,} accepted, {self.repeated:,} repeated{corrected}, {len(self.rejected):,} rejected"
+        )
 
 
 def open_campaign(folder: Path) -> Campaign:
@@ -39,8 +61,14 @@ def open_campaign(folder: Path) -> Campaign:
 
 def described(name: str, folder: Path, keys: dict[str, object]) -> Campaign:
     """The campaign that these manifest keys describe."""
-    schema = schema_of(keys.get("family"), f"{name}/{MANIFEST}")
-    return Campaign(name, folder, validated(schema.manifest, keys, f"{name}/{MANIFEST}"), schema)
+    shown_as = f"{name}/{MANIFEST}"
+    if "family" not in keys and (slips := get_close_matches("family", list(keys))):
+        raise Refusal(f"{shown_as}, `{slips[0]}`: there is no such key. Did you mean `family`?")
+    schema = schema_of(keys.get("family"), shown_as)
+    campaign = Campaign(name, folder, validated(schema.manifest, keys | {"family": schema.family}, shown_as), schema)
+    if problems := [f"{shown_as}, {problem}" for problem in _unknown_words(campaign)]:
+        raise Refusal(*problems)
+    return campaign
 
 
 def read(campaign: Campaign) -> pd.DataFrame:
@@ -51,35 +79,112 @@ def read(campaign: Campaign) -> pd.DataFrame:
 def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     """Bring `raw` into our form, hold it to the contract, and set aside the rows that cannot be used."""
     rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
+    del raw  # If the caller holds it no longer, its memory goes column by column.
     expectations = contract.enforce(rows, campaign)
     if campaign.schema.screen:
         reason = reason.fillna(campaign.schema.screen(rows))
-    rows, reason = _within_range(rows, reason, campaign.schema)
-    rejected = rows.assign(reason=reason).loc[reason.notna(), REJECTED_COLUMNS]
-    if reason.notna().all():
-        first = rejected.iloc[0]
-        raise Refusal(
-            f"{campaign.name} has no usable row. {first['source_file']}, row {first['source_row']}: "
-            f"{first['reason']}. Mend the file, or the columns in {campaign.manifest_name}."
-        )
-    readings = repeats.merged(rows[reason.isna()], campaign.schema.identity)
-    ordered = [*LEADING, *readings.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE]
-    return Intake(readings[ordered], rejected, len(rows) - len(rejected) - len(readings), expectations)
+    _drop_impossible(rows, campaign)
+    reason = _without_values(rows, reason, campaign)
+    usable = reason.isna().to_numpy()
+    rejected = rows.loc[~usable, REJECTED_COLUMNS[:-1]].assign(reason=reason[~usable].astype("str"))
+    _refuse_if_empty(rows, usable, rejected, campaign)
+    _note_words(rows, usable, campaign)
+    ordered = {name: rows[name] for name in (*LEADING, *rows.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE)}
+    del rows, reason
+    readings, repeated = repeats.resolve(ordered, campaign.schema.identity, usable)
+    _note_lost_zeros(readings["equipment_id"], campaign)
+    notes = tuple(dict.fromkeys(campaign.notes))
+    return Intake(readings, rejected.reset_index(drop=True), repeated, expectations, notes)
 
 
-def _within_range(rows: pd.DataFrame, reason: pd.Series, schema: Schema) -> tuple[pd.DataFrame, pd.Series]:
+def _unknown_words(campaign: Campaign) -> Iterator[str]:
+    """The names in a manifest that mean nothing in its family."""
+    schema, manifest = campaign.schema, campaign.manifest
+    quantities = {quantity.name: quantity for quantity in schema.quantities}
+    shared = (headers.EQUIPMENT, headers.TIME, headers.CLOCK, headers.LABEL, *headers.LONG_FORM)
+    known = list(dict.fromkeys([*quantities, *(text.name for text in (*schema.texts, *shared))]))
+    with_units = []
+    for reading in (manifest, *manifest.overrides.values()):
+        for name, column in reading.columns.items():
+            if name not in known:
+                yield f"`columns.{name}`: {schema.family} has no such column. {suggestion(name, known)}"
+            with_units.append((f"columns.{name}", name, column and column.unit))
+    for tag, tagged in manifest.tags.items():
+        if tagged.column not in (*quantities, *manifest.covariates):
+            remedy = f"{suggestion(tagged.column, quantities)} Or list it under `covariates:`."
+            yield f"`tags.{tag}`: {schema.family} has no column {tagged.column}. {remedy}"
+        with_units.append((f"tags.{tag}", tagged.column, tagged.unit))
+    for place, name, unit in with_units:
+        if unit and name in quantities and not units.fits(units.spelled(unit) or unit, quantities[name].unit):
+            yield f"`{place}`: {unit!r} is no unit of {name}. Write one such as {quantities[name].unit}."
+    labels = {headers.key(word) for word in (*schema.labels, *schema.labels.values())}
+    for theirs, ours in manifest.labels.items():
+        if ours is not None and headers.key(ours) not in labels:
+            choice = listed(dict.fromkeys(schema.labels.values()), 12)
+            yield f"`labels.{theirs}`: {ours!r} is no label. Write one of {choice}."
+
+
+def _drop_impossible(rows: pd.DataFrame, campaign: Campaign) -> None:
     """An impossible value is missing, with its text kept, so that it hides nothing else in its row."""
-    present = [quantity for quantity in schema.quantities if quantity.name in rows]
-    for quantity in present:
-        name, values = quantity.name, rows[quantity.name]
-        is_impossible = values.notna() & ~values.between(*quantity.possible)
-        if is_impossible.any():
-            text = values[is_impossible].astype("str").reindex(rows.index)
+    for quantity in campaign.schema.quantities:
+        name, (low, high) = quantity.name, quantity.possible
+        if name in rows and (is_impossible := (rows[name] < low) | (rows[name] > high)).any():
+            text = rows.loc[is_impossible, name].astype("str").reindex(rows.index)
             rows[f"{name}_text"] = text.fillna(rows[f"{name}_text"]) if f"{name}_text" in rows else text
-            rows[name] = values.mask(is_impossible)
-        if quantity.is_required:
-            told = rows.get(f"{name}_text", pd.Series(index=rows.index, dtype="str"))[rows[name].isna()]
-            reason = reason.fillna((f'{name} cannot be "' + told + '"').fillna(f"{name} is blank"))
-    values = rows[[quantity.name for quantity in present]]
-    is_blank = values.isna().all(axis=1) & ~rows.filter(like="_is_bound").eq(True).any(axis=1)
-    return rows, reason.mask(reason.isna() & is_blank, "no value") if present else reason
+            rows[f"{name}_is_bound"] = ~is_impossible & rows.get(f"{name}_is_bound", False)
+            rows[name] = rows[name].mask(is_impossible)
+
+
+def _without_values(rows: pd.DataFrame, reason: pd.Series, campaign: Campaign) -> pd.Series:
+    """`reason`, with one for each row that holds neither a value nor a bound."""
+    declared = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
+    if not declared:
+        return reason
+    is_empty = reason.isna().to_numpy(copy=True)
+    for name in columns.measures(campaign):
+        if name in rows:
+            is_empty &= rows[name].isna().to_numpy()
+        if f"{name}_is_bound" in rows:
+            is_empty &= rows[f"{name}_is_bound"].ne(True).to_numpy()
+    if not is_empty.any():
+        return reason
+    told = pd.Series(None, rows.index[is_empty], "str")
+    for name in declared:
+        if f"{name}_text" in rows:
+            told = told.fillna(f'{name} cannot be "' + rows.loc[is_empty, f"{name}_text"] + '"')
+    return reason.fillna(told.fillna("no value"))
+
+
+def _refuse_if_empty(rows: pd.DataFrame, usable: np.ndarray, rejected: pd.DataFrame, campaign: Campaign) -> None:
+    remedy = f"Mend the file, or the columns and their units in {campaign.manifest_name}."
+    if not usable.any():
+        first = rejected.iloc[0]
+        place = f"{campaign.name}/{first['source_file']}, row {first['source_row']}"
+        raise Refusal(f"{campaign.name} has no usable row. {place}: {first['reason']}. {remedy}")
+    for quantity in campaign.schema.quantities:
+        if quantity.is_required and not rows[quantity.name].notna().to_numpy()[usable].any():
+            raise Refusal(f"{campaign.name}/{rows['source_file'].iloc[0]} has no value of {quantity.name}. {remedy}")
+
+
+def _note_words(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign) -> None:
+    for name in columns.measures(campaign):
+        if f"{name}_is_bound" not in rows:
+            continue
+        is_word = rows[f"{name}_text"].notna() & rows[name].isna() & rows[f"{name}_is_bound"].ne(True) & usable
+        if is_word.any():
+            first = rows.iloc[is_word.argmax()]
+            campaign.notes.append(
+                f"{campaign.name}/{first['source_file']}, row {first['source_row']}: "
+                f"{listed([first[f'{name}_text']])} is no value of {name}, and is kept as missing"
+                + f", as are {is_word.sum() - 1:,} more" * bool(is_word.sum() > 1)
+                + "."
+            )
+
+
+def _note_lost_zeros(equipment: pd.Series, campaign: Campaign) -> None:
+    names = set(equipment.unique())
+    for name in sorted(name for name in names if name.startswith("0") and name.lstrip("0") in names)[:3]:
+        campaign.notes.append(
+            f'{campaign.name}: "{name}" and "{name.lstrip("0")}" count as two pieces of equipment. '
+            "If a spreadsheet dropped the zeros, put them back."
+        )

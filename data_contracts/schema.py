@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,10 @@ class Quantity:
         name: Ours, ending in the unit.
         unit: The unit as pint spells it.
         description: What it measures.
-        aliases: Other headers for it.
+        aliases: Other headers for it, without a unit.
         possible: Values outside this range are no measurements.
         typical_median: A campaign whose median lies outside this range is in another unit.
-        is_required: Without the column the campaign is refused; without a value the row is rejected.
+        is_required: A campaign with no value of it is refused.
     """
 
     name: str
@@ -58,8 +59,9 @@ class Schema:
     Attributes:
         family: The family's name.
         quantities: Its measured columns.
-        texts: Its columns of words, beside `equipment_id` and `label`.
+        texts: Its columns of words. One named `equipment_id`, `time` or `label` adds aliases to that column.
         identity: Columns that, beside equipment and time, tell two readings apart, such as a tank or a spot.
+            Where no column gives the first, the headers' prefix does, as in `LTC: Hydrogen`.
         labels: Our word for each spelling of a label, in lower case.
         needs_time: Whether undated cases are refused.
         manifest: The keys of its manifests.
@@ -82,17 +84,35 @@ class Schema:
 
 @dataclass(frozen=True)
 class Campaign:
-    """A folder of one family's files, with its manifest."""
+    """A folder of one family's files, with its manifest.
+
+    Attributes:
+        notes: What the readers want the user to know, short of a refusal.
+    """
 
     name: str
     folder: Path
     manifest: Manifest
     schema: Schema
+    notes: list[str] = field(default_factory=list, compare=False)
 
     @property
     def manifest_name(self) -> str:
         """The manifest as messages name it."""
         return f"{self.name}/{MANIFEST}"
+
+    def advice(self, line: str) -> str:
+        """The sentence that asks for a line of the manifest."""
+        return f"Add {line} to {self.manifest_name}."
+
+    def for_file(self, name: str) -> "Campaign":
+        """The campaign with the `overrides` that apply to one file, or to one sheet such as `book.xlsx [T1]`."""
+        manifest = self.manifest
+        for pattern, reading in manifest.overrides.items():
+            if pattern == name or fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(" [")[0], pattern):
+                changes = {key: getattr(reading, key) for key in reading.model_fields_set}
+                manifest = manifest.model_copy(update=changes | {"columns": manifest.columns | reading.columns})
+        return replace(self, manifest=manifest)
 
     def path(self, name: str, named_in: str) -> Path:
         """The file that a manifest or a sheet names. It must lie inside the campaign's folder, links followed.
@@ -101,7 +121,7 @@ class Campaign:
             name: Relative to the folder, with either kind of slash.
             named_in: The place to blame, such as `lab/samples.csv, row 4`.
         """
-        path = self.folder / name.strip().replace("\\", "/")
+        path = self.folder / name.replace("\\", "/").rstrip()
         if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self.folder.resolve()):
             raise Refusal(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
         if not os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises for a name that is too long.)
@@ -110,9 +130,18 @@ class Campaign:
 
     def files(self, suffixes: tuple[str, ...]) -> list[Path]:
         """The files with these endings that the manifest selects, by name, without hidden and lock files."""
-        found = {path for pattern in self.manifest.files or ["**/*"] for path in self.folder.glob(pattern)}
-        return sorted(
-            path
+        found: set[Path] = set()
+        for pattern in self.manifest.files or ["**/*"]:
+            exact = self.folder / pattern
+            found.update([exact] if os.path.isfile(exact) else self.folder.glob(pattern))  # noqa: PTH113
+        names = sorted(
+            path.relative_to(self.folder).as_posix()
             for path in found
-            if path.is_file() and path.name.lower().endswith(suffixes) and not path.name.startswith((".", "~$"))
+            if path.name.lower().endswith(suffixes) and not path.is_dir()
         )
+        return [self.path(name, self.name) for name in names if not any(map(is_hidden, name.split("/")))]
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is one that a system or an open spreadsheet leaves about."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -125,7 +125,7 @@ def _sheet(path: Path, name: str, campaign: Campaign) -> pd.DataFrame:
     if not name.lower().endswith(tables.SUFFIXES):
         raise nothing
     try:
-        cells = tables.read_file(path, f"{campaign.name}/{name}")
+        cells = tables.read_file(path, f"{campaign.name}/{name}", campaign)
     except Refusal:
         raise nothing from None
     headers = columns.match(list(cells.columns), campaign)

@@ -1,0 +1,62 @@
+"""Whose reading a row is, where the row does not say."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from data_contracts import dates, words
+from data_contracts.headers import key
+from data_contracts.refusal import Refusal, listed
+from data_contracts.schema import Campaign
+
+_NO_NAMES = re.compile(
+    r"remark|comment|note|bemerk|descri|qual|status|state|flag|alarm|operator|by$|technician|analyst|lab|sample|"
+    r"report|order|job|result|diagnos|fault|condition|recommend|weather|mode|day|month|time|source|reason|method"
+)
+_NAME = re.compile(r"(?i).*[^\W\d].*\d.*|\d.*[^\W\de].*|0\d+")
+
+
+def default(file: str, rows: pd.Index, is_dated: bool, campaign: Campaign) -> pd.Series:
+    """The manifest's equipment, else the file's; an undated case is its own."""
+    name, _, sheet = file[:-1].partition(" [") if file.endswith("]") else (file, "", "")
+    path = PurePosixPath(re.sub(r"(?i)\.\w+(\.gz)?$", "", name))
+    if stated := campaign.manifest.equipment_id:
+        for slot, word in {"{file}": path.name, "{folder}": path.parent.name, "{sheet}": sheet}.items():
+            stated = stated.replace(slot, word or path.name)
+        return words.constant(words.tidied(stated), rows)
+    if not is_dated:
+        return f"{campaign.name}/{file}:" + rows.to_series().astype("str")
+    campaign.notes.append(
+        f"{campaign.name}: each file that names no equipment stands for one, which is named after it. "
+        + campaign.advice("`equipment_id: NAME`, to name it or to join several files,")
+    )
+    own = campaign.name if str(path) == campaign.name else f"{campaign.name}/{path}"
+    return words.constant(f"{own} {sheet}".strip(), rows)
+
+
+def filled_down(names: pd.Series, is_reading: pd.Series, campaign: Campaign, place: str) -> pd.Series:
+    """Some lists name the equipment only on its first row. Where that looks likely, the manifest must say."""
+    stated, is_blank = campaign.manifest.fill_down, names.isna() & is_reading
+    is_likely = pd.notna(names.iloc[0]) and (names.dropna().is_unique or 5 * is_blank.sum() > len(names))
+    if stated is None and is_blank.any() and is_likely:
+        advice = campaign.advice(
+            "`fill_down: true` if a blank means the same as above, or `false` to reject such rows,"
+        )
+        raise Refusal(f'{place}, row {is_blank.idxmax()}: "{names.name}" is blank. {advice}')
+    return names.ffill() if stated else names
+
+
+def refuse_unread_names(columns: Mapping[str, pd.Series], campaign: Campaign, place: str) -> None:
+    """A column of names under a header that we do not know would make one history of several units' readings."""
+    if campaign.manifest.equipment_id:
+        return
+    for header, cells in columns.items():
+        sample = [] if _NO_NAMES.search(key(header)) else words.sample(cells)
+        names = [cell for cell in sample if _NAME.fullmatch(cell) and not dates.looks_like_one(cell)]
+        if len(set(names)) > 1 and 2 * len(names) > len(sample):
+            raise Refusal(
+                f'{place}: "{header}" may name the equipment: {listed(dict.fromkeys(names), 3)}. '
+                + campaign.advice(f'`columns: {{equipment_id: "{header}"}}`, or `equipment_id: NAME` if it is all one,')
+            )

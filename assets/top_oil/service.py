@@ -14,9 +14,9 @@ family = Family(SCHEMA, OilLimits, lambda end, seed, profile: top_oil.simulator.
 
 
 @family.stage
-def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
+def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """Each transformer on an hourly grid, with spikes and short gaps bridged and frozen sensors flagged."""
-    return top_oil.grid.hourly(readings)
+    return top_oil.grid.hourly(top_oil.grid.with_load(readings, equipment))
 
 
 @family.stage
@@ -25,7 +25,22 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     return top_oil.windows.with_modes(cleaned)
 
 
-@family.candidate(backtest="Each model's forecasts from every origin in the last fifth of each series.")
+@family.stage
+def heating(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
+    """For each hour with a load: the oil that IEC 60076-7 expects, any excess over it, the hot spot and the ageing."""
+    return top_oil.heating.by_hour(cleaned, equipment, events, limits)
+
+
+@family.table
+def ageing(heating: pd.DataFrame) -> pd.DataFrame:
+    """For each transformer with a load: the insulation life used, and the thermal constants fitted to it."""
+    return top_oil.heating.ageing(heating)
+
+
+@family.candidate(
+    backtest="Forecasts from every origin in the last fifth of each series, by models fitted before it.",
+    backtest_scores="The backtest's error and coverage by transformer, model and horizon, and each model's share.",
+)
 def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """A forecaster for each transformer, chosen on validation and scored on the last fifth of its series."""
     return top_oil.backtest.candidate(windows, profile, seed)
@@ -37,15 +52,19 @@ def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.
 
 
 @family.table
-def forecasts(readings: pd.DataFrame, model: Stored | None) -> pd.DataFrame:
+def forecasts(
+    readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, model: Stored | None
+) -> pd.DataFrame:
     """Oil temperature 1 to 24 hours after each transformer's last reading, with a 90% interval."""
-    return top_oil.forecaster.next_day(readings, model)
+    return top_oil.forecaster.next_day(top_oil.grid.with_load(readings, equipment), windows, model)
 
 
 @family.table
-def assessments(readings: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
-    """A status for each reading, from its margin to the oil limit; the newest also weighs the forecast."""
-    return top_oil.verdict.assess(readings, forecasts, limits)
+def assessments(
+    readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits
+) -> pd.DataFrame:
+    """A status for each reading, from the oil, the hot spot and the cooling; the newest also weighs the forecast."""
+    return top_oil.verdict.assess(readings, heating, forecasts, limits)
 
 
 @family.table

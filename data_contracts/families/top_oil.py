@@ -17,5 +17,20 @@ SCHEMA = Schema(
         ),
         AMBIENT,
         LOAD,
+        Quantity(
+            "load_mw",
+            "MW",
+            "Power through the transformer, negative for reverse flow; with `rated_mva` it gives `load_pu`",
+            ("mw", "active power"),
+            possible=(-5000, 5000),
+        ),
+        Quantity(
+            "winding_c",
+            "degC",
+            "Reading of the winding temperature indicator",
+            ("wti", "winding temp", "winding temperature"),
+            possible=(-60, 250),
+            typical_median=(-40, 150),
+        ),
     ),
 )

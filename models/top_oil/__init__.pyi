@@ -1,7 +1,10 @@
 from . import backtest as backtest
 from . import forecaster as forecaster
 from . import grid as grid
+from . import heating as heating
 from . import network as network
 from . import simulator as simulator
+from . import trees as trees
 from . import verdict as verdict
+from . import vmd as vmd
 from . import windows as windows

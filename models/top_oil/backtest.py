@@ -1,6 +1,7 @@
-"""Choose each unit's forecaster on validation, score it on the last fifth, then refit it for service."""
+"""Score the served recipe on the last fifth of each series, then fit it on everything for service."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,89 +9,127 @@ import pandas as pd
 from models import splits
 from models.candidate import Candidate, Stored
 from models.profile import Profile
+from models.progress import shown
 from models.shortage import NotEnoughData
-from models.top_oil import baselines, forecaster, network
-from models.top_oil.forecaster import Forecaster
-from models.top_oil.series import Series
-from models.training import Training
+from models.top_oil import forecaster, intervals, recipe
+from models.top_oil.forecaster import Fleet, Forecaster
+from models.top_oil.recipe import Unit
+from models.top_oil.series import HORIZONS, Series
 
-BUDGETS = {
-    Profile.SMOKE: Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512),
-    Profile.QUICK: Training(epochs=8, batch_size=128, learning_rate=2e-3, patience=3, epoch_size=8192),
-    Profile.FULL: Training(epochs=50, batch_size=64, learning_rate=1e-3),
-}
 _FEWEST_ORIGINS = 24
-_MEMBERS = ("persistence", "yesterday", "ridge", "softs")
-_RECIPES = [*((member,) for member in _MEMBERS), ("persistence", "yesterday"), ("ridge", "softs")]
+_BASELINES = ("persistence", "yesterday", "ridge")
+# Past this many origins in all, the baselines keep their scores but not their every forecast.
+_MOST_ORIGINS_WITH_BASELINES = 10_000
+
+
+class _Tested(NamedTuple):
+    backtest: pd.DataFrame
+    scores: pd.DataFrame
+    holdout: pd.DataFrame
+    calibration: intervals.Calibration
+
+
+def split(rows: pd.DataFrame) -> Unit | None:
+    """One unit's rows cut 7:1:2 in time; None if a part would be too short to use."""
+    parts, series = splits.by_time(np.zeros(len(rows)), validation=0.1, test=0.2), Series(rows)
+    unit = Unit(series, len(parts.train), len(rows) - len(parts.test))
+    train, test = series.sound_origins(0, unit.validation_start), series.origins(unit.test_start, len(series))
+    return unit if min(len(train), len(unit.validation), len(test)) >= _FEWEST_ORIGINS else None
 
 
 def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
-    """Train every unit that has enough history, split 7:1:2 in time."""
-    served, backtests = {}, []
-    for name, rows in windows.groupby("equipment_id"):
-        series = Series(rows)
-        parts = splits.by_time(rows["equipment_id"], validation=0.1, test=0.2)
-        middle, late = len(parts.train), len(series) - len(parts.test)
-        train, validation = (
-            series.sound(series.origins(0, middle)),
-            series.sound(series.origins(middle, late)),
-        )
-        test = series.origins(late, len(series))
-        if min(len(train), len(validation), len(test)) < _FEWEST_ORIGINS:
-            continue
-        chosen = _choose(series, train, validation, replace(BUDGETS[profile], seed=seed))
-        tested = _refitted(chosen, series, late)
-        backtests.append(_backtest(tested, series, test, "served"))
-        backtests += [_backtest(replace(tested, members=[member]), series, test, member) for member in _MEMBERS]
-        served[name] = _refitted(chosen, series, len(series))
-    if not served:
+    """Train every unit that has enough history."""
+    units = {name: unit for name, rows in windows.groupby("equipment_id") if (unit := split(rows))}
+    if not units:
         raise NotEnoughData("Training needs about three weeks of readings; until then a plain forecast serves.")
+    budget = recipe.BUDGETS[profile]
+    starts = {name: unit.test_start for name, unit in units.items()}
+    fleet = recipe.refitted(recipe.chosen(units, budget, seed), units, starts, budget, seed)
+    is_small = sum(len(unit.series) - unit.test_start for unit in units.values()) <= _MOST_ORIGINS_WITH_BASELINES
+    tests = {name: _test(fleet.units[name], units[name], is_small) for name in shown(units, "backtesting")}
 
-    backtest = pd.concat(backtests, ignore_index=True)
-    backtest["loss"] = (backtest["forecast_c"] - backtest["actual_c"]) ** 2
-    losses = backtest.groupby(["equipment_id", "origin", "model"])["loss"].mean().unstack()
-    holdout = losses.assign(loss=losses["served"], baseline_loss=losses["persistence"])
+    recalibrated = {name: replace(fleet.units[name], calibration=test.calibration) for name, test in tests.items()}
+    ends = {name: len(unit.series) for name, unit in units.items()}
+    served = recipe.refitted(Fleet(recalibrated, fleet.shared), units, ends, budget, seed)
+    backtest, scores, holdout = (
+        pd.concat([getattr(test, part) for test in tests.values()], ignore_index=True) for part in _Tested._fields[:3]
+    )
+    squared = scores.assign(sum=scores["rmse_c"] ** 2 * scores["origins"]).groupby("model")[["sum", "origins"]].sum()
+    rmse = np.sqrt(squared["sum"] / squared["origins"])
+    ours = scores[scores["model"] == "served"]
     return Candidate(
-        model=forecaster.stored(served),
-        recipe="for each unit, the best on validation of SOFTS, ridge and the plain forecasts",
+        model=served.stored(),
+        recipe="for each unit, a blend of linear, tree, SOFTS and thermal models, weighed on validation",
         loss="squared error over 1-24 h, K²",
         baseline="persistence",
-        holdout=holdout[["loss", "baseline_loss"]].rename_axis(["equipment_id", "time"]).reset_index(),
-        learned=windows[windows["equipment_id"].isin(served)],
-        scores={f"rmse_{model}_c": float(np.sqrt(loss)) for model, loss in losses.mean().items()},
-        tables={"backtest": backtest.drop(columns="loss")},
+        holdout=holdout,
+        learned=windows.loc[windows["equipment_id"].isin(units), ["equipment_id", "time"]],
+        scores={f"rmse_{model}_c": float(rmse[model]) for model in ("served", *_BASELINES)}
+        | {"coverage": float(np.average(ours["coverage"], weights=ours["origins"]))},
+        tables={"backtest": backtest, "backtest_scores": scores},
     )
 
 
 def losses(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
-    """A stored model's squared error from the origins in `rows`, in no particular order."""
-    errors = []
-    for name, wanted in rows.groupby("equipment_id"):
-        series = Series(windows[windows["equipment_id"] == name])
-        origins = np.flatnonzero(series.rows["time"].isin(wanted["time"]))
-        errors.append(_squared_error(forecaster.restored(model, name), series, origins))
-    return np.concatenate(errors)
+    """A stored model's squared error from each origin in `rows`."""
+    fleet, errors = Fleet.restored(model), np.empty(len(rows))
+    stored_rows = windows.groupby("equipment_id").indices
+    for name, wanted in rows.groupby("equipment_id").indices.items():
+        series = Series(windows.iloc[stored_rows[name]])
+        origins = series.rows["time"].searchsorted(rows["time"].array[wanted])
+        change = fleet.of(name, len(series)).change_k(series, origins)
+        errors[wanted] = np.mean((change - series.changes(origins)) ** 2, axis=1)
+    return errors
 
 
-def _squared_error(model: Forecaster, series: Series, origins: np.ndarray) -> np.ndarray:
-    return ((model.forecast_c(series, origins) - series.oil_c[series.future(origins)]) ** 2).mean(axis=1)
+def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
+    series = unit.series
+    origins, spread = series.origins(unit.test_start, len(series)), intervals.spread_k(series)
+    changes = model.members_k(series, origins, recipe.members(model))
+    changes = {"served": model.blended_k(changes), **changes}
+    errors = {name: change - series.changes(origins) for name, change in changes.items()}
 
-
-def _choose(series: Series, train: np.ndarray, validation: np.ndarray, settings: Training) -> Forecaster:
-    weights = network.fit(series, train, validation, settings) | {"ridge": baselines.fit_ridge(series, train)}
-    options = [Forecaster(members, weights) for members in _RECIPES]
-    return min(options, key=lambda option: _squared_error(option, series, validation).mean())
-
-
-def _refitted(chosen: Forecaster, series: Series, stop: int) -> Forecaster:
-    ridge = baselines.fit_ridge(series, series.sound(series.origins(0, stop)))
-    return replace(chosen, weights={**chosen.weights, "ridge": ridge})
-
-
-def _backtest(model: Forecaster, series: Series, origins: np.ndarray, name: str) -> pd.DataFrame:
+    widths = {"served": model.half_width_k(series, origins, spread)}
+    tracked = np.isin(origins, intervals.trackable(series, origins[0], len(series) - 1))
+    for name in _BASELINES if with_baselines else ():
+        widths[name] = intervals.half_width_k(
+            intervals.Calibration(), spread, origins, origins[tracked], errors[name][tracked]
+        )
     targets = series.future(origins).ravel()
-    return model.table(series, origins).assign(
-        actual_c=series.oil_c[targets],
-        is_flagged=(series.is_stuck | series.rows["is_filled"].to_numpy())[targets],
-        model=name,
+    truth = {"actual_c": series.oil_c[targets], "is_flagged": series.is_flagged[targets]}
+    backtest = pd.concat(
+        forecaster.table(series, origins, changes[name], width).assign(**truth, model=name)
+        for name, width in widths.items()
     )
+
+    name = series.rows["equipment_id"].iloc[0]
+    scores = pd.concat(
+        pd.DataFrame(
+            {
+                "equipment_id": name,
+                "model": member,
+                "share": 1.0 if member == "served" else model.shares.get(member, 0.0),
+                "horizon_h": HORIZONS,
+                "origins": len(origins),
+                "rmse_c": np.sqrt(np.mean(error**2, axis=0)),
+                "mae_c": np.abs(error).mean(axis=0),
+                "coverage": np.mean(np.abs(error) <= widths[member], axis=0) if member in widths else np.nan,
+                "width_k": 2 * widths[member].mean(axis=0) if member in widths else np.nan,
+            }
+        )
+        for member, error in errors.items()
+    )
+    holdout = pd.DataFrame(
+        {
+            "equipment_id": name,
+            "time": series.rows["time"].array[origins],
+            "loss": np.mean(errors["served"] ** 2, axis=1),
+            "baseline_loss": np.mean(errors["persistence"] ** 2, axis=1),
+        }
+    )
+    calibration = model.calibration
+    if tracked.sum() >= _FEWEST_ORIGINS:
+        calibration = intervals.calibrated(
+            errors["served"][tracked], errors["linear"][tracked], spread[origins[tracked]]
+        )
+    return _Tested(backtest, scores, holdout, calibration)

@@ -1,10 +1,10 @@
-"""Plain forecasters. Each gives the change from the origin, shaped (origin, horizon)."""
+"""The forecasters that every other must beat. Each gives the change from the origin, shaped (origin, horizon)."""
 
 import numpy as np
 
-from models.top_oil.series import HORIZONS, Series
+from models.top_oil.series import DAY_H, HORIZONS, Series
 
-RIDGE_LAGS = 336
+_RIDGE_LAGS = 336
 _RIDGE_PENALTY = 10.0
 
 
@@ -15,14 +15,14 @@ def persistence(series: Series, origins: np.ndarray) -> np.ndarray:
 
 def yesterday(series: Series, origins: np.ndarray) -> np.ndarray:
     """Each hour repeats the same hour a day before."""
-    return series.oil_c[series.past(origins, 24)] - series.oil_c[origins, None]
+    return series.oil_c[series.past(origins, DAY_H)] - series.oil_c[origins, None]
 
 
 def fit_ridge(series: Series, origins: np.ndarray) -> np.ndarray:
     """Weights of a ridge regression on two weeks of lags and the hour of day."""
     inputs = _ridge_inputs(series, origins)
     gram = inputs.T @ inputs + _RIDGE_PENALTY * np.eye(inputs.shape[1])
-    return np.linalg.solve(gram, inputs.T @ series.changes(origins))
+    return np.linalg.solve(gram, inputs.T @ series.changes(origins)).astype(np.float32)
 
 
 def ridge(weights: np.ndarray, series: Series, origins: np.ndarray) -> np.ndarray:
@@ -31,5 +31,5 @@ def ridge(weights: np.ndarray, series: Series, origins: np.ndarray) -> np.ndarra
 
 
 def _ridge_inputs(series: Series, origins: np.ndarray) -> np.ndarray:
-    lags = series.oil_c[series.past(origins, RIDGE_LAGS)] - series.oil_c[origins, None]
-    return np.hstack([lags, np.eye(24)[series.hour[origins]]])
+    lags = series.oil_c[series.past(origins, _RIDGE_LAGS)] - series.oil_c[origins, None]
+    return np.hstack([lags, np.eye(DAY_H)[series.hour[origins] % DAY_H]])

@@ -1,98 +1,191 @@
-"""A unit's served forecaster: an average of members chosen on validation, with calibrated intervals."""
+"""The served forecaster: for each unit a blend of its own models and of those that the fleet shares."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from models import top_oil
 from models.candidate import Stored
-from models.top_oil import baselines, grid, windows
+from models.top_oil import baselines, cooling, grid, intervals
+from models.top_oil.features import Features
+from models.top_oil.intervals import Calibration
+from models.top_oil.linear import Linear
 from models.top_oil.series import HORIZONS, Series
+from models.top_oil.thermal import Thermal
+from models.top_oil.windows import MODES
 
-COVERAGE = 0.9
-_CALIBRATION_H = 24 * 30
-_FEWEST_ERRORS = 24
-_CONTEXT_H = _CALIBRATION_H + baselines.RIDGE_LAGS + len(HORIZONS)
+FORMAT = 1
+# For a unit that the model has not learned from. The network is left out: it knows the fleet's clock too well.
+_STRANGER = {"linear": 0.6, "trees": 0.2, "plain": 0.2}
+_FEWEST_HOURS_FOR_FLEET = 72
+_CONTEXT = pd.Timedelta(days=150)
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The models of the whole fleet. The trees and the network are None where no unit's blend has them."""
+
+    linear: Linear
+    trees: Any = None
+    softs: Any = None
 
 
 @dataclass(frozen=True)
 class Forecaster:
-    """The members to average, and the weights of those that were fitted. The default needs no training."""
+    """One unit's forecaster. The default needs no training.
 
-    members: Sequence[str] = ("persistence", "yesterday")
-    weights: Mapping[str, np.ndarray] = field(default_factory=dict)
+    Attributes:
+        shares: Of each member in the blend.
+        learned_hour: The last hour that it learned from; only later errors say how wide its intervals must be.
+    """
 
-    def forecast_c(self, series: Series, origins: np.ndarray) -> np.ndarray:
-        """Oil temperature, shaped (origin, horizon)."""
-        changes = [self._change(member, series, origins) for member in self.members]
-        return series.oil_c[origins, None] + np.mean(changes, axis=0)
+    shares: Mapping[str, float] = field(default_factory=lambda: {"plain": 1.0})
+    shared: Shared | None = None
+    linear: Linear | None = None
+    ridge: np.ndarray | None = None
+    thermal: Thermal | None = None
+    calibration: Calibration = field(default_factory=Calibration)
+    learned_hour: int | None = None
 
-    def table(self, series: Series, origins: np.ndarray) -> pd.DataFrame:
-        """A row for each origin and horizon, with the 90% interval that the last 30 days' errors imply."""
-        recent = np.arange(max(origins[0] - _CALIBRATION_H - len(HORIZONS), 0), origins[-1] + 1)
-        forecast = self.forecast_c(series, recent)
-        half = _half_width(series, recent, forecast)[origins - recent[0]].ravel()
-        centre = forecast[origins - recent[0]].ravel()
-        rows = series.rows.iloc[origins.repeat(len(HORIZONS))]
-        return pd.DataFrame(
-            {
-                "equipment_id": rows["equipment_id"].array,
-                "origin": rows["time"].array,
-                "horizon_h": np.tile(HORIZONS, len(origins)),
-                "forecast_c": centre,
-                "lower_c": centre - half,
-                "upper_c": centre + half,
+    def members_k(self, series: Series, origins: np.ndarray, names: Iterable[str]) -> dict[str, np.ndarray]:
+        """These members' forecasts of the change from each origin, shaped (origin, horizon)."""
+        features = Features(series, origins)
+        return {name: self._member_k(name, features) for name in names}
+
+    def blended_k(self, members: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The served change, from `members_k`."""
+        return np.sum([share * members[name] for name, share in self.shares.items()], axis=0)
+
+    def change_k(self, series: Series, origins: np.ndarray) -> np.ndarray:
+        """The served change from each origin."""
+        return self.blended_k(self.members_k(series, origins, self.shares))
+
+    def half_width_k(self, series: Series, origins: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """Half of the 90% interval. The linear member's errors steer it: they are the blend's, at far less cost."""
+        unlearned = 0 if self.learned_hour is None else int(np.searchsorted(series.hour, self.learned_hour))
+        tracked = intervals.trackable(series, max(origins[0] - intervals.TRACKED_H - 6, unlearned), origins[-1])
+        errors = series.changes(tracked)
+        if len(tracked):
+            errors -= self._member_k("linear" if self.linear else "plain", Features(series, tracked))
+        return intervals.half_width_k(self.calibration, spread, origins, tracked, errors)
+
+    def _member_k(self, name: str, features: Features) -> np.ndarray:
+        series, origins = features.series, features.origins
+        match name:
+            case "plain":
+                return features.plain * features.scale
+            case "persistence":
+                return baselines.persistence(series, origins)
+            case "yesterday":
+                return baselines.yesterday(series, origins)
+            case "ridge" if self.ridge is not None:
+                return baselines.ridge(self.ridge, series, origins)
+            case "linear" if self.linear:
+                return self.linear.change_k(features)
+            case "thermal" if self.thermal:
+                return cooling.change_k(self.thermal, series, origins)
+            case "trees" if self.shared:
+                return top_oil.trees.change_k(self.shared.trees, features)
+            case "softs" if self.shared:
+                return top_oil.network.served_change_k(self.shared.softs, series, origins)
+        raise ValueError(f"This forecaster has no member {name!r}.")
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """Every unit's forecaster."""
+
+    units: Mapping[str, Forecaster] = field(default_factory=dict)
+    shared: Shared | None = None
+
+    def of(self, name: str, hours: int) -> Forecaster:
+        """A unit's own; else the fleet's, once it has a few days of `hours` to read; else the plain one."""
+        if name in self.units:
+            return self.units[name]
+        if self.shared and hours >= _FEWEST_HOURS_FOR_FLEET:
+            return Forecaster(_STRANGER, self.shared, self.shared.linear)
+        return Forecaster()
+
+    def stored(self) -> Stored:
+        """For the registry."""
+        assert self.shared is not None
+        arrays, units = {"linear": self.shared.linear.weights}, {}
+        if any("softs" in unit.shares for unit in self.units.values()):
+            arrays |= top_oil.network.stored(self.shared.softs, "softs/")
+        for number, (name, unit) in enumerate(self.units.items()):
+            assert unit.linear is not None
+            arrays |= {f"{number}/linear": unit.linear.weights, f"{number}/stretch": unit.calibration.stretch}
+            if unit.ridge is not None and "ridge" in unit.shares:
+                arrays[f"{number}/ridge"] = unit.ridge
+            units[name] = {
+                "number": number,
+                "shares": unit.shares,
+                "covariates": list(unit.linear.covariates),
+                "thermal": asdict(unit.thermal) if unit.thermal else None,
+                "tracked": unit.calibration.tracked,
+                "learned_hour": unit.learned_hour,
             }
-        )
+        return Stored({"format": FORMAT, "units": units, "trees": self.shared.trees.model_to_string()}, arrays)
 
-    def _change(self, member: str, series: Series, origins: np.ndarray) -> np.ndarray:
-        if member == "softs":
-            return top_oil.network.forecast(self.weights, series, origins)
-        if member == "ridge":
-            return baselines.ridge(self.weights["ridge"], series, origins)
-        return {"persistence": baselines.persistence, "yesterday": baselines.yesterday}[member](series, origins)
+    @classmethod
+    def restored(cls, model: Stored | None) -> "Fleet":
+        """From the registry; without a model, every unit gets the plain forecast."""
+        if model is None:
+            return cls()
+        arrays, units = model.arrays, model.settings["units"]
+        has_softs = any("softs" in unit["shares"] for unit in units.values())
+        softs = top_oil.network.loaded(arrays, "softs/") if has_softs else None
+        shared = Shared(Linear(arrays["linear"]), top_oil.trees.loaded(model.settings["trees"]), softs)
+
+        def forecaster(unit: Mapping[str, Any]) -> Forecaster:
+            return Forecaster(
+                unit["shares"],
+                shared,
+                Linear(arrays[f"{unit['number']}/linear"], unit["covariates"]),
+                arrays.get(f"{unit['number']}/ridge"),
+                Thermal(**unit["thermal"]) if unit["thermal"] else None,
+                Calibration(arrays[f"{unit['number']}/stretch"], unit["tracked"]),
+                unit["learned_hour"],
+            )
+
+        return cls({name: forecaster(unit) for name, unit in units.items()}, shared)
 
 
-def stored(forecasters: Mapping[str, Forecaster]) -> Stored:
-    """Every unit's forecaster, for the registry."""
-    return Stored(
-        {"members": {unit: list(forecaster.members) for unit, forecaster in forecasters.items()}},
+def table(series: Series, origins: np.ndarray, change_k: np.ndarray, half_width_k: np.ndarray) -> pd.DataFrame:
+    """A row for each origin and horizon."""
+    rows, forecast = origins.repeat(len(HORIZONS)), (series.oil_c[origins, None] + change_k).ravel()
+    return pd.DataFrame(
         {
-            f"{unit}/{name}": array
-            for unit, forecaster in forecasters.items()
-            for name, array in forecaster.weights.items()
-        },
+            "equipment_id": series.rows["equipment_id"].array[rows],
+            "origin": series.rows["time"].array[rows],
+            "horizon_h": np.tile(HORIZONS, len(origins)),
+            "forecast_c": forecast,
+            "lower_c": forecast - half_width_k.ravel(),
+            "upper_c": forecast + half_width_k.ravel(),
+        }
     )
 
 
-def restored(model: Stored | None, unit: str) -> Forecaster:
-    """A unit's forecaster; the plain one where the model does not know the unit."""
-    if model is None or unit not in model.settings["members"]:
-        return Forecaster()
-    named = ((name.rpartition("/"), array) for name, array in model.arrays.items())
-    return Forecaster(model.settings["members"][unit], {name: a for (owner, _, name), a in named if owner == unit})
+def next_day(readings: pd.DataFrame, windows: pd.DataFrame, model: Stored | None) -> pd.DataFrame:
+    """Forecasts from each unit's last reading. A unit whose sensor is frozen gets none.
 
-
-def next_day(readings: pd.DataFrame, model: Stored | None) -> pd.DataFrame:
-    """Forecasts from each unit's last reading. A unit whose sensor is frozen gets none."""
-    tables = []
-    for name, unit in readings.dropna(subset="top_oil_c").groupby("equipment_id"):
-        forecaster = restored(model, name)
-        last = unit["time"].iloc[-1]
-        hours = grid.on_grid(unit[unit["time"] > last - (_CONTEXT_H + windows.VMD_WINDOW_H) * grid.HOUR], last)
-        series = Series(windows.with_modes(hours) if "softs" in forecaster.members else hours)
-        table = forecaster.table(series, np.array([len(series) - 1]))
-        tables.append(table.iloc[: 0 if hours["is_frozen"].iloc[-1] else None])
+    The grid is laid anew so that it ends on that reading; the modes come from the feature store.
+    """
+    fleet, tables = Fleet.restored(model), []
+    stored_rows, modes = windows.groupby("equipment_id").indices, windows[MODES].to_numpy()
+    for name, unit in readings.groupby("equipment_id"):
+        hours = grid.on_grid(unit.iloc[unit["time"].searchsorted(unit["time"].iloc[-1] - _CONTEXT) :], to_last=True)
+        forecaster = fleet.of(name, len(hours))
+        if "softs" in forecaster.shares and name in stored_rows:
+            own = stored_rows[name]
+            latest = windows["time"].array[own].searchsorted(hours["time"].array, side="right") - 1
+            known = np.where(latest[:, None] >= 0, modes[own[latest]], np.nan)
+            hours = pd.concat([hours, pd.DataFrame(known, columns=MODES)], axis=1)
+        series, last = Series(hours), np.array([len(hours) - 1])
+        half_width = forecaster.half_width_k(series, last, intervals.spread_k(series))
+        forecast = table(series, last, forecaster.change_k(series, last), half_width)
+        tables.append(forecast.iloc[:0] if series.is_frozen[-1] else forecast)
     return pd.concat(tables, ignore_index=True)
-
-
-def _half_width(series: Series, origins: np.ndarray, forecast: np.ndarray) -> np.ndarray:
-    """At each of consecutive origins, a quantile of the absolute errors that were already known there."""
-    targets = np.minimum(series.future(origins), len(series) - 1)
-    is_real = ~(series.rows["is_frozen"] | series.rows["is_filled"]).to_numpy()
-    is_usable = (series.history_h[targets] > HORIZONS) & is_real[targets] & is_real[origins, None]
-    errors = pd.DataFrame(np.where(is_usable, np.abs(series.oil_c[targets] - forecast), np.nan))
-    known = errors.apply(lambda column: column.shift(HORIZONS[column.name]))
-    return known.rolling(_CALIBRATION_H, min_periods=_FEWEST_ERRORS).quantile(COVERAGE, "higher").to_numpy()

@@ -1,51 +1,95 @@
-"""SOFTS as a forecaster of one unit: its inputs from the feature store, its training and its forecast."""
+"""Any network as a forecaster: windows cut from hourly channels, the training, and the change that it foresees."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from models import training
-from models.top_oil.series import HORIZONS, Series
+from models.top_oil.features import YEAR_H, waves
+from models.top_oil.series import DAY_H, HORIZONS, Pool, Series
 from models.top_oil.softs import Softs
 from models.top_oil.windows import MODES
 
-LOOKBACK_H = 96
+_SERVED_LOOKBACK_H = 48
 
 
-def fit(
-    series: Series, train: np.ndarray, validation: np.ndarray, settings: training.Training
-) -> dict[str, np.ndarray]:
-    """Weights of a network trained on the origins `train` and stopped on `validation`."""
+class Channels(NamedTuple):
+    """What a network reads of a series, shaped (row, channel).
 
-    def examples(origins: np.ndarray) -> training.Examples:
-        inputs = _inputs(series, origins)
-        return training.Examples({**inputs.rows, "change": series.changes(origins)}, inputs.whole)
+    Attributes:
+        measured: The oil first, then whatever else is forecast beside it.
+        context: Channels that only inform, such as the clock.
+        unit_k: Kelvin for each unit of the oil's channel.
+    """
 
-    def loss(network: Softs, batch: training.Batch) -> Tensor:
-        return (_change(network, batch) - batch["change"]).square().mean()
-
-    fitted = training.fit(_build, loss, examples(train), examples(validation), settings)
-    return training.weights(fitted.network)
-
-
-def forecast(weights: Mapping[str, np.ndarray], series: Series, origins: np.ndarray) -> np.ndarray:
-    """The change from each origin, shaped (origin, horizon)."""
-    return training.predict(training.with_weights(_build(), weights), _change, _inputs(series, origins))
+    series: Series
+    measured: np.ndarray
+    context: np.ndarray
+    unit_k: float = 1.0
 
 
-def _build() -> Softs:
-    return Softs(LOOKBACK_H, len(HORIZONS))
+def examples(parts: Sequence[tuple[Channels, np.ndarray]], lookback_h: int, scored: bool = True) -> training.Examples:
+    """The windows up to these origins; if `scored`, with the true change and the scale of its error."""
+    starts = np.cumsum([0, *(len(channels.series) for channels, _ in parts)])
+    rows = []
+    for start, (channels, origins) in zip(starts, parts, strict=False):
+        series = channels.series
+        row = {"past": start + series.past(origins, lookback_h), "unit_k": np.full((len(origins), 1), channels.unit_k)}
+        rows.append(
+            row | ({"change": series.changes(origins), "scale": series.oil.scale[origins, None]} if scored else {})
+        )
+    return training.Examples(
+        {name: np.concatenate([row[name] for row in rows]) for name in rows[0]},
+        {name: np.vstack([getattr(own, name) for own, _ in parts], dtype="f4") for name in ("measured", "context")},
+    )
 
 
-def _inputs(series: Series, origins: np.ndarray) -> training.Examples:
-    modes = series.rows[MODES].astype(float).fillna({MODES[0]: series.rows["top_oil_c"]}).fillna(0)
-    angle = 2 * np.pi * series.hour / 24
-    channels = np.column_stack([series.oil_c, modes, np.sin(angle), np.cos(angle)])
-    return training.Examples({"past": series.past(origins, LOOKBACK_H)}, {"channels": channels})
+def change(network: nn.Module, batch: training.Batch) -> Tensor:
+    """The oil's change from the origin in kelvin, shaped (origin, horizon)."""
+    windows, context = (batch[name][batch["past"]].mT for name in ("measured", "context"))
+    return (network(windows, context, outputs=1)[:, 0] - windows[:, 0, -1:]) * batch["unit_k"]
 
 
-def _change(network: Softs, batch: training.Batch) -> Tensor:
-    windows, calendar = torch.tensor_split(batch["channels"][batch["past"]].mT, [-2], dim=1)
-    return network(windows, calendar)[:, 0] - windows[:, 0, -1:]
+def loss(network: nn.Module, batch: training.Batch) -> Tensor:
+    """Squared error in the unit's own scale, so that no transformer and no season outweighs the others."""
+    return ((change(network, batch) - batch["change"]) / batch["scale"]).square().mean()
+
+
+def fit_served(train: Pool, validation: Pool, settings: training.Training) -> nn.Module:
+    """One SOFTS for the whole fleet, on the oil and its modes."""
+    learning, checking = (
+        examples([(_served_channels(series), origins) for series, origins in pool], _SERVED_LOOKBACK_H)
+        for pool in (train, validation)
+    )
+    return training.fit(_served, loss, learning, checking, settings).network
+
+
+def served_change_k(network: nn.Module, series: Series, origins: np.ndarray) -> np.ndarray:
+    """The forecast of `fit_served`'s network."""
+    asked = examples([(_served_channels(series), origins)], _SERVED_LOOKBACK_H, scored=False)
+    return training.predict(network, change, asked)
+
+
+def stored(network: nn.Module, prefix: str) -> dict[str, np.ndarray]:
+    """The served network's weights."""
+    return training.weights(network, prefix)
+
+
+def loaded(arrays: Mapping[str, np.ndarray], prefix: str) -> nn.Module:
+    """The served network with these weights."""
+    return training.with_weights(_served(), arrays, prefix)
+
+
+def _served() -> nn.Module:
+    return Softs(_SERVED_LOOKBACK_H, len(HORIZONS), d_model=64, d_core=32, d_ff=64)
+
+
+def _served_channels(series: Series) -> Channels:
+    modes = np.column_stack([series.measured(name) for name in MODES])
+    modes[:, 0] = np.where(np.isnan(modes[:, 0]), series.oil_c, modes[:, 0])
+    # SOFTS takes the level out of each window, so where the oil stands against its past month comes as context.
+    standing = series.oil.level(np.arange(len(series)), 240) / series.oil.scale
+    context = np.column_stack([waves(series.hour, DAY_H, 1), waves(series.hour, YEAR_H, 1)[:, 1], standing])
+    return Channels(series, np.column_stack([series.oil_c, np.nan_to_num(modes)]), context)

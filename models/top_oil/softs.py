@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import gelu, linear
 
 
 def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -14,9 +15,9 @@ class Star(nn.Module):
     def __init__(self, d_model: int, d_core: int) -> None:
         super().__init__()
         self.to_core = _mlp(d_model, d_model, d_core)
-        self.fuse = _mlp(d_model + d_core, d_model, d_model)
+        self.fuse_in, self.fuse_out = nn.Linear(d_model + d_core, d_model), nn.Linear(d_model, d_model)
 
-    def forward(self, series: Tensor) -> Tensor:
+    def forward(self, series: Tensor, receivers: int | None = None) -> Tensor:
         offers = self.to_core(series)  # (batch, channel, d_core)
         shares = offers.softmax(dim=1)
         if self.training:
@@ -25,7 +26,9 @@ class Star(nn.Module):
         else:
             # The paper samples here too, which would make forecasts random; the SOFTS authors take the mean.
             core = (offers * shares).sum(dim=1, keepdim=True)
-        return self.fuse(torch.cat([series, core.expand_as(offers)], dim=-1))
+        # Eq. 13 repeats the core beside every channel. Its part of the first product is the same for all, so once.
+        of_series, of_core = self.fuse_in.weight.split([series.shape[-1], core.shape[-1]], dim=1)
+        return self.fuse_out(gelu(linear(series[:, :receivers], of_series) + linear(core, of_core, self.fuse_in.bias)))
 
 
 class Layer(nn.Module):
@@ -37,8 +40,8 @@ class Layer(nn.Module):
         self.star_norm, self.feed_norm = nn.LayerNorm(d_model), nn.LayerNorm(d_model)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, series: Tensor) -> Tensor:
-        series = self.star_norm(series + self.dropout(self.star(series)))
+    def forward(self, series: Tensor, receivers: int | None = None) -> Tensor:
+        series = self.star_norm(series[:, :receivers] + self.dropout(self.star(series, receivers)))
         return self.feed_norm(series + self.dropout(self.feed(series)))
 
 
@@ -57,12 +60,25 @@ class Softs(nn.Module):
     ) -> None:
         super().__init__()
         self.embed = nn.Linear(lookback, d_model)
-        self.layers = nn.Sequential(*(Layer(d_model, d_core, d_ff, dropout) for _ in range(layers)))
+        self.layers = nn.ModuleList(Layer(d_model, d_core, d_ff, dropout) for _ in range(layers))
         self.project = nn.Linear(d_model, horizon)
 
-    def forward(self, windows: Tensor, calendar: Tensor) -> Tensor:
-        """Windows (batch, channel, lookback) to (batch, channel, horizon); calendar channels only inform."""
-        mean = windows.mean(dim=-1, keepdim=True)
-        spread = ((windows - mean).square().mean(dim=-1, keepdim=True) + 1e-5).sqrt()
-        series = self.layers(self.embed(torch.cat([(windows - mean) / spread, calendar], dim=1)))
-        return self.project(series[:, : windows.shape[1]]) * spread + mean
+    def forward(self, windows: Tensor, context: Tensor, outputs: int | None = None) -> Tensor:
+        """Windows (batch, channel, lookback) to (batch, channel, horizon); context channels only inform.
+
+        The last layer works only on the channels that are forecast: the first `outputs`, or all of the windows.
+        """
+        outputs = outputs or windows.shape[1]
+        normal, mean, spread = normalised(windows)
+        series = self.embed(torch.cat([normal, context], dim=1))
+        for depth, layer in enumerate(self.layers, start=1):
+            series = layer(series, outputs if depth == len(self.layers) else None)
+        return self.project(series) * spread[:, :outputs] + mean[:, :outputs]
+
+
+def normalised(windows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each window with zero mean and unit variance, and the mean and the spread that were taken out."""
+    mean = windows.mean(dim=-1, keepdim=True)
+    centred = windows - mean
+    spread = (centred.square().mean(dim=-1, keepdim=True) + 1e-5).sqrt()
+    return centred / spread, mean, spread

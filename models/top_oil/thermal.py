@@ -28,8 +28,8 @@ def oil_rise_k(unit: Thermal, load_pu: np.ndarray) -> np.ndarray:
     return unit.rated_oil_rise_k * losses**unit.oil_exponent
 
 
-def top_oil_c(unit: Thermal, steady_c: np.ndarray, step_minutes: float, start_c: float) -> np.ndarray:
-    """Top oil at the end of each step, as it follows `steady_c`: ambient plus the steady rise."""
+def top_oil_c(unit: Thermal, steady_c: np.ndarray, step_minutes: float, start_c: float | np.ndarray) -> np.ndarray:
+    """Top oil after each step of the last axis, as it follows `steady_c`: ambient plus the steady rise."""
     return _lag(steady_c, step_minutes / (unit.k11 * unit.oil_minutes), start_c)
 
 
@@ -40,6 +40,13 @@ def hot_spot_rise_k(unit: Thermal, load_pu: np.ndarray, step_minutes: float) -> 
     return winding - _lag((unit.k21 - 1) * steady, step_minutes * unit.k22 / unit.oil_minutes, 0)
 
 
-def _lag(target: np.ndarray, step_over_constant: float, start: float) -> np.ndarray:
+def ageing_rate(hot_spot_c: np.ndarray, is_upgraded: bool = False) -> np.ndarray:
+    """Hours of the paper's life used in an hour: one at 98 °C, or at 110 °C for thermally upgraded paper."""
+    if is_upgraded:
+        return np.exp(15_000 / 383 - 15_000 / (hot_spot_c + 273))
+    return 2 ** ((hot_spot_c - 98) / 6)
+
+
+def _lag(target: np.ndarray, step_over_constant: float, start: float | np.ndarray) -> np.ndarray:
     kept = np.exp(-step_over_constant)
-    return lfilter([1 - kept], [1, -kept], target, zi=[kept * start])[0]
+    return lfilter([1 - kept], [1, -kept], target, zi=kept * np.asarray(start)[..., None])[0]

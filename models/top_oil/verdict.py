@@ -1,4 +1,6 @@
-"""A status for each reading from its margin to the oil limit; the forecast may raise the newest."""
+"""A status for each reading from the oil, the hot spot and the cooling; the forecast may raise the newest."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -14,41 +16,84 @@ ACTIONS = {
     Status.ABNORMAL: "Plan to shed load; inspect fans and pumps.",
     Status.SEVERE: "Reduce the load now.",
 }
+_COOLING_ACTION = "Inspect fans, pumps and radiator valves."
+_HEATING_LASTS = pd.Timedelta(hours=2)
 
 
-def assess(readings: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
-    """Judge the values as read, before any cleaning, so that cleaning cannot hide a fault."""
-    units = readings.dropna(subset="top_oil_c").groupby("equipment_id")
-    rows = pd.concat([grid.flagged(unit) for _, unit in units], ignore_index=True)
-    oil, unit = rows["top_oil_c"], rows["equipment_id"]
+def assess(readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
+    """Judge the oil as read, before any cleaning, so that cleaning cannot hide a fault."""
+    rows = _with_heating(readings.dropna(subset="top_oil_c"), heating)
+    oil, hot_spot, excess = rows["top_oil_c"], rows["hot_spot_c"], rows["excess_k"]
+    unit = pd.Series(pd.factorize(rows["equipment_id"])[0])
     peaks = forecasts.groupby("equipment_id")[["forecast_c", "upper_c"]].max()
-    is_newest = ~unit.duplicated(keep="last")
-    peak, upper = (unit.map(peaks[name]).where(is_newest) for name in peaks)
+    newest = rows.loc[unit != unit.shift(-1), "equipment_id"]
+    peak, upper = (newest.map(peaks[name]).astype(float).reindex(rows.index) for name in peaks)
 
-    limit, emergency = (
-        f"the limit of {limits.limit_c:g} °C",
-        f"the emergency limit of {limits.emergency_c:g} °C",
-    )
+    limit, emergency = f"the limit of {limits.limit_c:g} °C", f"the emergency limit of {limits.emergency_c:g} °C"
     findings = [
         (confirmed(oil >= limits.emergency_c, unit), Status.SEVERE, f"past {emergency} twice running"),
         (confirmed(oil >= limits.limit_c, unit), Status.ABNORMAL, f"past {limit} twice running"),
+        # A single reading past a limit asks to be confirmed, and a forecast that starts from it cannot do that.
         (oil >= limits.emergency_c, Status.ATTENTION, f"past {emergency} once, to be confirmed"),
         (oil >= limits.limit_c, Status.ATTENTION, f"past {limit} once, to be confirmed"),
         (peak >= limits.limit_c, Status.ABNORMAL, f"forecast to pass {limit} within a day"),
         (upper >= limits.limit_c, Status.ATTENTION, f"and the forecast's interval reaches {limit}"),
-        (
-            oil >= limits.limit_c - limits.margin_k,
-            Status.ATTENTION,
-            f"within {limits.margin_k:g} K of {limit}",
-        ),
+        (oil >= limits.limit_c - limits.margin_k, Status.ATTENTION, f"within {limits.margin_k:g} K of {limit}"),
         (rows["is_frozen"], Status.UNKNOWN, "unchanged for half a day or more: the sensor is frozen"),
     ]
     applies, statuses, texts = zip(*findings, strict=True)
     first = np.select(applies, range(len(findings)), len(findings))
-    finding = pd.array([*texts, f"under {limit}"], dtype="str").take(first)
-    outlook = peak.dropna().map(" Forecast peak {:.1f} °C.".format).astype("str").reindex(rows.index, fill_value="")
-    reason = "Top oil " + oil.round(1).astype("str") + " °C, " + finding + "." + outlook
-    status = np.array([*statuses, Status.NORMAL])[first]
-    return assessment_table(rows, status, reason, ACTIONS, is_monitor=True).assign(
-        top_oil_c=oil, forecast_peak_c=peak, urgency=np.fmax(oil, peak) / limits.limit_c
+    of_oil = np.array([*statuses, Status.NORMAL])[first]
+    of_hot_spot = _graded(
+        confirmed(hot_spot >= limits.hot_spot_limit_c, unit), confirmed(hot_spot >= limits.hot_spot_emergency_c, unit)
     )
+    of_cooling = _graded(excess.notna(), excess >= limits.cooling_abnormal_k)
+
+    def of_winding(value: float) -> str:
+        passed = limits.hot_spot_emergency_c if value >= limits.hot_spot_emergency_c else limits.hot_spot_limit_c
+        return f" Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C."
+
+    reason = (
+        _told(oil, "Top oil {:.1f} °C, ".format)
+        + pd.array([f"{text}." for text in (*texts, f"under {limit}")], dtype="str").take(first)
+        + _told(
+            excess, " Up to {:.1f} K hotter in the last day than load and ambient explain: check the cooling.".format
+        )
+        + _told(hot_spot.where(of_hot_spot > Status.NORMAL), of_winding)
+        + _told(peak, " Forecast peak {:.1f} °C.".format)
+    )
+    table = assessment_table(rows, np.max([of_oil, of_hot_spot, of_cooling], axis=0), reason, ACTIONS, is_monitor=True)
+    return table.assign(
+        action=table["action"].mask(of_cooling > np.maximum(of_oil, of_hot_spot), _COOLING_ACTION),
+        top_oil_c=oil,
+        expected_c=rows["expected_c"],
+        excess_k=excess,
+        hot_spot_c=hot_spot,
+        forecast_peak_c=peak,
+        urgency=np.fmax(np.fmax(oil, peak) / limits.limit_c, hot_spot / limits.hot_spot_limit_c),
+    )
+
+
+def _with_heating(readings: pd.DataFrame, heating: pd.DataFrame) -> pd.DataFrame:
+    """Each reading with `is_frozen` and the findings of the latest hour of `heating` up to it."""
+    names, hours = ["expected_c", "excess_k", "hot_spot_c"], heating.groupby("equipment_id").indices
+    found, is_frozen = np.full((len(readings), len(names)), np.nan), np.zeros(len(readings), bool)
+    values, sensor = heating[names].to_numpy(), readings[["time", "top_oil_c"]]
+    for name, own in readings.groupby("equipment_id").indices.items():
+        is_frozen[own] = grid.is_frozen(sensor.iloc[own])
+        if name in hours:
+            read_at, known_at = readings["time"].array[own], heating["time"].array[hours[name]]
+            latest = known_at.searchsorted(read_at, side="right") - 1
+            is_current = (latest >= 0) & (read_at - known_at[latest] <= _HEATING_LASTS)
+            found[own[is_current]] = values[hours[name][latest[is_current]]]
+    return readings.reset_index(drop=True).assign(is_frozen=is_frozen, **dict(zip(names, found.T, strict=True)))
+
+
+def _graded(needs_attention: pd.Series, is_abnormal: pd.Series) -> np.ndarray:
+    return np.select([is_abnormal, needs_attention], [Status.ABNORMAL, Status.ATTENTION], Status.NORMAL)
+
+
+def _told(values: pd.Series, words: Callable[[float], str]) -> pd.Series:
+    """Each value in words, and nothing for a missing one. Millions of readings hold few distinct tenths."""
+    which, distinct = pd.factorize(values.round(1))
+    return pd.Series(pd.array([*map(words, distinct), ""], dtype="str").take(which))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models.top_oil import vmd
+from models import top_oil
 
 VMD_WINDOW_H = 168
 MODES = [f"mode_{number}_c" for number in range(1, 6)]
@@ -17,5 +17,5 @@ def with_modes(cleaned: pd.DataFrame) -> pd.DataFrame:
     """
     ends = np.flatnonzero(cleaned["history_h"] >= VMD_WINDOW_H)
     modes = np.full((len(cleaned), len(MODES)), np.nan, dtype=np.float32)
-    modes[ends] = vmd.newest_values(cleaned["top_oil_c"].to_numpy(), ends, VMD_WINDOW_H, len(MODES))
+    modes[ends] = top_oil.vmd.newest_values(cleaned["top_oil_c"].to_numpy(), ends, VMD_WINDOW_H, len(MODES))
     return cleaned.assign(**dict(zip(MODES, modes.T, strict=True)))

@@ -1,0 +1,119 @@
+"""How the served forecaster is made: its members are weighed on validation, then fitted again on all that is known."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.profile import Profile
+from models.progress import shown
+from models.top_oil import baselines, blending, cooling, grid, intervals, linear, network, trees
+from models.top_oil.forecaster import Fleet, Forecaster, Shared
+from models.top_oil.limits import OilLimits
+from models.top_oil.series import HORIZONS, Pool, Series, thinned
+from models.top_oil.windows import MODES
+from models.training import Training
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The shared models' effort, which does not grow with the fleet: origins drawn, trees grown, SOFTS's training."""
+
+    origins: int
+    rounds: int
+    training: Training
+
+
+BUDGETS = {
+    Profile.SMOKE: Budget(2000, 20, Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)),
+    Profile.QUICK: Budget(30_000, 150, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
+    Profile.FULL: Budget(120_000, 500, Training(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)),
+}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A series with the rows at which its validation and its test begin."""
+
+    series: Series
+    validation_start: int
+    test_start: int
+
+    @property
+    def validation(self) -> np.ndarray:
+        """The origins on which members are weighed."""
+        return self.series.sound_origins(self.validation_start, self.test_start)
+
+
+def members(forecaster: Forecaster) -> list[str]:
+    """All that a newly fitted forecaster can blend."""
+    return ["persistence", "yesterday", "plain", "ridge", "linear", "trees", "softs"] + ["thermal"] * bool(
+        forecaster.thermal
+    )
+
+
+def chosen(units: Mapping[str, Unit], budget: Budget, seed: int) -> Fleet:
+    """Fit on each unit's training rows, then weigh its members and calibrate its intervals on its validation rows."""
+    stops = {name: unit.validation_start for name, unit in units.items()}
+    train = _pool(units, dict.fromkeys(units, 0), stops)
+    validation = _pool(units, stops, {name: unit.test_start for name, unit in units.items()})
+    softs = network.fit_served(
+        thinned(train, budget.origins, seed),
+        thinned(validation, budget.origins // 8, seed),
+        replace(budget.training, seed=seed),
+    )
+    fleet = refitted(Fleet(dict.fromkeys(units, Forecaster())), units, stops, budget, seed, softs)
+    weighed = {}
+    for name in shown(units, "weighing forecasters"):
+        series, origins, forecaster = units[name].series, units[name].validation, fleet.units[name]
+        changes = forecaster.members_k(series, origins, members(forecaster))
+        errors = {member: change - series.changes(origins) for member, change in changes.items()}
+        forecaster = replace(forecaster, shares=blending.shares(errors))
+        spread = intervals.spread_k(series)[origins]
+        calibration = intervals.calibrated(forecaster.blended_k(errors), errors["linear"], spread)
+        weighed[name] = replace(forecaster, calibration=calibration)
+    return Fleet(weighed, fleet.shared)
+
+
+def refitted(
+    fleet: Fleet, units: Mapping[str, Unit], stops: Mapping[str, int], budget: Budget, seed: int, softs: object = None
+) -> Fleet:
+    """The same blends, fitted on each unit's rows before its stop. The network, which needs validation, stays."""
+    pool = thinned(_pool(units, dict.fromkeys(units, 0), stops), budget.origins, seed)
+    softs = fleet.shared.softs if fleet.shared else softs
+    shared = Shared(linear.fit_fleet(pool), trees.fit(pool, budget.rounds, seed), softs)
+    forecasters = {}
+    for name in shown(units, "fitting forecasters"):
+        series, stop = units[name].series, stops[name]
+        known, origins = series.rows.iloc[:stop], series.sound_origins(0, stop)
+        covariates = [own for own in grid.covariates(known) if own not in MODES and known[own].nunique() > 1]
+        forecasters[name] = replace(
+            fleet.units[name],
+            shared=shared,
+            linear=linear.fit(series, origins, covariates),
+            ridge=baselines.fit_ridge(series, origins),
+            thermal=cooling.follow(Series(known), OilLimits()).constants or fleet.units[name].thermal,
+            learned_hour=int(series.hour[stop - 1]),
+        )
+    return Fleet(forecasters, shared)
+
+
+def _pool(units: Mapping[str, Unit], starts: Mapping[str, int], stops: Mapping[str, int]) -> Pool:
+    """Every unit's origins between its start and its stop, but none from hours that another unit holds out.
+
+    Neighbours share their weather, so a shared model that saw one unit's week has seen part of the other's.
+    """
+    held = {
+        (unit.series.hour[stops[name]], unit.series.hour[-1])
+        for name, unit in units.items()
+        if stops[name] < len(unit.series)
+    }
+    pool = []
+    for name, unit in units.items():
+        origins = unit.series.sound_origins(starts[name], stops[name])
+        for first, last in held:
+            hour = unit.series.hour[origins]
+            origins = origins[(hour + len(HORIZONS) < first) | (hour > last)]
+        if len(origins):
+            pool.append((unit.series, origins))
+    return pool

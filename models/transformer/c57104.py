@@ -57,10 +57,8 @@ def of_samples(
     severe_rise = severe_rise * np.where(_IS_ACETYLENE, 1, months)
     since = " up {} ppm since the last sample, "
     rules = [
-        Rule(Status.SEVERE, " {} ppm, past the limit of {} ppm for acting now.", level, severe),
-        Rule(
-            Status.SEVERE, since + "past the limit of {} ppm for acting now.", rise, severe_rise, _arcs(level, limits)
-        ),
+        Rule(Status.SEVERE, " {} ppm, past the act-now limit of {} ppm.", level, severe),
+        Rule(Status.SEVERE, since + "past the act-now limit of {} ppm.", rise, severe_rise, _arcs(level, limits)),
         Rule(Status.ABNORMAL, " {} ppm, past the limit of {} ppm (C57.104 Table 2).", level, tables.high),
         Rule(
             Status.ABNORMAL,
@@ -89,10 +87,10 @@ def of_monitors(
     lowest, noise = history.month_before(gases.most, run, days)
     rise, allowed = level - lowest, tables.change + limits.noise_sigmas * noise
     severe, severe_rise = _severe(limits)
-    month, act = " up {} ppm within a month, past the limit of {} ppm ", "for acting now"
-    noisy = month + "(C57.104 Table 3 plus sensor noise)"
+    month, act = " up {} ppm within a month, ", "past the act-now limit of {} ppm"
+    noisy = month + "past the limit of {} ppm (C57.104 Table 3 plus sensor noise)"
     rules = [
-        Rule(Status.SEVERE, " {} ppm twice running, past the limit of {} ppm " + act + ".", twice, severe),
+        Rule(Status.SEVERE, " {} ppm twice running, " + act + ".", twice, severe),
         Rule(Status.SEVERE, month + act + ".", twice - lowest, np.fmax(severe_rise, allowed), _arcs(twice, limits)),
         Rule(Status.ABNORMAL, " {} ppm, past the limit of {} ppm (C57.104 Table 2).", level, tables.high),
         Rule(Status.ABNORMAL, noisy + ", and above its typical level.", rise, allowed, level > tables.typical),
@@ -100,8 +98,8 @@ def of_monitors(
         Rule(Status.ATTENTION, noisy + ".", rise, allowed, ~_IS_ACETYLENE | (level > tables.typical)),
     ]
     once = [
-        Rule(Status.ATTENTION, " {} ppm, past the limit of {} ppm once: to be confirmed.", now, severe),
-        Rule(Status.ATTENTION, month + "once: to be confirmed.", now - lowest, severe_rise, _arcs(now, limits)),
+        Rule(Status.ATTENTION, " {} ppm, " + act + " once: to be confirmed.", now, severe),
+        Rule(Status.ATTENTION, month + act + " once: to be confirmed.", now - lowest, severe_rise, _arcs(now, limits)),
         Rule(
             Status.ATTENTION,
             " {} ppm on a new run of readings, past the typical {} ppm: to be confirmed.",

@@ -28,7 +28,7 @@ def judged(readings: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimi
     water, acid, breakdown = np.hsplit(history.carried(numbers(readings, MEASURED[2:]), oil, days, _STANDS_DAYS), 3)
     hot, discharging = (
         "Surface {} °C by infrared, past the limit of {} °C.",
-        "Discharges of {} pC, past the limit of {} pC.",
+        "Partial discharge {} pC, past the limit of {} pC.",
     )
     rules = [
         Rule(Status.ABNORMAL, hot, surface, limits.ir_max_c[1]),

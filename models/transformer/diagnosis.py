@@ -16,8 +16,9 @@ from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier
 
 from models import splits
-from models.transformer import duval, faults, physics
-from models.transformer.faults import STATES, T1, T2, N
+from models.transformer import duval, faults, physics, ratios
+from models.transformer.faults import PD, STATES, T1, T2, T3, N
+from models.transformer.gases import C2H4, C2H6
 
 _FLOOR_PPM = 0.2
 # Neither the forest nor the physics may rule a state out.
@@ -70,12 +71,9 @@ class Evidence:
         agreed = np.log(votes + _PHYSICS_FLOOR)
         # Physics tells faults apart and knows nothing of health, so "no fault" stands level with its favourite.
         agreed[:, N] = agreed.max(axis=1) - _NO_FAULT_HANDICAP
-        # The triangle's line between T1 and T2 is the least certain, so the two count as one zone.
-        zone, state = (np.where(codes == T2, T1, codes) for codes in (duval.triangle(ppm), np.arange(len(STATES))))
-        in_zone = zone[:, None] == state
-        in_zone[:, N] = in_zone.any(axis=1)
+        call = physics.call(ppm)
         trust = np.clip(np.log10(total / _BACKGROUND_SUM_PPM), 0, _MOST_NATS)
-        return cls(features, _PHYSICS_WEIGHT * agreed + trust * in_zone, physics.call(ppm))
+        return cls(features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, call), call)
 
     def take(self, rows: np.ndarray) -> "Evidence":
         """That of these samples."""
@@ -103,6 +101,18 @@ class Diagnosis:
         if (is_whole := ~np.isnan(ppm).any(axis=1)).any():
             chances[is_whole] = self.calibration(self.scores(Evidence.of(ppm[is_whole])))
         return chances
+
+
+def _in_zone(ppm: np.ndarray, call: np.ndarray) -> np.ndarray:
+    """The states that Duval's zone supports, and those for which the two gases that it cannot see speak."""
+    zone = duval.triangle(ppm)
+    supported = zone[:, None] == np.arange(len(STATES))
+    # The triangle's line between T1 and T2 is its least certain, and above 700 °C little ethane survives.
+    has_ethane = ppm[:, C2H4] <= ratios.T3_ETHYLENE_TO_ETHANE * ppm[:, C2H6]
+    supported[np.ix_(np.isin(zone, [T1, T2]) | ((zone == T3) & has_ethane), [T1, T2])] = True
+    supported[:, PD] |= call == PD
+    supported[:, N] = supported.any(axis=1)
+    return supported
 
 
 def log_ratios(ppm: np.ndarray) -> np.ndarray:

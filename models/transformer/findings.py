@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from models.status import Status
 
@@ -60,12 +59,13 @@ def choice(texts: Sequence[str], places: np.ndarray) -> pd.Series:
 
 
 def figures(values: np.ndarray) -> pd.Series:
-    """Numbers as an engineer writes them: to two decimals under 10, and to one above."""
-    rounded = np.where(np.abs(values) < 10, values.round(2), values.round(1))
-    return pd.Series(pa.array(rounded, from_pandas=True).cast(pa.string()), dtype="str")
+    """Numbers as an engineer writes them: 0.25, 12.5, 3,807."""
+    scale = np.select([np.abs(values) < 10, np.abs(values) < 100], [100, 10], 1)
+    places, distinct = pd.factorize((values * scale).round() / scale)
+    return choice([f"{number:,.15g}" for number in distinct.tolist()], places)
 
 
 def dates(days: np.ndarray) -> pd.Series:
-    """Days since 1970 as ISO dates."""
-    whole = np.floor(np.nan_to_num(days, neginf=0)).astype(np.int32)
-    return pd.Series(pa.array(whole).cast(pa.date32()).cast(pa.string()), dtype="str")
+    """Days since 1970 as `4 Mar 2026`; missing where the day is."""
+    places, distinct = pd.factorize(np.where(np.isfinite(days), np.floor(days), np.nan))
+    return choice([f"{day.day} {day:%b %Y}" for day in pd.to_datetime(distinct, unit="D")], places)

@@ -73,7 +73,10 @@ def previous(values: np.ndarray, run: np.ndarray) -> np.ndarray:
 
 
 def is_monitor(readings: pd.DataFrame) -> np.ndarray:
-    """Whether a campaign has read a unit daily or faster eight times running, or its manifest says so."""
+    """Whether a campaign has read a unit daily or faster eight times running, or its manifest says so.
+
+    This alone looks ahead: once a burst is long enough, its first readings count as a monitor's too.
+    """
     unit, campaign = units_of(readings), pd.factorize(readings["campaign"])[0]
     order = np.lexsort((campaign, unit))
     feed, days = runs(unit[order], campaign[order]), days_of(readings["time"])[order]

@@ -8,6 +8,7 @@ from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 
 # Under these levels (C57.104, Table 1, breathing) a gas is background, and its share means little.
 _BACKGROUND_PPM = np.array([40, 20, 15, 50, 2])
+_CORONA_SHARE = 0.8
 # A laboratory's scatter: a share of each gas, and ppm near the limit of detection.
 _SCATTER, _SCATTER_PPM, _DRAWS = 0.2, np.array([3, 1, 1, 1, 0.3]), 48
 
@@ -35,7 +36,7 @@ def call(ppm: np.ndarray) -> np.ndarray:
     """Duval's triangle, so that it matches a hand calculation; the pentagon settles its mixed zone.
 
     The triangle cannot see hydrogen or ethane, so where its own three gases are background, or one was not measured,
-    the key gas decides.
+    the key gas decides. And heat never yields hydrogen alone: that is partial discharge, whatever the zone.
     """
     zone = duval.triangle(ppm)
     mixed = np.flatnonzero(zone == duval.DT)
@@ -55,5 +56,7 @@ def call(ppm: np.ndarray) -> np.ndarray:
         T1: (level[:, [CH4, C2H6]] > 1).any(axis=1),
     }
     zone = np.where(zone == NONE, np.select(list(by_key_gas.values()), list(by_key_gas), NONE), zone)
+    is_hydrogen = (level[:, H2] > 1) & (ppm[:, H2] > _CORONA_SHARE * ppm[:, :5].sum(axis=1))
+    zone[is_hydrogen & np.isin(zone, [T1, T2, T3])] = PD
     is_outside = is_quiet & (level[:, [H2, C2H6]] > 1).any(axis=1)
     return np.where(is_outside, np.where(level[:, H2] > level[:, C2H6], PD, T1), zone)

@@ -8,6 +8,7 @@ from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 # Beside the states: where IEC's two discharges overlap, and overheating that no temperature grades.
 CALLS = [*STATES, "D1/D2", "T"]
 EITHER_DISCHARGE, THERMAL = len(STATES), len(STATES) + 1
+T3_ETHYLENE_TO_ETHANE = 4
 # Ours: between the surface rises of the paper's typical T1, T2 and T3, and its typical D1 and PD charges.
 _T2_RISE_K, _T3_RISE_K, _DISCHARGE_PC = 60, 100, 500
 
@@ -29,8 +30,8 @@ def iec_60599(ppm: np.ndarray) -> np.ndarray:
         D1: is_d1,
         D2: is_d2,
         T1: (heat > 1) & (ethylene < 1),
-        T2: (arc < 0.1) & (heat > 1) & _within(ethylene, 1, 4),
-        T3: (arc < 0.2) & (heat > 1) & (ethylene > 4),
+        T2: (arc < 0.1) & (heat > 1) & _within(ethylene, 1, T3_ETHYLENE_TO_ETHANE),
+        T3: (arc < 0.2) & (heat > 1) & (ethylene > T3_ETHYLENE_TO_ETHANE),
     }
     return np.select(list(calls.values()), list(calls), NONE)
 

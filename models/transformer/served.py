@@ -50,6 +50,11 @@ class Labelled:
         self.states, self.groups = cases.states_of(self.labels, self.ppm), cases.groups_of(self.rows, self.ppm)
         self.evidence = Evidence.of(self.ppm)
 
+    def calibration(self, scores: np.ndarray) -> Calibration:
+        """Fitted where probabilities are shown: on the samples whose gas is raised."""
+        is_raised = self.by_rule["fault"].ne("N").to_numpy()
+        return Calibration.fit(scores[is_raised], self.labels[is_raised])
+
     def served(self, chances: np.ndarray) -> pd.DataFrame:
         """The assessments that users would get from these probabilities, under the rules' gate."""
         everywhere = np.full((len(self.readings), len(STATES)), np.nan)
@@ -68,7 +73,7 @@ def candidate(
     """Learn from every labelled sample, and score the recipe on samples that it did not see."""
     known, trees = Labelled(readings, context), BUDGETS[profile].trees
     scores = diagnosis.out_of_fold(known.evidence, known.states, known.groups, trees // 2, seed)
-    calibration = Calibration.fit(scores, known.labels)
+    calibration = known.calibration(scores)
     fitted = diagnosis.fit(known.evidence, known.states, known.groups, trees, seed)
     settings: dict[str, object] = {"knows": fitted.knows, "calibration": asdict(calibration)}
     chances, is_scored = calibration(scores), np.ones(len(scores), dtype=bool)

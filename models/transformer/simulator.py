@@ -52,7 +52,7 @@ class Fault:
 def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
     """A labelled record to learn from, and ten transformers in service.
 
-    Of those, one has begun to arc, one overheats, one was degassed after sparking, and one's monitor is silent.
+    Of those, one has begun to arc, one overheats, and one was degassed after sparking.
     """
     random = np.random.default_rng(seed)
     count, samples, hours = SIZES[profile]
@@ -67,8 +67,7 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
         record[f"CASE-{number + 1:02}"] = transformer(ended, days, hours, fault, random)
 
     watched = {"GSU-1": Fault(), "GSU-2": Fault("D2", 9, 5, 14, "lead"), "GSU-3": Fault()}
-    ends = {"GSU-3": end - pd.Timedelta(days=12)}
-    monitors = {name: transformer(ends.get(name, end), 60, hours, fault, random) for name, fault in watched.items()}
+    monitors = {name: transformer(end, 60, hours, fault, random) for name, fault in watched.items()}
     sampled = {f"TX-{number}": Fault() for number in range(201, 208)}
     sampled["TX-203"] = Fault("T3", 420, 300, 1.6, "core")
     sampled["TX-206"] = Fault("D1", 500, 200, 0.25, degassed_days_ago=80)

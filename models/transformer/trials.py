@@ -8,7 +8,6 @@ from models import metrics, splits
 from models.profile import Profile
 from models.transformer import diagnosis, faults
 from models.transformer.budgets import BUDGETS
-from models.transformer.diagnosis import Calibration
 from models.transformer.served import FEWEST_CASES, Labelled
 
 SERVED, FOLDS = "served diagnosis", "five folds, copies together"
@@ -38,7 +37,7 @@ def calls(known: Labelled, profile: Profile, seed: int) -> pd.DataFrame:
             forest = RandomForestClassifier(trees, random_state=seed).fit(features[train], known.states[train])
             by_forest[held] = forest.predict(features[held])
         # The two numbers of the calibration come from the five folds, as in service. They change no call.
-        calibration = calibration or Calibration.fit(scores, known.labels)
+        calibration = calibration or known.calibration(scores)
         served = known.served(calibration(scores))
         called = {
             SERVED: served["fault"],
@@ -62,13 +61,7 @@ def scores(calls: pd.DataFrame) -> pd.DataFrame:
         row = {"protocol": protocol, "method": method, "cases": len(own), "groups": own["group"].nunique()}
         for name, part in (("accuracy_pct", own), ("fault_accuracy_pct", own[own["label"] != "N"])):
             if len(once := part.groupby("group")["is_right"].mean()):
-                row |= dict(
-                    zip(
-                        (name, f"{name}_low", f"{name}_high"),
-                        metrics.mean_interval(100 * once, once.index),
-                        strict=True,
-                    )
-                )
+                row[name], row[f"{name}_low"], row[f"{name}_high"] = metrics.mean_interval(100 * once, once.index)
         if len(sure := own.dropna(subset="probability")):
             gap = (sure["is_right"] - sure["probability"]).groupby((sure["probability"] * _BINS).astype(int)).sum()
             row["calibration_error_pct"] = 100 * gap.abs().sum() / len(sure)

@@ -194,10 +194,10 @@ def _told(calls: pd.DataFrame) -> pd.Series:
 def _with_record(reason: pd.Series, found: pd.DataFrame, earlier: np.ndarray, days: np.ndarray) -> pd.Series:
     """Processing removes the gas and not its cause, so the fault before it stays on record."""
     before = found["before"].to_numpy()
-    logged = "The oil was processed on " + findings.dates(found["processed_day"].to_numpy())
-    what = logged.where(found["processed_day"].notna(), "The gas has dropped as after oil processing")
-    fault = findings.choice([f" Pointed to {meaning} ({state})." for state, meaning in MEANINGS.items()], earlier)
-    then = found["reason"].take(before).reset_index(drop=True) + fault.fillna("")
-    record = what + ", which mends no fault. Before that, on " + findings.dates(days[before]) + ": " + then
-    leads = found["is_watched"] & (found["status"] < Status.ATTENTION)
-    return (record + " Now: " + reason).where(leads, reason + " " + record).where(before >= 0, reason)
+    what = findings.choice([f"{meaning.capitalize()} ({state})" for state, meaning in MEANINGS.items()], earlier)
+    logged = " before the oil was processed on " + findings.dates(found["processed_day"].to_numpy())
+    unlogged = " on " + findings.dates(days[before]) + ", before the gas dropped as after oil processing"
+    record = what.where(earlier > N, "Abnormal gas") + logged.fillna(unlogged) + ". Processing mends no fault."
+    then = " Then: " + found["reason"].take(before).reset_index(drop=True)
+    leads = found["is_watched"] & (found["status"] == Status.NORMAL)
+    return (record + then).where(leads, reason + " " + record).where(before >= 0, reason)

@@ -8,6 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
 
 from models import splits
 from models.insulator import (
@@ -18,6 +19,7 @@ from models.insulator import (
     fusion,
     learners,
     published,
+    reference,
     specimens,
     tuning,
 )
@@ -85,6 +87,7 @@ def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: in
             scored.index
         ].to_numpy(),
     }
+    calls["band ratio with fitted limits"] = _by_fitted_limits(windows, rows)
     chosen = {
         "learner": NAMES,
         "parameters": [json.dumps(tuned.parameters[name]) for name in NAMES],
@@ -183,6 +186,14 @@ def _parts(rows: pd.DataFrame) -> tuple[Specimens, Specimens]:
 
 def _parameters(chosen: pd.DataFrame) -> dict[str, Parameters]:
     return dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
+
+
+def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
+    """The plainest learner: two limits on the loss of methyl groups, fitted to the training labels."""
+    loss = reference.compared(windows).loc[rows.index, ["methyl_loss_pct"]].fillna(0).to_numpy()
+    is_train = (rows["part"] == "train").to_numpy()
+    tree = DecisionTreeClassifier(max_leaf_nodes=len(CLASSES)).fit(loss[is_train], Specimens.of(rows).label[is_train])
+    return tree.predict(loss[~is_train])
 
 
 def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test: Specimens) -> pd.DataFrame:

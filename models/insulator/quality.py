@@ -37,7 +37,7 @@ def judge(sections: Mapping[str, Section | None], corrected: np.ndarray) -> tupl
     backbone, rocking = covered["area_si_o_si"], covered["area_si_ch3"]
     strength, organic = backbone.height.max(), corrected[_ORGANIC].max()
     if max(strength, organic - np.median(corrected[_ORGANIC]), rocking.height.max()) < _WEAKEST:
-        return POOR_CONTACT, f"the Si-O-Si band is {strength:.3f} high, where contact gives at least {_WEAKEST}"
+        return POOR_CONTACT, f"the Si-O-Si band is {abs(strength):.3f} high, where contact gives at least {_WEAKEST}"
     is_silicone = (
         strength > organic / 2
         and _peaks_within(backbone, 985, 1120, strength)

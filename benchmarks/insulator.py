@@ -1,0 +1,85 @@
+"""How fast spectra are read and assessed, and how long the quick study takes.
+
+GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/insulator.py [files | study]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from data_contracts.spectra import formats
+from models.insulator import simulator
+from models.profile import Profile
+from resources import demo
+from resources.home import Home
+
+FILES = 5000
+SPECTRA = Path(os.environ["GRIDHEALTH_TEST_DATA"]) / "ftir"
+
+
+def command(home, *arguments):
+    """The wall and CPU seconds of one command, start-up included."""
+    before, start = os.times(), time.perf_counter()
+    subprocess.run([sys.executable, "-m", "pipelines", "--home", home, *arguments], check=True, capture_output=True)
+    spent = sum(os.times()[2:4]) - sum(before[2:4])
+    return f"{time.perf_counter() - start:.1f} s ({spent:.1f} s of CPU)"
+
+
+def seconds_a_file(read, paths):
+    def once():
+        start = time.process_time()
+        for path in paths:
+            read(path)
+        return (time.process_time() - start) / len(paths)
+
+    return min(once() for _ in range(5))
+
+
+def readers():
+    from spectrochempy_omnic import OMNICReader
+
+    text, omnic = sorted(SPECTRA.glob("pdms/**/*.CSV")), sorted(SPECTRA.glob("instruments/omnic/[07C]*.SP?"))
+    peers = [
+        ("text", text, "numpy.loadtxt", lambda path: np.loadtxt(path, delimiter=",")),
+        ("text", text, "pandas.read_csv", lambda path: pd.read_csv(path, header=None)),
+        ("OMNIC", omnic, "spectrochempy-omnic", OMNICReader),
+    ]
+    for kind, paths, name, peer in peers:
+        ours = seconds_a_file(formats.read, paths)
+        print(f"{kind}: {1e3 * ours:.2f} ms a file, {seconds_a_file(peer, paths) / ours:.1f} times the speed of {name}")
+    sound = [path for path in SPECTRA.glob("instruments/jcamp/*") if path.stem != "sqzdupd1"]
+    print(f"JCAMP-DX: {1e3 * seconds_a_file(formats.read, sound):.2f} ms a file")
+
+
+def files():
+    readers()
+    with tempfile.TemporaryDirectory() as home:
+        folder = Path(home, "campaigns", "spectra")
+        folder.mkdir(parents=True)
+        (folder / "campaign.yaml").write_text("family: insulator\nreference: ['*pureElast*', '*0cb_0s*']\n")
+        for number, path in zip(range(FILES), cycle(sorted(SPECTRA.glob("pdms/**/*.CSV")))):
+            shutil.copyfile(path, folder / f"{number}-{path.name}")
+        megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
+        assessed = command(home, "run", "--family", "insulator", "--select", "*insulator/verdicts")
+        rows = len(pd.read_parquet(Path(home, "lake/insulator/assessments")))
+        print(f"{rows:,} files ({megabytes:.0f} MB) read and assessed: {assessed}; the aim is 20 s")
+
+
+def study():
+    with tempfile.TemporaryDirectory() as home:
+        demo.write(Home(Path(home)), {"insulator": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
+        print(f"Demo read, trained and assessed: {command(home, 'run', '--family', 'insulator')}")
+        print(f"Quick study: {command(home, 'run', '--family', 'insulator', '--studies')}; the aim is 45 s")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("files", "study"):
+        {"files": files, "study": study}[part]()

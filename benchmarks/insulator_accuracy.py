@@ -1,0 +1,62 @@
+"""The ensemble against its base learners, with every specimen held out once and the tuning inside each fold.
+
+GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/insulator_accuracy.py [olive-oil | simulated]
+
+The olive oils are those of Tapp, Defernez and Kemsley (Quadram Institute): "FTIR spectroscopy and multivariate
+analysis can distinguish the geographic origin of extra virgin olive oils".
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from data_contracts.spectra import formats
+from data_contracts.spectra.inspection import CLASSES, ageing_class
+from models.insulator import bands, experiments, simulator, tables
+from models.insulator.bands import Band
+from models.insulator.budgets import BUDGETS
+from models.insulator.specimens import Specimens
+from models.profile import Profile
+
+# The textbook bands of a triglyceride, chosen before any was scored.
+OIL_BANDS = [
+    Band("C=O stretch", 1710, 1780),
+    Band("cis C=C stretch", 1630, 1680),
+    Band("CH2 bend", 1420, 1490),
+    Band("ester C-O stretch", 1130, 1210),
+    Band("secondary C-O stretch", 1070, 1130),
+]
+
+
+def olive_oil():
+    """Sixty oils from four countries, two spectra of each."""
+    scans = formats.read(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ftir/olive-oil/FTIR_Spectra_olive_oils.csv"))
+    oil, country = (np.array([int(scan.notes[name]) for scan in scans]) for name in ("Sample Number:", "Group Code:"))
+    areas = np.array([bands.areas(scan.wavenumber_per_cm, scan.values, OIL_BANDS) for scan in scans])
+    return Specimens(areas, country - 1, oil, oil)
+
+
+def simulated():
+    """The 740 spectra of the demo's archive."""
+    sheet, spectra = simulator.survey(simulator.SPECTRA[Profile.QUICK], "RET", np.random.default_rng(0), new=5)
+    areas = np.array([bands.areas(simulator.WAVENUMBER_PER_CM, spectrum) for spectrum in spectra])
+    unit = pd.factorize(sheet["equipment_id"])[0]
+    return Specimens(areas, pd.Categorical(ageing_class(sheet)[0], CLASSES).codes.astype(int), unit, unit)
+
+
+def main(name):
+    pool = {"olive-oil": olive_oil, "simulated": simulated}[name]()
+    calls = experiments.cross_validated(pool, BUDGETS[Profile.QUICK], seed=0)
+    table = tables.scores(calls).drop(columns=["precision", "recall"]).set_index("model")
+    if name == "simulated":
+        table["severe_called_light"] = ((calls["truth"] == 2) & (calls["called"] == 0)).groupby(calls["model"]).sum()
+    print(f"{name}: {len(pool)} spectra; the commonest class has {np.bincount(pool.label).max() / len(pool):.3f}")
+    print(table.round(3).to_string())
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ("olive-oil", "simulated"):
+        main(name)

@@ -1,0 +1,30 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from data_contracts.spectra.inspection import ageing_class
+from models.insulator import simulator, windows
+
+
+def _featured(spectra, wavenumbers=simulator.WAVENUMBER_PER_CM, **columns):
+    rows = pd.DataFrame({"absorbance": list(spectra)})
+    rows["wavenumber_per_cm"] = wavenumbers if isinstance(wavenumbers, list) else [wavenumbers] * len(rows)
+    names = rows.index.astype("str")
+    blank = dict.fromkeys(["shed", "spot", "setup", "compound", "label"], pd.Series(index=rows.index, dtype="str"))
+    defaults = {"campaign": "lab", "equipment_id": names, "spectrum": names, "source_file": names, "source_row": 1}
+    undated = pd.Series(pd.NaT, rows.index, "datetime64[us, UTC]")
+    rows = rows.assign(**{**blank, **defaults, "time": undated, "is_reference": False, **columns})
+    return windows.with_ratios(windows.cleaned(rows))
+
+
+@pytest.fixture(scope="session")
+def featured():
+    """The feature store of some spectra."""
+    return _featured
+
+
+@pytest.fixture(scope="session")
+def surveyed():
+    sheet, spectra = simulator.survey((100, 100, 100), "A", np.random.default_rng(5), new=3)
+    columns = {name: sheet[name].astype("str") for name in ("equipment_id", "shed", "compound")}
+    return _featured(spectra, label=ageing_class(sheet)[0], is_reference=sheet["unaged"] == "yes", **columns)

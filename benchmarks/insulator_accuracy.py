@@ -15,9 +15,11 @@ import pandas as pd
 
 from data_contracts.spectra import formats
 from data_contracts.spectra.inspection import CLASSES, ageing_class
-from models.insulator import bands, experiments, simulator, tables
+from models import splits
+from models.insulator import bands, ensemble, experiments, simulator, tables, tuning
 from models.insulator.bands import Band
 from models.insulator.budgets import BUDGETS
+from models.insulator.learners import NAMES
 from models.insulator.specimens import Specimens
 from models.profile import Profile
 
@@ -47,9 +49,21 @@ def simulated():
     return Specimens(areas, pd.Categorical(ageing_class(sheet)[0], CLASSES).codes.astype(int), unit, unit)
 
 
+def cross_validated(pool, budget, seed):
+    """Calls of the ensemble and its learners on every spectrum, tuned afresh inside each of five outer folds."""
+    parts = []
+    for kept, held in splits.group_folds(pool.insulator, pool.label, 5, seed):
+        folds, test = tuning.Folds(pool.take(kept), pool.label.max() + 1, budget.folds, seed), pool.take(held)
+        tuned = tuning.tuned(folds, budget)
+        fitted, _ = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
+        singles = dict(zip(NAMES, fitted.outputs(test.areas).argmax(axis=2), strict=True))
+        parts.append(experiments.as_table({tables.ENSEMBLE: fitted.predict(test.areas), **singles}, test))
+    return pd.concat(parts, ignore_index=True)
+
+
 def main(name):
     pool = {"olive-oil": olive_oil, "simulated": simulated}[name]()
-    calls = experiments.cross_validated(pool, BUDGETS[Profile.QUICK], seed=0)
+    calls = cross_validated(pool, BUDGETS[Profile.QUICK], seed=0)
     table = tables.scores(calls).drop(columns=["precision", "recall"]).set_index("model")
     if name == "simulated":
         table["severe_called_light"] = ((calls["truth"] == 2) & (calls["called"] == 0)).groupby(calls["model"]).sum()

@@ -27,7 +27,7 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 @family.candidate()
 def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
-    """The two-tier ensemble, tuned and fitted on four fifths of the labelled insulators and scored on the rest."""
+    """The two-tier ensemble on band ratios, fitted on four fifths of the labelled insulators, scored on the rest."""
     return insulator.classifier.candidate(windows, limits, profile, seed)
 
 

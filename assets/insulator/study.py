@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     trials="Each trial of each base learner's search; a pruned one has no loss.",
     chosen="Each base learner's best settings, and its voting weight.",
     curves="The meta-learner's loss and accuracy after each step.",
+    loss_calls="Calls of meta-learners with each of three losses, trained on 100, 80, 60 and 40% of the insulators.",
     correlations="Each band's point-biserial correlation between its SHAP value and a right call.",
     disturbed="The ensemble's accuracy under each disturbance of the test spectra.",
 )
@@ -32,16 +33,10 @@ def protocol_calls(specimens: pd.DataFrame, chosen: pd.DataFrame, profile: Profi
     return insulator.experiments.protocols(specimens, chosen, profile, seed)
 
 
-@family.experiment()
-def loss_calls(specimens: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """Calls of meta-learners with each of three losses, trained on 100, 80, 60 and 40% of the insulators."""
-    return insulator.experiments.losses(specimens, chosen, profile, seed)
-
-
 @family.paper_table(1)
-def ageing_classes(specimens: pd.DataFrame) -> pd.DataFrame:
+def ageing_classes(specimens: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The findings that make each ageing class, of which the worst wins, and the spectra in each."""
-    return insulator.tables.ageing_classes(specimens)
+    return insulator.tables.ageing_classes(specimens, seed)
 
 
 @family.paper_table(2)

@@ -28,6 +28,6 @@ class Budget:
 
 BUDGETS = {
     Profile.SMOKE: Budget(folds=2, trials=2, most_trees=20, explained=30, background=3, repeats=2),
-    Profile.QUICK: Budget(folds=3, trials=8, most_trees=80, explained=150, background=6, repeats=3),
+    Profile.QUICK: Budget(folds=3, trials=8, most_trees=80, explained=120, background=4, repeats=3),
     Profile.FULL: Budget(folds=5, trials=50, most_trees=200, explained=600, background=30, repeats=20),
 }

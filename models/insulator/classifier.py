@@ -1,4 +1,7 @@
-"""The served ensemble: its training, its contest with the band-ratio rule, and its classes."""
+"""The served ensemble: its training, its contest with the band-ratio rule, and its classes.
+
+It reads ratios where the paper reads areas. A light press on the crystal shrinks every area, as ageing does.
+"""
 
 from dataclasses import replace
 
@@ -8,10 +11,10 @@ import pandas as pd
 from models import metrics
 from models.candidate import Candidate, Stored
 from models.insulator import ensemble, quality, reference, specimens, tuning, verdict
-from models.insulator.bands import AREAS
 from models.insulator.budgets import BUDGETS
 from models.insulator.limits import AgeingLimits
 from models.insulator.specimens import CLASSES, Specimens
+from models.insulator.windows import RATIOS
 from models.profile import Profile
 
 RULE = "band-ratio rule"
@@ -21,19 +24,19 @@ def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, see
     """Tune and fit on four fifths of the labelled insulators, and score on the rest."""
     rows = specimens.divided(windows, seed)
     train, test = rows[rows["part"] == "train"], rows[rows["part"] == "test"]
-    folds = tuning.Folds(Specimens.of(train), len(CLASSES), BUDGETS[profile].folds, seed)
+    folds = tuning.Folds(Specimens.of(train, RATIOS), len(CLASSES), BUDGETS[profile].folds, seed)
     tuned = tuning.tuned(folds, BUDGETS[profile])
     fitted, _ = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
     model = ensemble.stored(fitted, tuned.parameters, folds.whole)
 
-    truth, called = Specimens.of(test).label, fitted.predict(test[AREAS].to_numpy())
+    truth, called = Specimens.of(test).label, fitted.predict(test[RATIOS].to_numpy())
     by_rule = rule_classes(windows, train, limits)[test.index]
     return Candidate(
         replace(model, settings={**model.settings, "setups": sorted(set(reference.setups(train).str.casefold()))}),
-        recipe="KNN, SVM, random forest and gradient boosting under two tiers, on five band areas",
+        recipe="KNN, SVM, random forest and gradient boosting under two tiers, on four band ratios",
         loss="ageing classes between the call and the label",
         baseline=f"the {RULE}",
-        holdout=test[["equipment_id", "time", "shed", "label", *AREAS]].assign(
+        holdout=test[["equipment_id", "time", "shed", "label", *RATIOS]].assign(
             loss=np.abs(called - truth).astype(float), baseline_loss=np.abs(by_rule - truth).astype(float)
         ),
         learned=train[["equipment_id", "time"]],
@@ -43,7 +46,7 @@ def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, see
 
 def losses(model: Stored, rows: pd.DataFrame) -> np.ndarray:
     """A stored model's loss on each of a candidate's held-out rows."""
-    held = Specimens.of(rows)
+    held = Specimens.of(rows, RATIOS)
     return np.abs(ensemble.restored(model).predict(held.areas) - held.label)
 
 
@@ -51,7 +54,7 @@ def classes(windows: pd.DataFrame, model: Stored) -> pd.DataFrame:
     """`ageing_class` and its `confidence` for sound spectra. Areas from a set-up new to the model get none."""
     is_familiar = reference.setups(windows).str.casefold().isin(model.settings["setups"])
     rows = windows[is_familiar & (windows["quality"] == quality.OK)]
-    shares = ensemble.restored(model).probabilities(rows[AREAS].to_numpy()) if len(rows) else np.zeros((0, 1))
+    shares = ensemble.restored(model).probabilities(rows[RATIOS].to_numpy()) if len(rows) else np.zeros((0, 1))
     called = pd.array(CLASSES, dtype="str").take(shares.argmax(axis=1))
     return pd.DataFrame({"ageing_class": called, "confidence": shares.max(axis=1)}, rows.index)
 

@@ -31,6 +31,7 @@ from models.insulator.limits import AgeingLimits
 from models.insulator.specimens import CLASSES, TEST_SHARE, Specimens
 from models.insulator.tables import ENSEMBLE, OURS, PAPERS
 from models.insulator.tuning import Folds
+from models.insulator.windows import RATIOS
 from models.profile import Profile
 
 SIZES_PCT = (100, 80, 60, 40)
@@ -69,25 +70,24 @@ class Variants:
 def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
     """Divide the spectra, tune and fit the ensemble, and do all that needs the fitted learners."""
     budget, rows = BUDGETS[profile], specimens.divided(windows, seed, keep_batch=True)
-    train, test = _parts(rows)
+    train, test = (Specimens.of(rows[rows["part"] == part]) for part in ("train", "test"))
     folds = Folds(train, len(CLASSES), budget.folds, seed)
     tuned = tuning.tuned(folds, budget)
     fitted, out_of_fold = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
     variants = Variants(fitted, out_of_fold, train.label)
-    unaugmented, _ = ensemble.fit(Folds(train, len(CLASSES), budget.folds, seed, augment=False), tuned.parameters)
 
-    scored = rows[rows["part"] != "train"]
+    learned, scored = rows[rows["part"] == "train"], rows[rows["part"] != "train"]
     held = Specimens.of(scored)
+    unaugmented, _ = ensemble.fit(Folds(train, len(CLASSES), budget.folds, seed, augment=False), tuned.parameters)
+    ratios = Folds(Specimens.of(learned, RATIOS), len(CLASSES), budget.folds, seed)
+    xgboost = learners.fit("XGBoost", {}, folds.whole, len(CLASSES), seed)
     calls = variants.calls(held.areas) | {
         "without augmentation": unaugmented.predict(held.areas),
-        "XGBoost": learners.fit("XGBoost", {}, folds.whole, len(CLASSES), seed)
-        .probabilities(held.areas)
-        .argmax(axis=1),
-        classifier.RULE: classifier.rule_classes(windows, rows[rows["part"] == "train"], limits)[
-            scored.index
-        ].to_numpy(),
+        "XGBoost": xgboost.probabilities(held.areas).argmax(axis=1),
+        "ensemble on ratios": ensemble.fit(ratios, tuned.parameters)[0].predict(scored[RATIOS].to_numpy()),
+        classifier.RULE: classifier.rule_classes(windows, learned, limits)[scored.index].to_numpy(),
+        "band ratio with fitted limits": _by_fitted_limits(windows, rows),
     }
-    calls["band ratio with fitted limits"] = _by_fitted_limits(windows, rows)
     chosen = {
         "learner": NAMES,
         "parameters": [json.dumps(tuned.parameters[name]) for name in NAMES],
@@ -99,6 +99,7 @@ def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: in
         "chosen": pd.DataFrame(chosen),
         "calls": as_table(calls, held, part=scored["part"].to_numpy()),
         "curves": _curves(out_of_fold, train, fitted.outputs(test.areas), test),
+        "loss_calls": _losses(fitted, out_of_fold, folds, test, tuned.parameters, budget),
         "correlations": _correlations(variants, train, test, budget, seed),
         "disturbed": disturbances.accuracies(fitted.predict, test, budget.repeats, seed),
     }
@@ -111,19 +112,20 @@ def protocols(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: 
     meaningless = shuffled(true, seed)
     is_test = (rows["part"] == "test").to_numpy()
     folds = Folds(meaningless.take(~is_test), len(CLASSES), budget.folds, seed)
-    fitted, test = ensemble.fit(folds, _parameters(chosen))[0], meaningless.take(is_test)
+    parameters = dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
+    fitted, test = ensemble.fit(folds, parameters)[0], meaningless.take(is_test)
     tables = [
         as_table({ENSEMBLE: fitted.predict(test.areas)}, test, protocol=OURS, labels="shuffled"),
-        augment_then_split(true, budget, seed).assign(protocol=PAPERS, labels="true"),
-        augment_then_split(meaningless, budget, seed).assign(protocol=PAPERS, labels="shuffled"),
+        split_by_spectrum(meaningless.augmented(seed), budget, seed).assign(protocol=PAPERS, labels="shuffled"),
+        split_by_spectrum(true.augmented(seed), budget, seed, ablate=True).assign(protocol=PAPERS, labels="true"),
+        split_by_spectrum(true, budget, seed).assign(model="without augmentation", protocol=PAPERS, labels="true"),
     ]
     return pd.concat(tables, ignore_index=True)
 
 
-def augment_then_split(pool: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
-    """Calls under the paper's protocol and Table 3's settings: blends of a test spectrum are trained on."""
-    grown = pool.augmented(seed)
-    apart = replace(grown, insulator=np.arange(len(grown)))
+def split_by_spectrum(pool: Specimens, budget: Budget, seed: int, ablate: bool = False) -> pd.DataFrame:
+    """Calls under the paper's split and Table 3's settings: a test spectrum's other spots and blends are trained on."""
+    apart = replace(pool, insulator=np.arange(len(pool)))
     split = splits.by_group(apart.insulator, 0, TEST_SHARE, seed, apart.label)
     folds = Folds(apart.take(split.train), len(CLASSES), budget.folds, seed, augment=False)
     parameters = {
@@ -132,43 +134,16 @@ def augment_then_split(pool: Specimens, budget: Budget, seed: int) -> pd.DataFra
         }
         for name, settings in published.PARAMETERS.items()
     }
-    test = grown.take(split.test)
-    return as_table(Variants(*ensemble.fit(folds, parameters), folds.train.label).calls(test.areas), test)
+    (fitted, out_of_fold), test = ensemble.fit(folds, parameters), pool.take(split.test)
+    if ablate:
+        return as_table(Variants(fitted, out_of_fold, folds.train.label).calls(test.areas), test)
+    return as_table({ENSEMBLE: fitted.predict(test.areas)}, test)
 
 
 def shuffled(pool: Specimens, seed: int) -> Specimens:
     """Each insulator with the label of another, so that nothing is left to learn."""
     _, first, unit = np.unique(pool.insulator, return_index=True, return_inverse=True)
     return replace(pool, label=np.random.default_rng(seed).permutation(pool.label[first])[unit])
-
-
-def losses(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """The three losses on ever fewer training insulators; at each size they share their base learners."""
-    train, test = _parts(rows)
-    tables = []
-    for size_pct in SIZES_PCT:
-        part = train.take(splits.by_group(train.insulator, 0, 1 - size_pct / 100, seed, train.label).train)
-        count = min(BUDGETS[profile].folds, np.bincount(part.label).max())
-        fitted, out_of_fold = ensemble.fit(Folds(part, len(CLASSES), count, seed), _parameters(chosen))
-        outputs = fitted.outputs(test.areas)
-        calls = {
-            loss: fusion.fit(out_of_fold, part.label, loss).probabilities(outputs).argmax(axis=1)
-            for loss in get_args(fusion.Loss)
-        }
-        tables.append(as_table(calls, test, data_pct=size_pct))
-    return pd.concat(tables, ignore_index=True)
-
-
-def cross_validated(pool: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
-    """Calls of the ensemble and its learners on every spectrum, tuned afresh inside each of five outer folds."""
-    tables = []
-    for kept, held in splits.group_folds(pool.insulator, pool.label, 5, seed):
-        folds, test = Folds(pool.take(kept), pool.label.max() + 1, budget.folds, seed), pool.take(held)
-        tuned = tuning.tuned(folds, budget)
-        fitted, _ = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
-        singles = dict(zip(NAMES, fitted.outputs(test.areas).argmax(axis=2), strict=True))
-        tables.append(as_table({ENSEMBLE: fitted.predict(test.areas), **singles}, test))
-    return pd.concat(tables, ignore_index=True)
 
 
 def as_table(calls: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
@@ -180,12 +155,28 @@ def as_table(calls: Mapping[str, np.ndarray], test: Specimens, **columns: object
     )
 
 
-def _parts(rows: pd.DataFrame) -> tuple[Specimens, Specimens]:
-    return Specimens.of(rows[rows["part"] == "train"]), Specimens.of(rows[rows["part"] == "test"])
-
-
-def _parameters(chosen: pd.DataFrame) -> dict[str, Parameters]:
-    return dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
+def _losses(
+    fitted: Ensemble,
+    out_of_fold: np.ndarray,
+    folds: Folds,
+    test: Specimens,
+    parameters: Mapping[str, Parameters],
+    budget: Budget,
+) -> pd.DataFrame:
+    """The three losses on ever fewer training insulators; at each size they share their base learners."""
+    train, seed, tables = folds.train, folds.seed, []
+    for size_pct in SIZES_PCT:
+        part = train.take(splits.by_group(train.insulator, 0, 1 - size_pct / 100, seed, train.label).train)
+        if size_pct < 100:
+            count = min(budget.folds, np.bincount(part.label).max(), len(set(part.insulator)))
+            fitted, out_of_fold = ensemble.fit(Folds(part, len(CLASSES), count, seed), parameters)
+        outputs = fitted.outputs(test.areas)
+        calls = {
+            loss: fusion.fit(out_of_fold, part.label, loss).probabilities(outputs).argmax(axis=1)
+            for loss in get_args(fusion.Loss)
+        }
+        tables.append(as_table(calls, test, data_pct=size_pct))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:

@@ -8,13 +8,16 @@ from models.insulator.bands import BANDS, GRID_PER_CM, Band, Section, section
 
 OK = "ok"
 MISSING_BAND, SATURATED = "range misses a band", "saturated"
-POOR_CONTACT, NOT_SILICONE = "poor contact", "not silicone"
+POOR_CONTACT, NOT_SILICONE, NOISY = "poor contact", "not silicone", "noisy"
 
 # At 2.5, a three-hundredth of the light is left and a detector is no longer linear.
 _SATURATION = 2.5
 _FLAT_TOP_PER_CM = 8
 # Silicone's backbone reaches 0.5 to 1 on diamond, and about 0.2 on germanium.
 _WEAKEST = 0.08
+# An area hangs on its band's two end points. Noise of 1% of the backbone moves the loss of methyl groups by about
+# ten points, which is most of the way to the first limit.
+_NOISIEST = 0.01
 _METHYL = Band("Si-CH3 deformation", 1236, 1284)
 _ORGANIC = ((GRID_PER_CM >= 1300) & (GRID_PER_CM <= 1800)) | ((GRID_PER_CM >= 2800) & (GRID_PER_CM <= 3100))
 
@@ -44,7 +47,17 @@ def judge(sections: Mapping[str, Section | None], corrected: np.ndarray) -> tupl
         and _peaks_within(rocking, 775, 820, 0.05 * strength)
         and _peaks_within(section(GRID_PER_CM, corrected, _METHYL), 1250, 1272, 0.02 * strength)
     )
-    return (OK, "") if is_silicone else (NOT_SILICONE, "it lacks the peaks near 790, 1010 and 1260 cm-1")
+    if not is_silicone:
+        return NOT_SILICONE, "it lacks the peaks near 790, 1010 and 1260 cm-1"
+    if (noise := _noise(covered["area_oh"]) / strength) > _NOISIEST:
+        return NOISY, f"noise is {noise:.1%} of the Si-O-Si band's height, against a limit of {_NOISIEST:.0%}"
+    return OK, ""
+
+
+def _noise(part: Section) -> float:
+    """The standard deviation of the noise on a broad band, from the median of its second differences."""
+    steps = np.abs(np.diff(part.absorbance, 2))
+    return float(np.partition(steps, len(steps) // 2)[len(steps) // 2]) / (0.6745 * 6**0.5)
 
 
 def _named(band: Band) -> str:

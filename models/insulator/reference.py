@@ -6,7 +6,7 @@ import pandas as pd
 from models.insulator import quality
 from models.insulator.windows import RATIOS
 
-KEPT = {ratio: ratio.replace("ratio", "kept") + "_pct" for ratio in RATIOS.values() if ratio != "ratio_oh"}
+KEPT = {ratio: ratio.replace("ratio", "kept") + "_pct" for ratio in RATIOS if ratio != "ratio_oh"}
 
 
 def setups(windows: pd.DataFrame) -> pd.Series:
@@ -25,7 +25,7 @@ def compared(windows: pd.DataFrame) -> pd.DataFrame:
     """
     group = (setups(windows) + "\n" + windows["compound"].fillna("")).str.casefold()
     is_unaged = windows["is_reference"] & (windows["quality"] == quality.OK)
-    ratios = windows[list(RATIOS.values())]
+    ratios = windows[RATIOS]
     unaged = ratios.where(is_unaged).groupby(group).transform("median")
     kept = 100 * (ratios / unaged)[list(KEPT)].rename(columns=KEPT)
     changes = pd.DataFrame(

@@ -22,7 +22,7 @@ class Specimens:
     """Spectra by their band areas.
 
     Attributes:
-        areas: Shaped (spectrum, band).
+        areas: Shaped (spectrum, band); as measured, or over the backbone's.
         label: The class, from 0.
         insulator: What a split must keep together.
         shed: Within which spectra may be blended.
@@ -37,11 +37,11 @@ class Specimens:
         return len(self.label)
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> "Specimens":
+    def of(cls, rows: pd.DataFrame, columns: list[str] = AREAS) -> "Specimens":
         """From rows of the feature store."""
         shed = rows.groupby(["equipment_id", "shed", rows["time"].dt.floor("D")], dropna=False).ngroup()
         label = pd.Categorical(rows["label"], CLASSES).codes.astype(int)
-        return cls(rows[AREAS].to_numpy(), label, pd.factorize(rows["equipment_id"])[0], shed.to_numpy())
+        return cls(rows[columns].to_numpy(), label, pd.factorize(rows["equipment_id"])[0], shed.to_numpy())
 
     def take(self, rows: np.ndarray) -> "Specimens":
         return Specimens(self.areas[rows], self.label[rows], self.insulator[rows], self.shed[rows])

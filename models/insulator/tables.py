@@ -21,11 +21,11 @@ _CRITERIA = {
 }
 
 
-def ageing_classes(specimens: pd.DataFrame) -> pd.DataFrame:
+def ageing_classes(specimens: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Table 1, for the spectra that are trained or tested on."""
     rows = specimens[specimens["part"] != "batch"]
     by_class = rows.groupby("label")["equipment_id"]
-    grown = Specimens.of(rows[rows["part"] == "train"]).augmented(seed=0)
+    grown = Specimens.of(rows[rows["part"] == "train"]).augmented(seed)
     table = pd.DataFrame({"criteria": _CRITERIA}).assign(
         insulators=by_class.nunique().reindex(CLASSES, fill_value=0),
         spectra=by_class.size().reindex(CLASSES, fill_value=0),
@@ -107,33 +107,38 @@ def fit_of_correlations(correlations: pd.DataFrame) -> pd.DataFrame:
 
 
 def ablations(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
-    """Table 6. The paper's protocol has no row without augmentation, whose test spectra would be others."""
+    """Table 6."""
     printed = {"nothing": (published.ACCURACY_PCT, 0.0), **published.ABLATIONS}
     rows = []
     for protocol, own in under_each_protocol(calls, protocol_calls).items():
         scored = scores(own).set_index("model")
         for removed, (accuracy_pct, change_pct) in printed.items():
-            if (model := ENSEMBLE if removed == "nothing" else f"without {removed}") in scored.index:
-                ours = {
-                    f"{name}_pct{end}": 100 * scored.loc[model, name + end]
-                    for name in ("accuracy", "change")
-                    for end in ("", "_low", "_high")
-                }
-                theirs = {"published_accuracy_pct": accuracy_pct, "published_change_pct": change_pct}
-                rows.append({"protocol": protocol, "removed": removed, **ours, **theirs})
+            row = scored.loc[ENSEMBLE if removed == "nothing" else f"without {removed}"]
+            ours = {
+                f"{name}_pct{end}": 100 * row[name + end]
+                for name in ("accuracy", "change")
+                for end in ("", "_low", "_high")
+            }
+            theirs = {"published_accuracy_pct": accuracy_pct, "published_change_pct": change_pct}
+            rows.append({"protocol": protocol, "removed": removed, **ours, **theirs})
     return pd.DataFrame(rows)
 
 
 def scores(calls: pd.DataFrame) -> pd.DataFrame:
-    """Each model's scores, and its `change` in accuracy from the ensemble; intervals resample whole insulators."""
+    """Each model's scores, and its `change` in accuracy from the ensemble; intervals resample whole insulators.
+
+    A change has no interval where the two were tested on different spectra.
+    """
     ensemble = calls[calls["model"] == ENSEMBLE]
     was_right = (ensemble["truth"] == ensemble["called"]).to_numpy(dtype=float)
     rows = []
     for model, own in calls.groupby("model", sort=False):
         row = {"model": model, **metrics.classification_scores(own["truth"], own["called"], own["insulator"])}
-        if len(ensemble):
+        if np.array_equal(own["insulator"], ensemble["insulator"]):
             change = metrics.mean_interval((own["truth"] == own["called"]) - was_right, own["insulator"])
             row |= dict(zip(("change", "change_low", "change_high"), change, strict=True))
+        elif len(ensemble):
+            row["change"] = np.mean(own["truth"] == own["called"]) - was_right.mean()
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -144,11 +149,9 @@ def models(calls: pd.DataFrame, part: str) -> pd.DataFrame:
     if own.empty:
         raise NotEnoughData("A separate batch is a newer labelled campaign, with at most a quarter of all the spectra.")
     severe = own[own["truth"] == CLASSES.index("severe")]
-    missed = (severe["called"] == CLASSES.index("light")).groupby(severe["model"]).agg(["sum", "size"])
+    missed = (severe["called"] == CLASSES.index("light")).groupby(severe["model"]).agg(["size", "sum"])
     table = scores(own).assign(spectra=(own["model"] == ENSEMBLE).sum())
-    table["severe_spectra"], table["severe_called_light"] = missed.reindex(table["model"], fill_value=0)[
-        ["size", "sum"]
-    ].T.to_numpy()
+    table[["severe_spectra", "severe_called_light"]] = missed.reindex(table["model"], fill_value=0).to_numpy()
     printed = published.ACCURACY_PCT if part == "test" else published.BATCH_ACCURACY_PCT
     return table.assign(published_accuracy=np.where(table["model"] == ENSEMBLE, printed / 100, np.nan))
 

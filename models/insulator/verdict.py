@@ -23,6 +23,7 @@ def assess(windows: pd.DataFrame, classes: pd.DataFrame | None, limits: AgeingLi
     """Judge each spectrum against unaged rubber; the model's `ageing_class`, if any, may raise the status."""
     comparison = reference.compared(windows)
     rows = windows.join(comparison).assign(is_alike=reference.is_alike(comparison), setup=reference.setups(windows))
+    rows["has_model"] = classes is not None
     if classes is None:
         classes = pd.DataFrame({"ageing_class": pd.Series(index=windows.index, dtype="str"), "confidence": np.nan})
     rows = rows.join(classes)
@@ -104,8 +105,10 @@ def _finding(row: Any, limits: AgeingLimits) -> tuple[Status, str]:
 
 
 def _with_model(row: Any, status: Status, reason: str) -> tuple[Status, str]:
-    if pd.isna(row.ageing_class) or row.is_reference:
+    if not row.has_model or row.is_reference or row.quality != quality.OK:
         return status, reason
+    if pd.isna(row.ageing_class):
+        return status, f"{reason} The model has learned from no spectrum with this `setup`."
     told = f"{reason} The model calls the ageing {row.ageing_class} ({row.confidence:.0%})."
     return max(status, STATUS_OF_CLASS[row.ageing_class]), told
 

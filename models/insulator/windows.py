@@ -5,7 +5,7 @@ import pandas as pd
 
 from models.insulator import bands, quality
 
-RATIOS = {area: area.replace("area", "ratio") for area in bands.AREAS if area != "area_si_o_si"}
+RATIOS = [area.replace("area", "ratio") for area in bands.AREAS if area != "area_si_o_si"]
 
 
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
@@ -26,5 +26,5 @@ def with_ratios(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The areas, and each over the backbone's, which cancels the pressure on the crystal."""
     backbone = cleaned["area_si_o_si"].where(cleaned["quality"] == quality.OK)
     return cleaned.drop(columns="absorbance").assign(
-        **{ratio: cleaned[area] / backbone for area, ratio in RATIOS.items()}
+        **{ratio: cleaned[ratio.replace("ratio", "area")] / backbone for ratio in RATIOS}
     )

@@ -38,11 +38,14 @@ def test_every_table_and_figure_is_filled(demo):
 def test_the_thirteen_ablations_stand_beside_the_papers(demo):
     table = demo.sql("select * from insulator.table_06_ablations where protocol = 'split by insulator'")
     assert len(table) == 14
+    assert len(demo.sql("select * from insulator.table_06_ablations where change_pct is not null")) == 28
     assert table["change_pct"].to_numpy() == pytest.approx(table["accuracy_pct"] - table["accuracy_pct"][0])
 
 
 def test_the_leak_is_shown(demo):
-    accuracy = demo.sql("select * from insulator.study_leak where labels = 'shuffled'").set_index("protocol")["accuracy"]
+    accuracy = demo.sql("select * from insulator.study_leak where labels = 'shuffled'").set_index("protocol")[
+        "accuracy"
+    ]
     assert accuracy["split by insulator"] < 0.6 < 0.8 < accuracy["augment, then split"]
 
 

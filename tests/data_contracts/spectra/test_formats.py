@@ -76,7 +76,9 @@ def test_a_table_holds_many_spectra_with_their_names_and_notes(tmp_path, in_rows
 
 
 def test_each_spectrum_may_have_its_own_axis():
-    first, second = exports.from_text("\n".join(",".join(map(str, row)) for row in zip(X, A, X + 3, A / 2, strict=True)))
+    first, second = exports.from_text(
+        "\n".join(",".join(map(str, row)) for row in zip(X, A, X + 3, A / 2, strict=True))
+    )
     assert (first.wavenumber_per_cm[0], second.wavenumber_per_cm[0]) == (650, 653)
 
 
@@ -87,7 +89,9 @@ def test_a_stated_background_is_no_sample():
 
 def jcamp_file(table, points, form="(X++(Y..Y))"):
     labels = f"##FIRSTX=1000\n##LASTX=2000\n##YFACTOR=0.5\n##YUNITS=ABSORBANCE\n##NPOINTS={points}"
-    return f"##TITLE=a\n##JCAMP-DX=4.24\n{labels}\n##{'XYDATA' if '++' in form else 'XYPOINTS'}={form}\n{table}\n##END=\n"
+    return (
+        f"##TITLE=a\n##JCAMP-DX=4.24\n{labels}\n##{'XYDATA' if '++' in form else 'XYPOINTS'}={form}\n{table}\n##END=\n"
+    )
 
 
 def squeezed(number, letters):
@@ -102,7 +106,11 @@ def compressed(values, with_differences):
         tokens = [squeezed(value, "ihgfedcba@ABCDEFGHI") for value in line]
         if with_differences:
             tokens[1:] = [squeezed(int(step), "rqponmlkj%JKLMNOPQR") for step in np.diff(line)]
-        runs = re.sub(r"( \S+)\1+(?= |$)", lambda run: run[1] + squeezed(run[0].count(" "), ".........?STUVWXYZs"), " " + " ".join(tokens))
+        runs = re.sub(
+            r"( \S+)\1+(?= |$)",
+            lambda run: run[1] + squeezed(run[0].count(" "), ".........?STUVWXYZs"),
+            " " + " ".join(tokens),
+        )
         lines.append(str(start) + runs.replace(" ", ""))
     return "\n".join(lines)
 
@@ -145,7 +153,9 @@ def test_a_jcamp_table_that_contradicts_itself_is_not_used(table, points, messag
 def omnic_file():
     entries = struct.pack("<BxII6xBxII6x", 2, 336, 24, 3, 360, 4 * len(A))
     header = struct.pack("<4xIB3xB3xff", len(A), 1, 17, X[-1], X[0])
-    return omnic.MAGIC.ljust(294, b"\0") + struct.pack("<HI4x", 2, 0) + entries + header + A[::-1].astype("<f4").tobytes()
+    return (
+        omnic.MAGIC.ljust(294, b"\0") + struct.pack("<HI4x", 2, 0) + entries + header + A[::-1].astype("<f4").tobytes()
+    )
 
 
 def test_an_omnic_file_is_read(tmp_path):
@@ -174,7 +184,9 @@ def test_damaged_files_never_crash_or_hang(tmp_path_factory, damage):
 @given(st.data())
 def test_damaged_instrument_files_never_crash_or_hang(real_data, tmp_path_factory, damage):
     for name in ("opus/test.0000", "omnic/7_CZ0-100_Pd_3.SPA"):
-        read_damaged(tmp_path_factory.getbasetemp() / "damaged.0", (real_data / "ftir/instruments" / name).read_bytes(), damage)
+        read_damaged(
+            tmp_path_factory.getbasetemp() / "damaged.0", (real_data / "ftir/instruments" / name).read_bytes(), damage
+        )
 
 
 def test_real_jcamp_files_match_their_headers(real_data):
@@ -182,7 +194,9 @@ def test_real_jcamp_files_match_their_headers(real_data):
     assert len(paths) == 16
     for path in paths:
         (scan,) = formats.read(path)
-        stated = {name: float(value) for name, value in re.findall(r"##(NPOINTS|FIRSTY)= *(\S+)", path.read_text("latin-1"))}
+        stated = {
+            name: float(value) for name, value in re.findall(r"##(NPOINTS|FIRSTY)= *(\S+)", path.read_text("latin-1"))
+        }
         assert len(scan.values) == stated["NPOINTS"], path.name
         assert scan.values[0] == pytest.approx(stated["FIRSTY"], rel=0.005), path.name
         assert as_absorbance(scan.wavenumber_per_cm, scan.values, None)[2] == scan.ordinate, path.name
@@ -216,7 +230,11 @@ def test_one_real_spectrum_in_two_forms_agrees(real_data, pair):
 
 @pytest.mark.parametrize(
     ("name", "holds"),
-    [("omnic/spectre.SPA", "single beam"), ("omnic/interfero.SPA", "interferogram"), ("opus/background.0", "background")],
+    [
+        ("omnic/spectre.SPA", "single beam"),
+        ("omnic/interfero.SPA", "interferogram"),
+        ("opus/background.0", "background"),
+    ],
 )
 def test_real_files_without_a_sample_spectrum_are_named(real_data, name, holds):
     with pytest.raises(NoSampleSpectrum, match=holds):

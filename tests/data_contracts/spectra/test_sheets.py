@@ -40,7 +40,9 @@ def test_a_sheet_ties_spectra_to_insulators_and_two_of_one_day_stay_two(taken):
     )
     files = {"scans/a.csv": SPECTRUM, "scans/b.csv": SPECTRUM, "pair.csv": TWO, "samples.csv": sheet}
     readings = taken(files, timezone="UTC").readings.fillna({"label": ""})
-    assert sorted(readings[["equipment_id", "spectrum", "label", "is_reference", "source_row"]].to_numpy().tolist()) == [
+    assert sorted(
+        readings[["equipment_id", "spectrum", "label", "is_reference", "source_row"]].to_numpy().tolist()
+    ) == [
         ["0041", "scans/a.csv", "severe", False, 2],
         ["0041", "scans/b.csv", "medium", False, 3],
         ["0042", "pair.csv#edge", "", True, 4],

@@ -41,6 +41,8 @@ def test_baseline_correction_removes_drift_and_changes_no_area():
         (NEW + 3.5 * (X < 600), X > 0, "ok"),
         (NEW, np.arange(len(X)) % 4 == 0, "ok"),
         (0.03 * NEW, X > 0, "poor contact"),
+        (NEW + np.random.default_rng(1).normal(0, 0.003, len(X)), X > 0, "ok"),
+        (NEW + np.random.default_rng(1).normal(0, 0.012, len(X)), X > 0, "noisy"),
         (4 * NEW, X > 0, "saturated"),
         (np.minimum(NEW, 0.5), X > 0, "saturated"),
         (NEW, X < 3500, "range misses a band"),
@@ -73,7 +75,11 @@ def test_real_silicone_is_ok_but_for_the_three_scans_without_contact(real_data, 
 
 
 def test_no_other_real_material_passes_for_silicone(real_data, featured):
-    paths = [path for path in real_data.glob("ftir/instruments/*/*") if path.stem not in ("spectre", "interfero", "background")]
+    paths = [
+        path
+        for path in real_data.glob("ftir/instruments/*/*")
+        if path.stem not in ("spectre", "interfero", "background")
+    ]
     wavenumbers, spectra = zip(*(spectrum for path in paths for spectrum in real(path)), strict=True)
     assert "ok" not in set(featured(spectra, list(wavenumbers))["quality"])
 

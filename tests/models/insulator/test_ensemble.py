@@ -15,6 +15,7 @@ from models.insulator import (
     information,
     learners,
     published,
+    simulator,
     specimens,
 )
 from models.insulator.bands import AREAS
@@ -49,6 +50,12 @@ def test_the_stored_model_makes_the_same_calls_and_keeps_to_its_setup(candidate,
     assert classifier.classes(surveyed.assign(setup="another"), model).empty
 
 
+def test_the_pressure_on_the_crystal_changes_no_class(candidate, featured):
+    spectrum = simulator.spectrum(simulator.Insulator("HTV-A"), np.random.default_rng(0))
+    calls = classifier.classes(featured([spectrum, spectrum / 3]), candidate.model)
+    assert calls["ageing_class"].tolist() == ["light", "light"]
+
+
 def test_two_classes_are_enough_and_a_few_insulators_are_not(surveyed):
     two = classifier.candidate(surveyed[surveyed["label"] != "medium"], AgeingLimits(), Profile.SMOKE, seed=0)
     assert two.scores["accuracy"] > 0.9
@@ -58,10 +65,13 @@ def test_two_classes_are_enough_and_a_few_insulators_are_not(surveyed):
 
 def test_on_shuffled_labels_our_protocol_scores_chance_and_the_papers_does_not(surveyed):
     pool = experiments.shuffled(Specimens.of(surveyed), seed=0)
-    parameters = {**published.PARAMETERS, **{name: published.PARAMETERS[name] | {"n_estimators": 20} for name in ("RF", "GBDT")}}
+    parameters = {
+        **published.PARAMETERS,
+        **{name: published.PARAMETERS[name] | {"n_estimators": 20} for name in ("RF", "GBDT")},
+    }
     is_test = pool.insulator % 2 == 0
     fitted, _ = ensemble.fit(Folds(pool.take(~is_test), 3, 2, seed=0), parameters)
-    theirs = experiments.augment_then_split(pool, SMOKE, seed=0).query("model == 'ensemble'")
+    theirs = experiments.split_by_spectrum(pool.augmented(seed=0), SMOKE, seed=0)
     assert np.mean(fitted.predict(pool.areas[is_test]) == pool.label[is_test]) == pytest.approx(1 / 3, abs=0.15)
     assert np.mean(theirs["truth"] == theirs["called"]) > 0.8
 
@@ -88,7 +98,9 @@ def test_a_small_newer_campaign_is_the_separate_batch(surveyed):
 def test_each_learner_puts_its_probability_on_the_right_class(name, known):
     label = np.repeat(known, 30)
     areas = label[:, None] + np.random.default_rng(0).normal(0, 0.05, (len(label), 2))
-    shares = learners.fit(name, published.PARAMETERS[name], Specimens(areas, label, label, label), 3, 0).probabilities(areas)
+    shares = learners.fit(name, published.PARAMETERS[name], Specimens(areas, label, label, label), 3, 0).probabilities(
+        areas
+    )
     assert np.array_equal(shares.argmax(axis=1), label)
     assert shares.sum(axis=1) == pytest.approx(1)
 
@@ -119,7 +131,9 @@ def test_shapley_values_share_a_product_evenly_and_give_a_sum_its_terms():
     def predict(areas):
         return (areas[:, 0] * areas[:, 1] * areas[:, 2] + 4 * areas[:, 3])[:, None]
 
-    values = attribution.shapley_values(predict, np.array([[1.0, 2, 3, 5, 7]]), np.array([[0.0, 0, 0, 1, 0], [0, 0, 0, 3, 9]]))
+    values = attribution.shapley_values(
+        predict, np.array([[1.0, 2, 3, 5, 7]]), np.array([[0.0, 0, 0, 1, 0], [0, 0, 0, 3, 9]])
+    )
     assert values.ravel() == pytest.approx([2, 2, 2, 12, 0])
 
 

@@ -93,7 +93,9 @@ def test_real_silicone_is_never_judged_by_the_other_setup(real_data, featured, u
     wavenumbers, values, kinds = zip(*(as_absorbance(s.wavenumber_per_cm, s.values, None) for s in scans), strict=True)
     is_reference = np.array([unaged in path.name for path in paths])
     setups = pd.Series([setup] * len(paths), dtype="str")
-    status = verdict.assess(featured(values, list(wavenumbers), is_reference=is_reference, setup=setups), None, LIMITS)["status"]
+    status = verdict.assess(featured(values, list(wavenumbers), is_reference=is_reference, setup=setups), None, LIMITS)[
+        "status"
+    ]
     is_own = np.array(kinds) == kinds[is_reference.argmax()]
     assert set(status[~is_own]) == {"unknown"}
     assert (status[is_own] != "normal").sum() <= 1

@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from data_contracts import intake
 from data_contracts.spectra import formats
 from models.insulator import simulator
 from models.profile import Profile
@@ -46,6 +48,7 @@ def seconds_a_file(read, paths):
 def readers():
     from spectrochempy_omnic import OMNICReader
 
+    read = partial(formats.read, campaign=intake.described("ftir", SPECTRA, {"family": "insulator"}))
     text, omnic = sorted(SPECTRA.glob("pdms/**/*.CSV")), sorted(SPECTRA.glob("instruments/omnic/[07C]*.SP?"))
     peers = [
         ("text", text, "numpy.loadtxt", lambda path: np.loadtxt(path, delimiter=",")),
@@ -53,10 +56,10 @@ def readers():
         ("OMNIC", omnic, "spectrochempy-omnic", OMNICReader),
     ]
     for kind, paths, name, peer in peers:
-        ours = seconds_a_file(formats.read, paths)
+        ours = seconds_a_file(read, paths)
         print(f"{kind}: {1e3 * ours:.2f} ms a file, {seconds_a_file(peer, paths) / ours:.1f} times the speed of {name}")
     sound = [path for path in SPECTRA.glob("instruments/jcamp/*") if path.stem != "sqzdupd1"]
-    print(f"JCAMP-DX: {1e3 * seconds_a_file(formats.read, sound):.2f} ms a file")
+    print(f"JCAMP-DX: {1e3 * seconds_a_file(read, sound):.2f} ms a file")
 
 
 def files():

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from data_contracts import intake
 from data_contracts.spectra import formats
 from data_contracts.spectra.inspection import CLASSES, ageing_class
 from models import splits
@@ -35,7 +36,9 @@ OIL_BANDS = [
 
 def olive_oil():
     """Sixty oils from four countries, two spectra of each."""
-    scans = formats.read(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ftir/olive-oil/FTIR_Spectra_olive_oils.csv"))
+    folder = Path(os.environ["GRIDHEALTH_TEST_DATA"], "ftir/olive-oil")
+    campaign = intake.described("olive-oil", folder, {"family": "insulator"})
+    scans = formats.read(folder / "FTIR_Spectra_olive_oils.csv", campaign)
     oil, country = (np.array([int(scan.notes[name]) for scan in scans]) for name in ("Sample Number:", "Group Code:"))
     areas = np.array([bands.areas(scan.wavenumber_per_cm, scan.values, OIL_BANDS) for scan in scans])
     return Specimens(areas, country - 1, oil, oil)

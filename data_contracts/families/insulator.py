@@ -22,7 +22,7 @@ SCHEMA = Schema(
         Text(
             "spectrum",
             "The file, or `file#name` in a file of several",
-            ("file", "file name", "filename", "spectrum file"),
+            ("file", "file name", "filename", "spectrum file", "sample", "sample id", "sample name"),
         ),
         Text("shed", "The shed that was sampled", ("shed no", "skirt")),
         Text("spot", "The place on the shed", ("spot no", "position")),

@@ -1,153 +1,141 @@
-"""Spectra exported as text or to a workbook: two columns, or a table of many, in columns or in rows."""
+"""Spectra exported as text or to a workbook: two columns, or a table of many, in columns, in rows or in long form."""
 
-import csv
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from data_contracts.spectra.scan import FEWEST_POINTS, NoSampleSpectrum, Ordinate, Scan, Unusable, as_wavenumbers
+from data_contracts import delimited, numbers, tables
+from data_contracts.schema import Campaign
+from data_contracts.spectra.scan import FEWEST_POINTS, Scan, as_wavenumbers, stated_ordinate
 
 Rows = Sequence[Sequence[str]]
 
-_NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
-_LINE_OF_NUMBERS = re.compile(r"^ *[\d.+-][\d.eE+ -]*[,;\t][\d.eE+,;\t -]+\r?$", re.MULTILINE)
-_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}", "-", " %'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
-_ORDINATES: dict[Ordinate, re.Pattern[str]] = {
-    "absorbance": re.compile(r"absorbance|^abs\b|extinktion", re.IGNORECASE),
-    "transmittance": re.compile(r"transmittance|% ?T\b|^T ?[(\[]?%", re.IGNORECASE),
-}
-_NO_SAMPLE = re.compile(r"single.?(beam|channel)|interferogram|raman", re.IGNORECASE)
-_WAVELENGTHS = {
-    "nm": re.compile(r"\bnm\b|nanomet", re.IGNORECASE),
-    "um": re.compile(r"\b[uµ]m\b|microm", re.IGNORECASE),
-}
+_FIGURES = re.compile(
+    r"[+\N{MINUS SIGN}-]?[.,]?\d[\d.,' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]*(?:[eE][+-]?\d+)?"
+)
+_LINE_OF_NUMBERS = re.compile(r"^ *[\d.+-][\d.,eE+ -]*[,;\t][\d.eE+,;\t -]+\r?$", re.MULTILINE)
+_SPACED_DECIMAL_COMMAS = re.compile(r"^ *\d+,[\deE+-]+ +-?\d+,\d", re.MULTILINE)
+_WAVELENGTHS = {"nm": re.compile(r"(?i)\bnm\b|nanomet"), "um": re.compile(r"(?i)\b[uµμ]m\b|microm")}
 
 
-def from_text(text: str) -> list[Scan]:
+def from_text(text: str, campaign: Campaign, place: str) -> list[Scan]:
     """The spectra of delimited text; none if it is some other table."""
-    separator = _separator(text)
-    try:
-        return _plain(text, separator) or from_cells(_split(text, separator))
-    except csv.Error:
-        raise Unusable("neither text in columns nor a spectrometer's file that can be read") from None
+    if _SPACED_DECIMAL_COMMAS.search(text, 0, 5000):
+        text = re.sub(r"(?<=\S) +", "\t", text)
+    if scans := _plain(text):
+        return scans
+    with tables._blaming(place):
+        rows = delimited.rows(text)
+    return from_cells(rows, campaign, place)
 
 
-def from_cells(rows: Rows) -> list[Scan]:
+def from_cells(rows: Rows, campaign: Campaign, place: str) -> list[Scan]:
     """The spectra of a grid of cells; none if it is some other table."""
-    rows = [row for row in rows if any(row)]
+    rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
     if not rows or len(rows) * max(map(len, rows)) > 20 * sum(map(len, rows)):
         return []
     cells = np.array(list(zip_longest(*rows, fillvalue="")), dtype=object).T
-    numbers = _numbers(cells)
-    for grid, values in ((cells, numbers), (cells.T, numbers.T)):
-        if scans := _scans(grid.tolist(), values):
-            return scans
-    return []
+    is_figures = np.array([bool(_FIGURES.fullmatch(cell.rstrip("% "))) for cell in cells.flat]).reshape(cells.shape)
+    return _down(cells, is_figures, campaign, place) or _down(cells.T, is_figures.T, campaign, place)
 
 
-def _separator(text: str) -> str:
-    """What stands between the numbers halfway down the file, well below any header."""
-    start = max(text.rfind("\n", 0, len(text) // 2), 0)
-    line = max(text[start : start + 400].splitlines(), key=lambda line: sum(map(str.isdigit, line)), default="")
-    marks = [mark for mark in ";\t|" if mark in line]
-    return (
-        marks[0]
-        if marks
-        else " "
-        if re.search(r"\d +[\d.+-]", line) and not re.search(r'"|[A-DF-Za-df-z]', line)
-        else ","
-    )
-
-
-def _split(text: str, separator: str) -> Rows:
-    lines = [line.strip(" ") for line in text.splitlines()]
-    return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
-
-
-def _plain(text: str, separator: str) -> list[Scan]:
+def _plain(text: str) -> list[Scan]:
     """The usual export, a header over nothing but plain numbers, which Arrow parses twenty times faster."""
     if not (first := _LINE_OF_NUMBERS.search(text, 0, 100_000)):
         return []
+    separator = next(mark for mark in delimited.SEPARATORS if mark in first[0])
     names = list(map(str, range(first[0].count(separator) + 1)))
+    head = text[: first.start()]
+    header = [[cell.strip() for cell in line.split(separator)] for line in head.splitlines()]
+    if '"' in head or any(_FIGURES.fullmatch(row[0]) for row in header):
+        return []
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text[first.start() :].encode()),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.float64())),
+            pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.float64()),
+                null_values=[""],
+                decimal_point="," if separator != "," and "," in first[0] else ".",
+            ),
         )
     except pa.ArrowInvalid:
         return []
-    header = _split(text[: first.start()], separator)
-    if any(row and _NUMBER.fullmatch(row[0]) for row in header):
+    return _scans(header, [], np.array([column.to_numpy() for column in table.columns]))
+
+
+def _down(cells: np.ndarray, is_figures: np.ndarray, campaign: Campaign, place: str) -> list[Scan]:
+    """The spectra that run down the columns. Words beside the points name the spectra of a long table."""
+    is_point = is_figures.sum(axis=1) > 1
+    if is_point.sum() < FEWEST_POINTS:
         return []
-    columns = [np.concatenate([np.full(len(header), np.nan), column.to_numpy()]) for column in table.columns]
-    return _scans(header, np.array(columns).T)
+    is_worded = ((cells[is_point] != "") & ~is_figures[is_point]).mean(axis=0) > 0.5
+    groups, names = pd.factorize(np.array([" ".join(words) for words in cells[is_point][:, is_worded]], dtype=object))
+    if len(names) * FEWEST_POINTS > len(groups):
+        return []
+    is_read = is_figures & is_point[:, None]
+    figures = pd.Series(cells[is_read], is_read.nonzero()[0] + 1, "str", "the number").str.rstrip("% ")
+    values = np.full(cells.shape, np.nan)
+    values[is_read] = numbers.parse(figures, campaign, place).values
+
+    if len(names) == 1:
+        # Notes on the spectra may be numbers too, such as labels, but have a word in the first column, the axis.
+        axis = (is_read.sum(axis=0) >= FEWEST_POINTS).argmax()
+        first = is_read[:, axis].argmax()
+        is_point &= (is_read[:, axis] | (cells[:, axis] == "")) & (np.arange(len(cells)) >= first)
+        return _scans(cells[:first].tolist(), cells[first:][~is_point[first:]].tolist(), values[is_point].T)
+    header, scans = cells[: is_point.argmax()].tolist(), []
+    for name, rows in zip(names, pd.Series(np.flatnonzero(is_point)).groupby(groups).agg(list), strict=True):
+        is_fixed = (cells[rows] == cells[rows[0]]).all(axis=0)
+        notes = {header[-1][column]: cells[rows[0], column] for column in np.flatnonzero(is_fixed)} if header else {}
+        found = _scans(header, [], np.where(is_fixed, np.nan, values[rows]).T)
+        scans += [replace(scan, name=f"{name} {scan.name}" if found[1:] else name, notes=notes) for scan in found]
+    return scans
 
 
-def _numbers(cells: np.ndarray) -> np.ndarray:
-    """Each cell as a number, or missing. Whichever mark is more often plainly decimal is so in the whole table."""
-    bare = [cell.translate(_TYPOGRAPHY) for cell in cells.ravel()]
-    bare = [cell if _NUMBER.fullmatch(cell) else "" for cell in bare]
-    sample = "\n".join(bare[:: 1 + 2 * (len(bare) // 4000)])
-    commas, points = (
-        len(
-            re.findall(
-                rf"(?:^-?0|\d{{4}}|[.,]\d{{3}}){mark}\d+$|{mark}(?:\d\d?|\d{{4,}}|\d+[eE].*)$", sample, re.MULTILINE
-            )
-        )
-        for mark in (",", r"\.")
-    )
-    marks = str.maketrans(",", ".", ".") if commas > points or "." not in sample else str.maketrans("", "", ",")
-    plain = (cell.translate(marks) for cell in bare)
-    return np.array([float(cell) if cell and cell.count(".") < 2 else np.nan for cell in plain]).reshape(cells.shape)
-
-
-def _scans(rows: Rows, numbers: np.ndarray) -> list[Scan]:
+def _scans(above: Rows, below: Rows, columns: np.ndarray) -> list[Scan]:
     """A spectrum for each column of numbers, against the nearest axis to its left.
 
     Args:
-        rows: The cells, or at least the rows above the numbers.
-        numbers: Every row as numbers.
+        above: The rows over the numbers.
+        below: The rows of words under them.
+        columns: Shaped (column, row).
     """
-    is_number = np.isfinite(numbers)
-    filled = [int(column) for column in np.flatnonzero(is_number.sum(axis=0) >= FEWEST_POINTS)]
-    points = {column: numbers[is_number[:, column], column] for column in filled}
-    filled = [column for column in filled if not _is_row_number(points[column])]
-    axes = [column for column in filled if _is_axis(points[column])]
-    columns = [column for column in filled if column not in axes]
-    if not axes or not columns:
+    points = {index: column[np.isfinite(column)] for index, column in enumerate(columns)}
+    points = {index: own for index, own in points.items() if len(own) >= FEWEST_POINTS and not _is_row_number(own)}
+    axes = [index for index, own in points.items() if _is_axis(own)]
+    spectra = [index for index in points if index not in axes]
+    if not axes or not spectra:
         return []
-    if len(columns) > 1 and all((points[column] % 1 == 0).all() for column in filled):
+    # Whole numbers throughout are decimal commas between commas; an axis after several columns is a chance trend.
+    if len(spectra) > 1 and (axes[0] > spectra[0] or all((own % 1 == 0).all() for own in points.values())):
         return []
-    if axes[0] > columns[0] and len(columns) > 1:
-        return []
-    is_point = is_number[:, axes].any(axis=1)
-    above = [row for row in rows[: int(is_point.argmax())] if any(row)]
-    words = above + [row for row, is_data in zip(rows, is_point, strict=False) if not is_data and any(row)]
 
-    def heading(row: Sequence[str], column: int) -> str:
-        return row[column] if column < len(row) else ""
+    def cell(row: Sequence[str], index: int) -> str:
+        return row[index] if index < len(row) else ""
 
-    names = next((row for row in above if len({heading(row, column) for column in columns} - {""}) == len(columns)), [])
+    above = [row for row in above if any(row)]
+    titles, words = above[-1] if above else [], [*above, *below]
+    names = next((row for row in above if len({cell(row, index) for index in spectra} - {""}) == len(spectra)), [])
+    x_units, y_units = (
+        " ".join(" ".join(row) for row in words if re.match(rf"(?i)\W*{on}.?unit", row[0])) for on in "xy"
+    )
     scans = []
-    for column in columns:
-        axis = max((axis for axis in axes if axis < column), default=axes[0])
-        x_title, y_title = (heading(above[-1], index) if above else "" for index in (axis, column))
-        stated = " ".join([y_title, *(" ".join(row[1:]) for row in words if re.match(r"\W*y.?units?", row[0], re.I))])
-        if len(columns) == 1 and (other := _NO_SAMPLE.search(f"{x_title} {stated}")):
-            raise NoSampleSpectrum(other[0].lower())
-        unit = next((unit for unit, spelling in _WAVELENGTHS.items() if spelling.search(x_title)), "")
-        ordinate = next((kind for kind, spelling in _ORDINATES.items() if spelling.search(stated)), None)
-        notes = {heading(row, axis): heading(row, column) for row in words if len(columns) > 1 and heading(row, axis)}
-        abscissa, values = numbers[:, axis], numbers[:, column]
-        kept = is_number[:, axis]
+    for index in spectra:
+        axis = max((axis for axis in axes if axis < index), default=axes[0])
+        unit = next((unit for unit, word in _WAVELENGTHS.items() if word.search(f"{cell(titles, axis)} {x_units}")), "")
+        # Over one of many columns stands the sample's name, which may hold any word.
+        ordinate = stated_ordinate(f"{'' if spectra[1:] else cell(titles, index)} {y_units}")
+        notes = {cell(row, axis): cell(row, index) for row in words if spectra[1:] and cell(row, axis)}
         scans.append(
-            Scan(as_wavenumbers(abscissa[kept], unit), values[kept], ordinate, heading(names, column), None, notes)
+            Scan(as_wavenumbers(columns[axis], unit), columns[index], ordinate, cell(names, index), notes=notes)
         )
     return scans
 
@@ -157,7 +145,8 @@ def _is_row_number(values: np.ndarray) -> bool:
 
 
 def _is_axis(values: np.ndarray) -> bool:
-    """An axis runs one way, in steps that are mostly not zero; no spectrum does."""
-    steps = np.diff(values)
-    rising, falling = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return min(rising, falling) <= len(steps) // 200 and rising + falling > len(steps) // 5 and values.max() > 2
+    """An axis runs one way, in steps that are mostly not zero; no spectrum does. A few serial numbers are none."""
+    rising, falling = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
+    if min(rising, falling) > len(values) // 200 or rising + falling <= len(values) // 5:
+        return False
+    return np.ptp(values) >= 200 or (values.max() > 2 and bool((values % 1).any()))

@@ -1,19 +1,20 @@
 """Which reader a spectrum file needs, told from its content."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from data_contracts import limits, tables, workbooks
+from data_contracts.schema import Campaign
 from data_contracts.spectra import exports, jcamp, omnic, opus
 from data_contracts.spectra.scan import Scan, Unusable
 from data_contracts.text import decoded
 
-LARGEST_FILE_MB = 200
-
-WORKBOOKS = (".xlsx", ".xls")
-_TEXT = (".csv", ".tsv", ".txt", ".dat", ".dpt", ".asc", ".prn", ".xy", ".jdx", ".dx", ".jcm", ".jcamp")
-_CLOSED = (".sp", ".spc", ".ispd", ".jws")
-_NAMED = (*_TEXT, *WORKBOOKS, *_CLOSED, ".spa", ".spg", ".parquet")
-SUFFIXES = (*_NAMED, *"0123456789")
+_SIZE = limits.Limit(200_000_000, "bytes for a file of spectra")
+_TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat", ".dpt", ".asc", ".prn", ".xy", ".jdx", ".dx", ".jcm", ".jcamp")
+_CLOSED = (".sp", ".spc", ".srs", ".ispd", ".jws", ".asp", ".a2r")
+_NAMED = (*_TEXT, *_CLOSED, ".spa", ".spg", ".opus", ".xlsx", ".xlsm", ".xls", ".parquet")
+_JCAMP = re.compile(r"(?i)##\s*(JCAMP|XYDATA|XYPOINTS)")
 
 
 def is_candidate(path: Path) -> bool:
@@ -21,26 +22,39 @@ def is_candidate(path: Path) -> bool:
     return path.suffix.lower() in _NAMED or path.suffix[1:].isdigit()
 
 
-def read(path: Path) -> list[Scan]:
+def read(path: Path, campaign: Campaign) -> list[Scan]:
     """The spectra in a file; none if it is a table of something else."""
-    suffix = path.suffix.lower()
+    suffix, place = path.suffix.lower(), f"{campaign.name}/{path.name}"
     if suffix in _CLOSED:
         raise Unusable(f"{suffix} files cannot be read; export the spectrum as JCAMP-DX or as text")
     if suffix == ".parquet":
         return []
-    if path.stat().st_size > LARGEST_FILE_MB * 2**20:
-        raise Unusable(f"larger than {LARGEST_FILE_MB} MB; split it")
-    if suffix in WORKBOOKS:
-        return _from_workbook(path)
+    _SIZE.check(path.stat().st_size, place)
     content = path.read_bytes()
     if content.startswith(omnic.MAGIC):
         return omnic.read(content)
     if content.startswith(opus.MAGIC):
         return opus.read(path)
+    if content.startswith(workbooks.SIGNATURES):
+        return _from_workbook(path, campaign, place)
     text = decoded(content)
-    is_jcamp = re.search(r"##\s*(JCAMP|XYDATA|XYPOINTS)", text[:2000], re.IGNORECASE)
-    return jcamp.read(text) if is_jcamp else exports.from_text(text)
+    return jcamp.read(text) if _JCAMP.search(text, 0, 2000) else exports.from_text(text, campaign, place)
 
 
-def _from_workbook(path: Path) -> list[Scan]:
-    return []
+def _from_workbook(path: Path, campaign: Campaign, place: str) -> list[Scan]:
+    with tables._blaming(place):
+        sheets = dict(workbooks.sheets(path, place, campaign.manifest.sheets))
+    found = {}
+    for sheet, table in sheets.items():
+        rows = list(zip(*(column.to_pylist() for column in table.columns[:-2]), strict=True))
+        found[sheet] = exports.from_cells(rows, campaign, place)
+    held = {sheet: scans for sheet, scans in found.items() if scans}
+    if held and (others := ", ".join(sheet for sheet in found if sheet not in held)):
+        campaign.notes.append(f"{place}: no spectrum in {others}. A sample sheet has to be a file of its own.")
+    if len(held) == 1:
+        return held.popitem()[1]
+    return [
+        replace(scan, name=f"{sheet} {scan.name}" if scans[1:] else sheet)
+        for sheet, scans in held.items()
+        for scan in scans
+    ]

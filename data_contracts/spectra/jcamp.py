@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from data_contracts.spectra.scan import MOST_POINTS, NoSampleSpectrum, Ordinate, Scan, Unusable, as_wavenumbers
+from data_contracts.spectra.scan import MOST_POINTS, NoSampleSpectrum, Scan, Unusable, as_wavenumbers, stated_ordinate
 
-_ORDINATES: dict[str, Ordinate | None] = {"ABS": "absorbance", "TRA": "transmittance", "": None}
 _ABSCISSAS = {"MICROMETERS": "um", "NANOMETERS": "nm"}
 
 # A compressed number's first character holds its kind, its sign and its first digit.
@@ -20,8 +19,8 @@ _SPELLED_OUT = str.maketrans(
 
 
 def read(text: str) -> list[Scan]:
-    """The spectrum of each block."""
-    scans, labels = [], dict[str, str]()
+    """The spectrum of each block that holds one."""
+    scans, others, labels = [], [], dict[str, str]()
     for record in re.split(r"[\r\n][ \t]*##", "\n" + re.sub(r"\$\$[^\r\n]*", "", text))[1:]:
         label, _, content = record.partition("=")
         label = re.sub(r"[\s/_-]", "", label).upper()
@@ -31,12 +30,14 @@ def read(text: str) -> list[Scan]:
         if label in ("XYDATA", "XYPOINTS"):
             try:
                 scans.append(_block(labels, content))
+            except NoSampleSpectrum as other:
+                others.append(other)
             except KeyError as absent:
                 raise Unusable(f"a JCAMP-DX block without ##{absent.args[0]}") from None
             except (ValueError, IndexError, OverflowError):
                 raise Unusable("a JCAMP-DX block whose numbers are damaged") from None
     if not scans:
-        raise Unusable("a JCAMP-DX file without ##XYDATA or ##XYPOINTS")
+        raise others[0] if others else Unusable("a JCAMP-DX file without ##XYDATA or ##XYPOINTS")
     if "END" not in labels:
         raise Unusable("a JCAMP-DX file that is cut short before ##END")
     return scans
@@ -46,11 +47,9 @@ def _block(labels: dict[str, str], content: str) -> Scan:
     def number(label: str, default: str | None = None) -> float:
         return float((labels.get(label, default) or labels[label]).replace(",", "."))
 
-    kind, unit = labels.get("DATATYPE", "INFRARED SPECTRUM").upper(), labels.get("YUNITS", "").upper()
-    if re.search("INTERFEROGRAM|RAMAN|NMR|MASS|UV", kind):
+    if not re.search(r"^$|(INFRA.?RED|IR)(?!.*INTERFEROGRAM)", kind := labels.get("DATATYPE", "").upper()):
         raise NoSampleSpectrum(kind.lower())
-    if (stem := unit.lstrip("% ")[:3]) not in _ORDINATES:
-        raise NoSampleSpectrum(unit.lower())
+    ordinate = stated_ordinate(labels.get("YUNITS", ""))
     form, *lines = filter(None, map(str.strip, content.splitlines()))
     if "++" in form:
         values = _compressed(lines) if _is_compressed(lines) else _plain(lines)
@@ -60,10 +59,10 @@ def _block(labels: dict[str, str], content: str) -> Scan:
             np.array(re.findall(r"[^\s,;]+", " ".join(lines).replace("?", "nan")), float).reshape(-1, 2).T
         )
         abscissa = abscissa * number("XFACTOR", "1")
-    if len(values) != (stated := number("NPOINTS")):
+    if len(values) != (stated := number("NPOINTS", str(len(values)))):
         raise Unusable(f"{len(values):,} points where its header states {stated:,.0f}")
     wavenumbers = as_wavenumbers(abscissa, _ABSCISSAS.get(labels.get("XUNITS", "").upper(), ""))
-    return Scan(wavenumbers, values * number("YFACTOR", "1"), _ORDINATES[stem], labels.get("TITLE", ""))
+    return Scan(wavenumbers, values * number("YFACTOR", "1"), ordinate, labels.get("TITLE", ""))
 
 
 def _is_compressed(lines: list[str]) -> bool:

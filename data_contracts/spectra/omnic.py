@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from data_contracts.spectra.scan import NoSampleSpectrum, Ordinate, Scan, Unusable, as_wavenumbers
+from data_contracts.spectra.scan import NoSampleSpectrum, Scan, Unusable, as_wavenumbers, stated_ordinate
 
 MAGIC = b"Spectral Data File"
 
@@ -18,9 +18,10 @@ _ENTRY = np.dtype(
     {"names": ["key", "start", "size"], "formats": ["u1", "<u4", "<u4"], "offsets": [0, 2, 6], "itemsize": 16}
 )
 _ABSCISSAS = {1: "", 3: "nm", 4: "um"}
-# An ATR accessory's transmittance may be saved as reflectance (11), and its absorbance as log(1/R) (12).
-_ORDINATES: dict[int, Ordinate] = {17: "absorbance", 12: "absorbance", 16: "transmittance", 11: "transmittance"}
-_OTHERS = {15: "a single beam (a background)", 20: "Kubelka-Munk units", 22: "an interferogram", 31: "a Raman spectrum"}
+_ORDINATES = {
+    **{11: "reflectance", 12: "log(1/R)", 15: "single beam", 16: "transmittance", 17: "absorbance"},
+    **{20: "Kubelka-Munk", 21: "reflectance", 22: "interferogram", 26: "photoacoustic", 31: "Raman"},
+}
 _EPOCH = datetime(1899, 12, 31, tzinfo=UTC)
 
 
@@ -43,15 +44,16 @@ def read(content: bytes) -> list[Scan]:
 
 
 def _scan(content: bytes, header: int, values: np.ndarray, title: bytes, seconds: int) -> Scan:
-    points, abscissa, ordinate, first, last = struct.unpack_from("<4xIB3xB3xff", content, header)
-    if ordinate not in _ORDINATES or abscissa not in _ABSCISSAS:
-        raise NoSampleSpectrum(_OTHERS.get(ordinate, "another quantity"))
+    points, abscissa, code, first, last = struct.unpack_from("<4xIB3xB3xff", content, header)
+    ordinate = stated_ordinate(_ORDINATES.get(code, ""))
+    if abscissa not in _ABSCISSAS:
+        raise NoSampleSpectrum("an interferogram or a Raman spectrum")
     if points != len(values):
         raise Unusable(f"{len(values):,} points where its header states {points:,}")
     return Scan(
         as_wavenumbers(np.linspace(first, last, points), _ABSCISSAS[abscissa]),
         values,
-        _ORDINATES[ordinate],
+        ordinate,
         title.partition(b"\0")[0].decode("latin-1"),
         _EPOCH + timedelta(seconds=seconds) if seconds else None,
     )

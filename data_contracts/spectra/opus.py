@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from data_contracts.spectra.scan import NoSampleSpectrum, Ordinate, Scan, Unusable, as_wavenumbers
+import numpy as np
+
+from data_contracts.spectra.scan import NoSampleSpectrum, Ordinate, Scan, Unusable
 
 MAGIC = b"\n\n\xfe\xfe"
 
@@ -19,19 +21,20 @@ _RESULTS: dict[str, Ordinate] = {
 
 
 def read(path: Path) -> list[Scan]:
-    """The file's result spectrum."""
+    """The file's result: one spectrum, or a series."""
     from brukeropus import read_opus
 
     try:
-        file = read_opus(path)
-        key = next((key for key in _RESULTS if key in file.data_keys), None)
+        with np.errstate(all="ignore"):
+            file = read_opus(path)
+        key = next((key for key in _RESULTS if key in file.all_data_keys), None)
         if key is not None:
             block = getattr(file, key)
-            unit = "um" if block.params["dxu"] == "MI" else ""
-            if len(block.y) != block.params["npt"]:
+            series, time = np.atleast_2d(block.y), _time(block.params)
+            if series.shape[1] != len(block.wn):
                 raise ValueError
-            return [Scan(as_wavenumbers(block.x, unit), block.y, _RESULTS[key], time=_time(block.params))]
-        if not file.data_keys:
+            return [Scan(block.wn, values, _RESULTS[key], time=time) for values in series]
+        if not file.all_data_keys:
             raise ValueError
     except Unusable:
         raise

@@ -1,5 +1,6 @@
 """One spectrum as its file holds it, and the way from there to absorbance against rising wavenumber."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +13,13 @@ Ordinate = Literal["absorbance", "transmittance"]
 FEWEST_POINTS = 50
 MOST_POINTS = 500_000
 _DARKEST = 1e-6
+_QUIET_PER_CM = (1850, 2650)
+# An ATR accessory's transmittance may be saved as reflectance, and its absorbance as log(1/R).
+_ORDINATES: dict[Ordinate, re.Pattern[str]] = {
+    "absorbance": re.compile(r"(?i)absorb[ae]n|absorptivity|\babs\b|extinktion|log ?\(?1/[RT]|\batr\b|base 10"),
+    "transmittance": re.compile(r"(?i)transmittance|reflectance|% ?[RT]\b|\b[RT] ?[(\[]?%"),
+}
+_OTHERS = re.compile(r"(?i)single.?(beam|channel)|interferogram|raman|kubelka.?munk|photoacoustic")
 
 
 class Unusable(Exception):
@@ -51,6 +59,13 @@ class Scan:
             raise Unusable(f"{points:,} points, where a spectrum has {FEWEST_POINTS} to {MOST_POINTS:,}")
 
 
+def stated_ordinate(words: str) -> Ordinate | None:
+    """What a file's words for its values say that they are, if they say."""
+    if other := _OTHERS.search(words):
+        raise NoSampleSpectrum(other[0].lower() + " values")
+    return next((ordinate for ordinate, spelling in _ORDINATES.items() if spelling.search(words)), None)
+
+
 def as_wavenumbers(abscissa: np.ndarray, unit: str) -> np.ndarray:
     """Wavenumbers from an abscissa in `nm`, in `um`, or in wavenumbers already."""
     per_cm = {"nm": 1e7, "um": 1e4}.get(unit)
@@ -62,16 +77,19 @@ def as_absorbance(
 ) -> tuple[np.ndarray, np.ndarray, Ordinate]:
     """Rising wavenumbers, the absorbance at each, and what the values were, told from them if not stated.
 
-    Most of a spectrum is baseline, so its median is. Bands rise from it in absorbance and hang from it in
-    transmittance. The extreme 2% are left out, since detectors fail at the ends of their range.
+    Few materials absorb between 1850 and 2650 cm-1, so the baseline shows there. Bands rise from it in absorbance
+    and hang from it in transmittance. The extreme 2% are left out, since detectors fail at the ends of their range.
     """
     kept = np.flatnonzero(_is_point(wavenumber_per_cm, values))
     kept = kept[np.argsort(wavenumber_per_cm[kept], kind="stable")]
     wavenumber_per_cm, values = wavenumber_per_cm[kept], values[kept]
-    low, middle, high = np.sort(values)[[len(values) // 50, len(values) // 2, -1 - len(values) // 50]]
+    low, high = np.sort(values)[[len(values) // 50, -1 - len(values) // 50]]
     if ordinate is None:
-        hangs = middle - low > high - middle and middle > 0.25 and high < 1.6
-        ordinate = "transmittance" if hangs or high > 10 else "absorbance"
+        quiet = values[slice(*wavenumber_per_cm.searchsorted(_QUIET_PER_CM))]
+        quiet = np.sort(quiet if len(quiet) else values)
+        baseline = quiet[len(quiet) // 2]
+        hangs = baseline - low > high - baseline and baseline > 0.25 and high < 1.6
+        ordinate = "transmittance" if hangs or baseline > 10 else "absorbance"
     if ordinate == "transmittance":
         values = -np.log10(np.maximum(values / (100 if high > 2 else 1), _DARKEST))
     return wavenumber_per_cm, values, ordinate

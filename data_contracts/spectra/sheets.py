@@ -1,5 +1,6 @@
 """A campaign's spectra, tied to insulator, shed, spot and label by its sample sheets."""
 
+import glob
 from collections import defaultdict
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -7,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
-from data_contracts import columns, tables
+from data_contracts import columns, naming, tables
 from data_contracts.manifest import Manifest
 from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, Parsed
@@ -35,20 +36,26 @@ class SpectraManifest(Manifest, frozen=True):
 
 def read(campaign: Campaign) -> pd.DataFrame:
     """A row for each spectrum as its file holds it, in the columns `scan*`, and the rows of the sample sheets."""
-    paths = list(filter(formats.is_candidate, campaign.files(formats.SUFFIXES)))
+    paths = [path for path in campaign.files(("",)) if formats.is_candidate(path) or _is_named(path, campaign)]
     if not paths:
         raise Refusal(f"{campaign.name} holds no spectrum. Add text, JCAMP-DX, OMNIC or OPUS files.")
     records, sheets = [], []
     for path in paths:
         name = path.relative_to(campaign.folder).as_posix()
         try:
-            if scans := formats.read(campaign.path(name, campaign.name)):
-                records += _records(scans, name)
-                sheets += _notes(scans, name, campaign)
-            else:
-                sheets.append(_sheet(path, name, campaign))
-        except (Unusable, OSError) as problem:
+            scans = formats.read(path, own := campaign.for_file(name))
+            cells = None if scans else _sheet(path, name, own)
+        except (Unusable, Refusal, OSError) as problem:
             records.append({"source_file": name, "source_row": 1, "scan": name, "scan_problem": str(problem)})
+            continue
+        if cells is None:
+            records += _records(scans, name)
+            sheets += _notes(scans, name, own)
+        elif "spectrum" in columns.match(cells.columns, own):
+            sheets.append(cells.assign(source_file=name))
+        else:
+            advice = campaign.advice("`columns: {spectrum: HEADER}`")
+            raise Refusal(f"{campaign.name}/{name} does not say which spectrum each row describes. {advice}")
     spectra = pd.DataFrame(records, columns=[*tables.SOURCE, *_SCAN])
     spectra = spectra.astype(dict.fromkeys(("scan", "scan_name", "scan_ordinate", "scan_problem"), "str"))
     spectra["scan_time"] = pd.to_datetime(spectra["scan_time"], utc=True).astype(UTC_TIME)
@@ -63,7 +70,7 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     scans = raw.loc[is_scan, [*tables.SOURCE, *_SCAN]].set_index("scan", drop=False)
     if scans.empty:
         raise Refusal(f"{campaign.name} has a sample sheet and no spectrum. Put the spectra in the same folder.")
-    own_id = _own_ids(scans) if manifest.equipment_id is None else pd.Series(manifest.equipment_id, scans.index)
+    own_id = _stated_ids(scans, campaign).fillna(_own_ids(scans))
     described = _described(raw[~is_scan].drop(columns=_SCAN), scans, campaign)
     bare = scans.loc[~scans.index.isin(described["spectrum"]), tables.SOURCE].reset_index(names="spectrum")
     rows = pd.concat([part for part in (described, bare) if len(part)], ignore_index=True)
@@ -83,6 +90,11 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     rows["label"] = rows["label"].fillna(inspected)
     rows = rows.drop(columns=[name for name in inspection.COLUMNS if name in rows and rows[name].isna().all()])
     return Parsed(rows.assign(**_absorbances(own, manifest.measured_as)), reason.fillna(unknown_word))
+
+
+def _is_named(path: Path, campaign: Campaign) -> bool:
+    """A file that is asked for by name is tried whatever its ending."""
+    return not {path.name, glob.escape(path.name)}.isdisjoint(campaign.manifest.files)
 
 
 def _keys(scans: list[Scan], file: str) -> list[str]:
@@ -115,28 +127,28 @@ def _notes(scans: list[Scan], file: str, campaign: Campaign) -> list[pd.DataFram
     if not headers.keys() - {"spectrum"}:
         return []
     used = [header for name, header in headers.items() if name != "spectrum"]
-    sheet = pd.DataFrame([scan.notes for scan in scans], dtype="str")[used]
+    sheet = pd.DataFrame([scan.notes for scan in scans], columns=used, dtype="str").fillna("")
     keys = {headers.get("spectrum", "spectrum"): _keys(scans, file)}
     return [sheet.assign(**keys, source_file=file, source_row=range(1, len(scans) + 1))]
 
 
 def _sheet(path: Path, name: str, campaign: Campaign) -> pd.DataFrame:
-    nothing = Unusable("no column of wavenumbers with values beside it, and no sample sheet either")
-    if not name.lower().endswith(tables.SUFFIXES):
-        raise nothing
-    try:
+    """The cells of a table that speaks of spectra, insulators or labels."""
+    if name.lower().endswith(tables.SUFFIXES):
         cells = tables.read_file(path, f"{campaign.name}/{name}", campaign)
-    except Refusal:
-        raise nothing from None
-    headers = columns.match(list(cells.columns), campaign)
-    if "spectrum" in headers:
-        return cells.assign(source_file=name)
-    if headers.keys() & {"equipment_id", "label"}:
-        raise Refusal(
-            f"{campaign.name}/{name} does not say which spectrum each row describes. Add a column `file`, "
-            f"or name yours under `columns:` in {campaign.manifest_name}, as `spectrum: HEADER`."
-        )
-    raise nothing
+        if columns.match(cells.columns, campaign).keys() & {"spectrum", "equipment_id", "label"}:
+            return cells
+    raise Unusable("no column of wavenumbers with values beside it, and no sample sheet either")
+
+
+def _stated_ids(scans: pd.DataFrame, campaign: Campaign) -> pd.Series:
+    """The manifest's `equipment_id` for each spectrum, where it states one."""
+
+    def stated(file: str) -> str | None:
+        own = campaign.for_file(file)
+        return own.manifest.equipment_id and naming.default(file, pd.RangeIndex(1), False, own).item()
+
+    return scans["source_file"].map(stated).astype("str")
 
 
 def _own_ids(scans: pd.DataFrame) -> pd.Series:
@@ -219,6 +231,8 @@ def _absorbances(scans: pd.DataFrame, measured_as: Ordinate | None) -> dict[str,
     return {
         "points": table["absorbance"].map(len).astype(float),
         "measured_as": table["measured_as"].astype("str"),
+        "lowest_per_cm": table["wavenumber_per_cm"].map(lambda axis: axis[0]).astype(float).round(2),
+        "highest_per_cm": table["wavenumber_per_cm"].map(lambda axis: axis[-1]).astype(float).round(2),
         "wavenumber_per_cm": table["wavenumber_per_cm"],
         "absorbance": table["absorbance"],
     }

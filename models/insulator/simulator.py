@@ -135,7 +135,8 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
             _campaign("insulator-archive", *archive, end - pd.Timedelta(days=300), {"use": "learn"}),
             _campaign("insulator-later-batch", *later, end - pd.Timedelta(days=90), {"use": "learn"}),
             _campaign("insulator-line-7", sheet, spectra, end - pd.Timedelta(days=12), {"use": "assess"}),
-        ]
+        ],
+        equipment=pd.DataFrame({"equipment_id": list(line), "site": "Line 7"}),
     )
 
 

@@ -11,10 +11,17 @@ from models.status import WORDS, Status, assessment_table
 
 ACTIONS = {
     Status.NORMAL: "None.",
-    Status.UNKNOWN: "Measure again, beside unaged rubber on the same set-up, and name that as `reference`.",
+    Status.UNKNOWN: "Measure unaged rubber on the same set-up, and name it as the campaign's reference.",
     Status.ATTENTION: "Spray-test the hydrophobicity; sample this batch again within a year.",
     Status.ABNORMAL: "Inspect the batch for cracks and tracking; plan its replacement.",
     Status.SEVERE: "Replace the insulator, and sample others of its batch.",
+}
+_REMEDIES = {
+    quality.POOR_CONTACT: "Press the sample harder on the crystal, and measure again.",
+    quality.SATURATED: "Measure again with less pressure, or on an ATR crystal.",
+    quality.MISSING_BAND: "Measure or export the whole range from 750 to 3750 cm-1.",
+    quality.NOT_SILICONE: "Check that the file is the shed's; clean the surface and measure again.",
+    quality.NOISY: "Measure again with more scans.",
 }
 STATUS_OF_CLASS = {"light": Status.NORMAL, "medium": Status.ATTENTION, "severe": Status.ABNORMAL}
 
@@ -33,6 +40,7 @@ def assess(windows: pd.DataFrame, classes: pd.DataFrame | None, limits: AgeingLi
         rows["methyl_loss_pct"] / limits.attention_loss_pct, rows["hydroxyl_gain_pct"] / limits.hydroxyl_gain_pct
     )
     table = assessment_table(rows, np.array(statuses), np.array(reasons), ACTIONS, is_monitor=False)
+    table["action"] = rows["quality"].map(_REMEDIES).fillna(table["action"]).astype("str")
     return table.join(rows[shown]).assign(urgency=urgency.where(rows["is_alike"]))
 
 
@@ -46,12 +54,8 @@ def combined(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimi
     replaced = events[events["event"] == "replacement"].groupby("equipment_id")["time"].max()
     is_gone = rows["time"] < pd.to_datetime(replaced.reindex(rows["equipment_id"]), utc=True).set_axis(rows.index)
     rows = rows.copy()
-    rows.loc[is_gone, ["status", "reason", "label", "urgency"]] = [
-        "unknown",
-        "Replaced since its last spectrum.",
-        None,
-        np.nan,
-    ]
+    rows.loc[is_gone, ["status", "reason", "action"]] = ["unknown", "Replaced since its last spectrum.", "None."]
+    rows.loc[is_gone, ["label", "urgency"]] = np.nan
     newest = rows.groupby("equipment_id")["time"].transform("max")
     rows = rows[~(rows["time"] < newest - pd.Timedelta(days=limits.inspection_days))].assign(time=newest)
 
@@ -86,8 +90,7 @@ def _finding(row: Any, limits: AgeingLimits) -> tuple[Status, str]:
         )
     loss, gain = row.methyl_loss_pct, row.hydroxyl_gain_pct
     spread = row.methyl_loss_spread_pct
-    repeats = f"{row.references} unaged spectra, spread {spread:.1f}%" if row.references > 1 else "one unaged spectrum"
-    told = f"Methyl bands {abs(loss):.0f}% {'below' if loss >= 0 else 'above'} unaged rubber ({repeats})"
+    told = f"Methyl bands {abs(loss):.0f}% {'below' if loss >= 0 else 'above'} unaged rubber"
     steps = {
         Status.SEVERE: limits.severe_loss_pct,
         Status.ABNORMAL: limits.abnormal_loss_pct,
@@ -95,20 +98,20 @@ def _finding(row: Any, limits: AgeingLimits) -> tuple[Status, str]:
     }
     for status, limit in steps.items():
         if loss >= limit and not loss < limits.spreads * spread:
-            return status, f"{told}, past the limit of {limit:g}%."
+            return status, f"{told} (limit {limit:g}%)."
     if gain >= limits.hydroxyl_gain_pct and not gain < limits.spreads * row.hydroxyl_gain_spread_pct:
         grown = f"Hydroxyl band up by {gain:.0f}% of the backbone's area"
-        return Status.ATTENTION, f"{grown}, past the limit of {limits.hydroxyl_gain_pct:g}%. {told}."
+        return Status.ATTENTION, f"{grown} (limit {limits.hydroxyl_gain_pct:g}%). {told}."
     if loss >= limits.attention_loss_pct:
-        return Status.UNKNOWN, f"{told}: the unaged spectra differ too much among themselves to tell."
-    return Status.NORMAL, f"{told}, within the limit of {limits.attention_loss_pct:g}%."
+        return Status.UNKNOWN, f"{told}, but the unaged spectra spread by {spread:.0f}% themselves."
+    return Status.NORMAL, f"{told} (limit {limits.attention_loss_pct:g}%)."
 
 
 def _with_model(row: Any, status: Status, reason: str) -> tuple[Status, str]:
     if not row.has_model or row.is_reference or row.quality != quality.OK:
         return status, reason
     if pd.isna(row.ageing_class):
-        return status, f"{reason} The model has learned from no spectrum with this `setup`."
+        return status, f"{reason} The model has learned from no spectrum of this set-up."
     told = f"{reason} The model calls the ageing {row.ageing_class} ({row.confidence:.0%})."
     return max(status, STATUS_OF_CLASS[row.ageing_class]), told
 

@@ -18,6 +18,7 @@ def test_the_line_is_ranked_and_the_archive_stays_out_of_the_fleet(demo):
     assert len(health) == 10
     assert (health.index[0], health["status"].iloc[0]) == ("L7-T42-A", "severe")
     assert health.loc["L7-T61-B", "reason"].startswith("Poor contact")
+    assert health.loc["L7-T61-B", "action"].startswith("Press the sample")
     assert (health["status"] == "normal").sum() >= 5
 
 

@@ -1,5 +1,7 @@
 import re
 import struct
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -7,11 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from data_contracts import intake
+from data_contracts.refusal import Refusal
 from data_contracts.spectra import exports, formats, jcamp, omnic
 from data_contracts.spectra.scan import NoSampleSpectrum, Unusable, as_absorbance
 
 X = np.arange(650.0, 4000, 25.5)
 A = (0.02 + 0.8 * np.exp(-(((X - 1050) / 90) ** 2)) + 0.1 * np.exp(-(((X - 2960) / 60) ** 2))).round(5)
+LAB = intake.described("lab", Path(), {"family": "insulator"})
+read, from_text = partial(formats.read, campaign=LAB), partial(exports.from_text, campaign=LAB, place="lab/s.txt")
 
 
 def text(separator=",", header="", y=A, x=X, form="{:.5f}", ending="\n"):
@@ -44,6 +50,11 @@ FORMS = {
     "percent": text(y=100 * 10**-A),
     "fraction": text(y=10**-A, form="{:.7f}"),
     "wavelengths": text(header="nm,%T\n", x=1e7 / X, y=100 * 10**-A),
+    "percent signs": text(y=100 * 10**-A, ending="%\n"),
+    "JASCO": text("\t", "XUNITS\tNANOMETERS\nYUNITS\t%T\nNPOINTS\t132\nXYDATA\n", 100 * 10**-A, 1e7 / X)
+    + "\n[Comments]",
+    "Shimadzu": text("\t", "##TITLE=a, b\n##XUNITS=1/CM\n##YUNITS=Abs\n"),
+    "units beside": text(ending=",AU\n"),
     "along a row": "\n".join(",".join(map(str, row)) for row in (X, A)),
 }
 
@@ -52,12 +63,12 @@ FORMS = {
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_text_as_people_save_it_gives_the_same_spectrum(tmp_path, form, encoding):
     (tmp_path / "s.txt").write_bytes(FORMS[form].encode(encoding))
-    (scan,) = formats.read(tmp_path / "s.txt")
+    (scan,) = read(tmp_path / "s.txt")
     assert np.array(absorbance(scan)) == pytest.approx(np.array([X, A]), abs=2e-5)
 
 
 def test_decimal_commas_between_commas_are_not_guessed_at():
-    assert exports.from_text(text().replace(".", ",")) == []
+    assert from_text(text().replace(".", ",")) == []
 
 
 @pytest.mark.parametrize("in_rows", [False, True])
@@ -70,21 +81,69 @@ def test_a_table_holds_many_spectra_with_their_names_and_notes(tmp_path, in_rows
         workbook.active.append(row)
     workbook.save(tmp_path / "t.xlsx")
     for name in ("t.csv", "t.xlsx"):
-        scans = formats.read(tmp_path / name)
+        scans = read(tmp_path / name)
         assert [(scan.name, scan.notes["label"]) for scan in scans] == [("S1", "light"), ("S2", "severe")]
         assert scans[1].values == pytest.approx(A / 2)
 
 
 def test_each_spectrum_may_have_its_own_axis():
-    first, second = exports.from_text(
-        "\n".join(",".join(map(str, row)) for row in zip(X, A, X + 3, A / 2, strict=True))
-    )
+    first, second = from_text("\n".join(",".join(map(str, row)) for row in zip(X, A, X + 3, A / 2, strict=True)))
     assert (first.wavenumber_per_cm[0], second.wavenumber_per_cm[0]) == (650, 653)
+
+
+def test_a_long_table_names_its_spectra_beside_each_point():
+    rows = [f"{name},3,{x},{share * y}" for name, share in (("S1", 1), ("S2", 0.5)) for x, y in zip(X, A, strict=True)]
+    scans = from_text("\n".join(["sample,shed,cm-1,absorbance", *rows]))
+    assert [(scan.name, scan.notes["shed"], scan.ordinate) for scan in scans] == [
+        ("S1", "3", "absorbance"),
+        ("S2", "3", "absorbance"),
+    ]
+    assert scans[1].values == pytest.approx(A / 2)
+
+
+def test_serial_numbers_are_no_axis():
+    sheet = [f"s{row}.csv,{1000 + 9 * row},{60 + row % 7 / 2}" for row in range(80)]
+    assert from_text("\n".join(["file,insulator,hardness", *sheet])) == []
+    rows = [",".join(map(str, [1001 + row, *(A * (1 + row % 3))])) for row in range(60)]
+    scans = from_text("\n".join([",".join(map(str, ["id", *X])), *rows]))
+    assert [scan.name for scan in scans] == [str(1001 + row) for row in range(60)]
+
+
+def test_each_sheet_of_a_workbook_may_hold_a_spectrum(tmp_path):
+    workbook = openpyxl.Workbook()
+    for name in ("root", "edge"):
+        sheet = workbook.create_sheet(name)
+        for point in zip(X, A, strict=True):
+            sheet.append(point)
+    workbook.save(tmp_path / "t.xlsx")
+    assert [scan.name for scan in read(tmp_path / "t.xlsx")] == ["root", "edge"]
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (A + 0.6, "absorbance"),
+        (np.where(X < 1300, 22, 1.5), "absorbance"),
+        (0.85 - 0.2 * ((X < 1700) | (X > 2700)), "transmittance"),
+        (np.full(len(X), 99.9), "transmittance"),
+    ],
+)
+def test_the_baseline_tells_absorbance_from_transmittance(values, expected):
+    assert as_absorbance(X, values, None)[2] == expected
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"),
+    [("REFLECTANCE", "transmittance"), ("(micromol/mol)-1m-1 (base 10)", "absorbance"), ("ARBITRARY UNITS", None)],
+)
+def test_jcamp_ordinates(unit, expected):
+    (scan,) = jcamp.read(jcamp_file("1AJV9", 50).replace("ABSORBANCE", unit))
+    assert scan.ordinate == expected
 
 
 def test_a_stated_background_is_no_sample():
     with pytest.raises(NoSampleSpectrum, match="single beam"):
-        exports.from_text(text(header="cm-1,Single Beam\n"))
+        from_text(text(header="cm-1,Single Beam\n"))
 
 
 def jcamp_file(table, points, form="(X++(Y..Y))"):
@@ -132,7 +191,8 @@ def test_every_jcamp_form_gives_back_its_numbers(values):
 
 def test_jcamp_points_and_several_blocks():
     block = jcamp_file(text(ending="; "), len(X), "(XY..XY)")
-    scans = jcamp.read(f"##TITLE=both\n##DATA TYPE=LINK\n{block}{block}##END=")
+    raw = block.replace("##FIRSTX", "##DATA TYPE=INFRARED INTERFEROGRAM\n##FIRSTX")
+    scans = jcamp.read(f"##TITLE=both\n##DATA TYPE=LINK\n{block}{raw}{block}##END=")
     assert len(scans) == 2
     assert np.array([scans[1].wavenumber_per_cm, 2 * scans[1].values]) == pytest.approx(np.array([X, A]))
 
@@ -169,8 +229,8 @@ def read_damaged(path, content, damage):
     for broken in (content[:place], garbled):
         path.write_bytes(broken)
         try:
-            assert all(np.isfinite(absorbance(scan)).all() for scan in formats.read(path))
-        except Unusable as problem:
+            assert all(np.isfinite(absorbance(scan)).all() for scan in read(path))
+        except (Unusable, Refusal) as problem:
             assert str(problem)
 
 
@@ -193,7 +253,7 @@ def test_real_jcamp_files_match_their_headers(real_data):
     paths = list((real_data / "ftir/instruments/jcamp").iterdir())
     assert len(paths) == 16
     for path in paths:
-        (scan,) = formats.read(path)
+        (scan,) = read(path)
         stated = {
             name: float(value) for name, value in re.findall(r"##(NPOINTS|FIRSTY)= *(\S+)", path.read_text("latin-1"))
         }
@@ -207,7 +267,7 @@ def test_real_omnic_files_read_as_spectrochempy_reads_them(real_data, name):
     from spectrochempy_omnic import OMNICReader
 
     path = real_data / "ftir/instruments/omnic" / name
-    scans, expected = formats.read(path), OMNICReader(path)
+    scans, expected = read(path), OMNICReader(path)
     assert np.array_equal([scan.values for scan in scans], expected.data)
     assert np.allclose(scans[0].wavenumber_per_cm, expected.x)
     assert [scan.time for scan in scans] == expected.y_labels[0]
@@ -215,7 +275,7 @@ def test_real_omnic_files_read_as_spectrochempy_reads_them(real_data, name):
 
 @pytest.mark.parametrize(("name", "points"), [("ftir_ps.0", 2126), ("test.0000", 2567)])
 def test_real_opus_files_give_their_result(real_data, name, points):
-    (scan,) = formats.read(real_data / "ftir/instruments/opus" / name)
+    (scan,) = read(real_data / "ftir/instruments/opus" / name)
     assert (len(scan.values), scan.ordinate, scan.time.year) == (points, "absorbance", 2020)
 
 
@@ -223,7 +283,7 @@ def test_real_opus_files_give_their_result(real_data, name, points):
     "pair", [("omnic/0min-1-97C.SPA", "omnic/0min-1-97C.SPA.csv"), ("jcamp/PE1800.DX", "jcamp/pacdec1.jdx")]
 )
 def test_one_real_spectrum_in_two_forms_agrees(real_data, pair):
-    (x, y), (other_x, other_y) = (absorbance(*formats.read(real_data / "ftir/instruments" / name)) for name in pair)
+    (x, y), (other_x, other_y) = (absorbance(*read(real_data / "ftir/instruments" / name)) for name in pair)
     assert np.allclose(x, other_x, atol=0.01)
     assert np.allclose(y, other_y, atol=1e-5)
 
@@ -238,4 +298,4 @@ def test_one_real_spectrum_in_two_forms_agrees(real_data, pair):
 )
 def test_real_files_without_a_sample_spectrum_are_named(real_data, name, holds):
     with pytest.raises(NoSampleSpectrum, match=holds):
-        formats.read(real_data / "ftir/instruments" / name)
+        read(real_data / "ftir/instruments" / name)

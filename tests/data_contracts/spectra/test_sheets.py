@@ -12,7 +12,7 @@ TWO = "cm-1,root,edge\n" + "".join(f"{line},{line.split(',')[1]}\n" for line in 
 
 @pytest.fixture
 def taken(tmp_path):
-    def take(files, **manifest):
+    def take(files, /, **manifest):
         folder = tmp_path / "lab"
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -51,6 +51,17 @@ def test_a_sheet_ties_spectra_to_insulators_and_two_of_one_day_stay_two(taken):
     assert set(readings["time"]) == {pd.Timestamp("2026-11-26", tz="UTC")}
 
 
+def test_a_folder_may_stand_for_an_insulator(taken):
+    readings = taken(
+        {"T1/a.csv": SPECTRUM, "T1/b.csv": SPECTRUM, "T2/a.csv": SPECTRUM}, equipment_id="{folder}"
+    ).readings
+    assert readings["equipment_id"].tolist() == ["T1", "T1", "T2"]
+
+
+def test_a_file_that_is_asked_for_may_have_any_ending(taken):
+    assert len(taken({"a.ir": SPECTRUM, "b.ir": SPECTRUM}, files=["a.ir"]).readings) == 1
+
+
 def test_a_sheet_without_insulators_leaves_each_spectrum_its_own(taken):
     readings = taken({"a.csv": SPECTRUM, "b.csv": SPECTRUM, "s.csv": "file,label\na.csv,light\nb.csv,2\n"}).readings
     assert readings[["equipment_id", "label"]].to_numpy().tolist() == [["a", "light"], ["b", "severe"]]
@@ -65,14 +76,14 @@ def test_what_cannot_be_used_is_rejected_with_its_reason_and_the_rest_goes_on(ta
     (tmp_path / "outside.csv").write_text(SPECTRUM)
     sheet = "file,equipment_id,chalking\n../outside.csv,A,\nx.csv,B,\ngood.csv,C,\ngood.csv,D,\nodd.csv,E,purple\n"
     files = {"1/x.csv": SPECTRUM, "2/x.csv": SPECTRUM, "good.csv": SPECTRUM, "odd.csv": SPECTRUM}
-    result = taken({**files, "s.csv": sheet, "cut.spa": "Spectral Data File", "notes.txt": "Measured on Monday."})
+    result = taken({**files, "s.csv": sheet, "cut.spa": "Spectral Data File", "notes.dat": "Measured on Monday."})
     reasons = result.rejected.set_index(["source_file", "source_row"])["reason"]
     assert 'no spectrum "../outside.csv"' in reasons["s.csv", 2]
     assert "could be 1/x.csv or 2/x.csv" in reasons["s.csv", 3]
     assert "later row" in reasons["s.csv", 4]
     assert 'chalking cannot be "purple"' in reasons["s.csv", 6]
     assert "cut short" in reasons["cut.spa", 1]
-    assert "no column of wavenumbers" in reasons["notes.txt", 1]
+    assert "no column of wavenumbers" in reasons["notes.dat", 1]
     assert sorted(result.readings["equipment_id"]) == ["1/x", "2/x", "D"]
 
 

@@ -2,7 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_contracts import intake
+from data_contracts.spectra import formats
 from data_contracts.spectra.inspection import ageing_class
+from data_contracts.spectra.scan import as_absorbance
 from models.insulator import simulator, windows
 
 
@@ -21,6 +24,17 @@ def _featured(spectra, wavenumbers=simulator.WAVENUMBER_PER_CM, **columns):
 def featured():
     """The feature store of some spectra."""
     return _featured
+
+
+@pytest.fixture(scope="session")
+def real():
+    """A file's spectra: wavenumbers, absorbance, and what the file held."""
+
+    def read(path):
+        scans = formats.read(path, intake.described("lab", path.parent, {"family": "insulator"}))
+        return [as_absorbance(scan.wavenumber_per_cm, scan.values, scan.ordinate) for scan in scans]
+
+    return read
 
 
 @pytest.fixture(scope="session")

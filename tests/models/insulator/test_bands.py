@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data_contracts.spectra import formats
 from data_contracts.spectra.inspection import ageing_class
-from data_contracts.spectra.scan import as_absorbance
 from models.insulator import bands, simulator
 
 X = simulator.WAVENUMBER_PER_CM
@@ -62,31 +60,29 @@ def test_the_simulator_gives_the_papers_classes_from_four_to_six_spots():
     assert len(spectra) == 740
 
 
-def real(path):
-    return [as_absorbance(scan.wavenumber_per_cm, scan.values, scan.ordinate)[:2] for scan in formats.read(path)]
-
-
-def test_real_silicone_is_ok_but_for_the_three_scans_without_contact(real_data, featured):
+def test_real_silicone_is_ok_but_for_the_three_scans_without_contact(real_data, real, featured):
     paths = sorted(real_data.glob("ftir/pdms/**/*.CSV"))
-    wavenumbers, spectra = zip(*(real(path)[0] for path in paths), strict=True)
+    wavenumbers, spectra, _ = zip(*(real(path)[0] for path in paths), strict=True)
     expected = ["poor contact" if "poor_contact" in path.parts else "ok" for path in paths]
     assert (len(paths), expected.count("ok")) == (68, 65)
     assert featured(spectra, list(wavenumbers))["quality"].tolist() == expected
 
 
-def test_no_other_real_material_passes_for_silicone(real_data, featured):
+def test_no_other_real_material_passes_for_silicone(real_data, real, featured):
     paths = [
         path
         for path in real_data.glob("ftir/instruments/*/*")
         if path.stem not in ("spectre", "interfero", "background")
     ]
-    wavenumbers, spectra = zip(*(spectrum for path in paths for spectrum in real(path)), strict=True)
+    wavenumbers, spectra, _ = zip(*(spectrum for path in paths for spectrum in real(path)), strict=True)
     assert "ok" not in set(featured(spectra, list(wavenumbers))["quality"])
 
 
-def test_real_spectra_have_the_same_areas_as_absorbance_and_as_transmittance(real_data, tmp_path):
+def test_real_spectra_have_the_same_areas_as_absorbance_and_as_transmittance(real_data, real, tmp_path):
     for path in real_data.glob("ftir/pdms/*ance/*.CSV"):
-        ((x, absorbance),) = real(path)
+        ((x, absorbance, _),) = real(path)
         for values in (absorbance, 100 * 10**-absorbance, 10**-absorbance):
             np.savetxt(tmp_path / "other.csv", np.column_stack([x, values])[::-1], "%.6e", ",")
-            assert bands.areas(*real(tmp_path / "other.csv")[0]) == pytest.approx(bands.areas(x, absorbance), rel=1e-3)
+            assert bands.areas(*real(tmp_path / "other.csv")[0][:2]) == pytest.approx(
+                bands.areas(x, absorbance), rel=1e-3
+            )

@@ -2,8 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts.spectra import formats
-from data_contracts.spectra.scan import as_absorbance
 from models.insulator import simulator, verdict
 from models.insulator.limits import AgeingLimits
 
@@ -31,8 +29,9 @@ def assessed(featured):
 def test_status_rises_with_the_loss_of_methyl_groups(assessed):
     rows = assessed(spectra(0.02, 0.27, 0.55, 1.2))[3:]
     assert rows["status"].tolist() == ["normal", "attention", "abnormal", "severe"]
-    assert rows["reason"].iloc[-1].endswith("past the limit of 45%.")
-    assert "3 unaged spectra, spread" in rows["reason"].iloc[0]
+    assert rows["reason"].iloc[-1].endswith("(limit 45%).")
+    assert set(rows["references"]) == {3}
+    assert 0 < rows["methyl_loss_spread_pct"].iloc[0] < 3
 
 
 def test_the_pressure_on_the_crystal_changes_no_verdict(assessed):
@@ -87,10 +86,9 @@ def test_what_an_inspector_found_is_not_hidden_by_a_good_or_spoilt_spectrum(asse
 
 @pytest.mark.parametrize("setup", [None, "claimed to be one"])
 @pytest.mark.parametrize("unaged", ["pureElast", "0cb_0s"])
-def test_real_silicone_is_never_judged_by_the_other_setup(real_data, featured, unaged, setup):
+def test_real_silicone_is_never_judged_by_the_other_setup(real_data, real, featured, unaged, setup):
     paths = sorted(real_data.glob("ftir/pdms/*ance/**/*.CSV"))
-    scans = [formats.read(path)[0] for path in paths]
-    wavenumbers, values, kinds = zip(*(as_absorbance(s.wavenumber_per_cm, s.values, None) for s in scans), strict=True)
+    wavenumbers, values, kinds = zip(*(real(path)[0] for path in paths), strict=True)
     is_reference = np.array([unaged in path.name for path in paths])
     setups = pd.Series([setup] * len(paths), dtype="str")
     status = verdict.assess(featured(values, list(wavenumbers), is_reference=is_reference, setup=setups), None, LIMITS)[

@@ -98,8 +98,10 @@ def spectrum(insulator: Insulator, random: np.random.Generator, batch: np.ndarra
 
 def in_service(random: np.random.Generator, dose: float, compound: str | None = None) -> Insulator:
     """An insulator after a `dose` of sun, corona and rain, whose mix depends on where it hung."""
-    damage = dose * random.lognormal(0, 0.25, 3)
-    return Insulator(compound or str(random.choice(list(COMPOUNDS))), *damage, random.normal(0, 0.05))
+    scission, oxidation, erosion = dose * random.lognormal(0, 0.25, 3)
+    return Insulator(
+        compound or str(random.choice(list(COMPOUNDS))), scission, oxidation, erosion, random.normal(0, 0.05)
+    )
 
 
 def survey(

@@ -56,7 +56,7 @@ def test_a_folder_of_bare_spectra_needs_only_its_family(user):
     folder = user.campaign("lab", {"007.CSV": text}, family="insulator")
     checked = user.succeed("check", folder / "007.CSV", "--family", "insulator", "--rows")
     assert pd.read_csv(io.StringIO(checked.out), dtype=str)["equipment_id"].tolist() == ["007"]
-    user.run("--studies")
+    user.run("--family", "insulator", "--studies")
     (row,) = user.sql("select * from insulator.assessments").itertuples()
     assert (row.equipment_id, row.status, row.quality) == ("007", "unknown", "ok")
     assert user.sql("select status from fleet.health")["status"].tolist() == ["unknown"]

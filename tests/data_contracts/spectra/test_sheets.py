@@ -63,7 +63,7 @@ def test_a_file_that_is_asked_for_may_have_any_ending(taken):
 
 
 def test_a_sheet_without_insulators_leaves_each_spectrum_its_own(taken):
-    readings = taken({"a.csv": SPECTRUM, "b.csv": SPECTRUM, "s.csv": "file,label\na.csv,light\nb.csv,2\n"}).readings
+    readings = taken({"a.csv": SPECTRUM, "b.csv": SPECTRUM, "s.csv": "file,label\nb.csv,2\na.csv,light\n"}).readings
     assert readings[["equipment_id", "label"]].to_numpy().tolist() == [["a", "light"], ["b", "severe"]]
 
 

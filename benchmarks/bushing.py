@@ -23,7 +23,7 @@ from models.training import Training
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
 LIMITS = BushingLimits()
-SETTINGS = Training(epochs=4, batch_size=64, learning_rate=1e-3)
+SETTINGS = Training(epochs=4, batch_size=64, learning_rate=1e-3, cosine=True)
 
 
 class PlainConvolution(nn.Module):
@@ -62,12 +62,14 @@ def train_plainly(series, level, parts, settings):
     fitted = []
     for network in (kind(series.values.shape[1]) for kind in (PlainConvolution, PlainEncoder)):
         optimiser, epochs = torch.optim.Adam(network.parameters(), settings.learning_rate), []
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.epochs)
         for _ in range(settings.epochs):
             network.train()
             for x, y in train:
                 optimiser.zero_grad()
                 loss(network(x), y).backward()
                 optimiser.step()
+            schedule.step()
             with torch.no_grad():
                 epochs.append((loss(network.eval()(x_stop), y_stop).item(), copy.deepcopy(network)))
         fitted.append(min(epochs, key=lambda epoch: epoch[0])[1])
@@ -114,6 +116,7 @@ def assessing(samples, random):
     newest = np.array([windows.LENGTH])
     wall, cpu, _ = timed(lambda: (layer.level(rule.measures(recent))[-1], model.predict(recent, newest)), 500)
     print(f"One sample, from its window to rule, level and warning: {1e3 * wall:.2f} ms ({1e3 * cpu:.2f} of CPU)")
+    print("  Target: 3 ms. The paper: 64 ms.")
 
     def whole_day():
         fresh = Monitor(day.readings, day.equipment, day.events)
@@ -121,6 +124,7 @@ def assessing(samples, random):
 
     wall, cpu, assessed = timed(whole_day, 3)
     print(f"A day of {len(assessed):,} samples, from readings to assessments: {wall:.2f} s ({cpu:.2f} of CPU)")
+    print("  Target: 2 s.")
 
 
 def training(samples):
@@ -137,7 +141,7 @@ def training(samples):
     print(f"Both networks, {SETTINGS.epochs} epochs of {len(parts.train) // windows.STEP:,} windows:")
     print(pd.DataFrame(rows, index=columns).T.round(1).to_string())
     wall, cpu = np.divide(rows["plain"][:2], rows["ours"][:2])
-    print(f"Training is {wall:.2f} times as fast ({cpu:.2f} by CPU).")
+    print(f"Training is {wall:.2f} times as fast ({cpu:.2f} by CPU). Target: 2, at the same accuracy.")
 
 
 def main():

@@ -50,6 +50,7 @@ def main(rows):
         f"{rows:,} rows, {size / 1e6:,.0f} MB of CSV, to {stored:,} rows, {store_size / 1e6:,.0f} MB of feature store:"
     )
     print(f"{seconds:.1f} s ({used.ru_utime + used.ru_stime:.1f} of CPU), {peak_bytes / 1e9:.2f} GB at the peak")
+    print("Target for ten million rows: 60 s and 3 GB.")
 
 
 if __name__ == "__main__":

@@ -123,7 +123,10 @@ def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def warning(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
-    """The 15-minute warning by sample and by transition: the share warned of, the lead, and false alarms a day."""
+    """The 15-minute warning by sample and by transition: the share warned of, the lead, and false alarms a day.
+
+    As served, PGAE-NN warns only while an indicator rises or the level is about to tip.
+    """
     return bushing.result_tables.warnings(predictions, baselines)
 
 
@@ -135,7 +138,10 @@ def grid_searches(grids: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def weighting_schemes(samples: pd.DataFrame, limits: BushingLimits) -> pd.DataFrame:
-    """How far other weights move the rule's index and grades from those under the weights of Table 4."""
+    """How far other weights move the rule's index and grades from those under the weights of Table 4.
+
+    A limit usually decides the grade before the index does, so `index_flips_pct` counts changes by the index alone.
+    """
     return bushing.stability.weighting_schemes(samples, limits)
 
 

@@ -1,13 +1,20 @@
 """Online monitors and offline tests of oil-paper bushings."""
 
+import re
+from dataclasses import replace
+
 import pandas as pd
+from pydantic import Field
 
 from data_contracts import columns
 from data_contracts.conditions import AMBIENT, LOAD
-from data_contracts.manifest import Manifest
+from data_contracts.manifest import Column, Manifest
+from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, Parsed, Quantity, Schema, Text
 
 _LEVELS = ("normal", "attention", "abnormal", "severe")
+# A column named Phase may also hold an angle, or the stage of a test.
+_PHASE = r"(?i)^(?:phase\W?)?([A-Z]\d?|[1-3]|red|yellow|white|blue)$"
 
 
 class BushingManifest(Manifest, frozen=True):
@@ -17,24 +24,68 @@ class BushingManifest(Manifest, frozen=True):
         defect: The defect that the bushings carry, where no column names it.
         holdout: Never learn from these bushings; score the study on them as unseen units.
         offline: The rows are tests or laboratory samples, each of which counts without confirmation.
+        phases: Where a row holds a transformer's bushings side by side, the `columns` of each.
     """
 
     defect: str | None = None
     holdout: bool = False
     offline: bool = False
+    phases: dict[str, dict[str, Column]] = Field(default_factory=dict)
 
 
 def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
-    rows, reason = columns.parse(raw, campaign)
     manifest = campaign.manifest
     assert isinstance(manifest, BushingManifest)
+    rows, reason = _side_by_side(raw, campaign, manifest) if manifest.phases else _with_blanks_marked(raw, campaign)
     if manifest.defect:
         rows["defect"] = rows["defect"].fillna(manifest.defect) if "defect" in rows else manifest.defect
-    # Once campaigns are read together, only this tells a column left blank from a sensor that was never fitted.
-    for name in (quantity.name for quantity in campaign.schema.quantities):
-        if name in rows and f"{name}_text" not in rows and rows[name].isna().all():
-            rows[f"{name}_text"] = "blank"
+    if "phase" in rows:
+        rows = _named_by_phase(rows, is_stated=bool(manifest.phases))
     return Parsed(rows.assign(is_holdout=manifest.holdout, is_offline=manifest.offline), reason)
+
+
+def _with_blanks_marked(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """Once files are read together, only the mark tells a column left blank from a sensor that was never fitted."""
+    rows, reason = columns.parse(raw, campaign)
+    names = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
+    for file, counts in rows.groupby("source_file")[names].count().iterrows():
+        if counts.all():
+            continue
+        is_own = rows["source_file"] == file
+        headers = raw.columns[raw[is_own].notna().any()]
+        for name in counts.index[counts == 0].intersection(list(columns.match(headers, campaign.for_file(str(file))))):
+            text = rows.get(f"{name}_text", pd.Series(None, rows.index, "str"))
+            rows[f"{name}_text"] = text.mask(is_own & text.isna(), "blank")
+    return Parsed(rows, reason)
+
+
+def _side_by_side(raw: pd.DataFrame, campaign: Campaign, manifest: BushingManifest) -> Parsed:
+    """A row for each phase of each of the user's rows."""
+    claimed = {column.source for own in manifest.phases.values() for column in own.values()}
+    shared, phases = raw.drop(columns=claimed, errors="ignore"), []
+    for phase, own in manifest.phases.items():
+        cells, named = shared.copy(deep=False), dict(manifest.columns)
+        for name, column in own.items():
+            if column.source not in raw:
+                raise Refusal(f'{campaign.name} has no column "{column.source}". Mend `phases:` in its manifest.')
+            # Left alone, the letter of "Tan delta A" would be read as amperes.
+            header = re.sub(rf"(?<![^\W_]){re.escape(phase)}(?![^\W_])", r"phase\g<0>", column.source, count=1)
+            cells[header], named[name] = raw[column.source], Column(source=header, unit=column.unit)
+        reading = manifest.model_copy(update={"columns": named})
+        rows, reason = _with_blanks_marked(cells, replace(campaign, manifest=reading))
+        phases.append(Parsed(rows.assign(phase=phase), reason))
+    rows, reasons = zip(*phases, strict=True)
+    return Parsed(pd.concat(rows, ignore_index=True), pd.concat(reasons, ignore_index=True))
+
+
+def _named_by_phase(rows: pd.DataFrame, is_stated: bool) -> pd.DataFrame:
+    """A name that several phases share is their transformer's, and each bushing becomes `NAME-PHASE`."""
+    phase = rows["phase"] if is_stated else rows["phase"].str.extract(_PHASE, expand=False).str.upper()
+    is_shared = phase.notna() & (is_stated | (phase.groupby(rows["equipment_id"]).transform("nunique") > 1))
+    return rows.assign(
+        transformer=rows["equipment_id"].where(is_shared),
+        equipment_id=rows["equipment_id"].mask(is_shared, rows["equipment_id"] + "-" + phase),
+    )
 
 
 SCHEMA = Schema(
@@ -51,7 +102,10 @@ SCHEMA = Schema(
             "tan_delta_pct",
             "percent",
             "Dissipation factor of the main insulation",
-            ("tan delta", "tandelta", "tan δ", "tanδ", "tan d", "dissipation factor", "dielectric loss factor"),
+            (
+                *("tan delta", "tan δ", "tan d", "c1 tan delta", "dissipation factor", "df"),
+                *("dielectric loss factor", "loss factor", "c1 power factor", "power factor"),
+            ),
             possible=(-100, 100),
         ),
         Quantity(
@@ -61,6 +115,13 @@ SCHEMA = Schema(
             ("delta c", "ΔC", "dc", "capacitance change", "capacitance variation", "capacitance variation rate"),
             possible=(-100, 1000),
             typical_median=(-100, 100),
+        ),
+        Quantity(
+            "capacitance_pf",
+            "pF",
+            "Main capacitance, from which the change follows where the monitor gives none",
+            ("capacitance", "c1 capacitance", "main capacitance", "c1", "cx"),
+            possible=(0, 1e5),
         ),
         Quantity(
             "tap_current_ma",
@@ -105,7 +166,10 @@ SCHEMA = Schema(
         AMBIENT,
         LOAD,
     ),
-    texts=(Text("defect", "The defect that the bushing is known to carry", ("defect type",)),),
+    texts=(
+        Text("defect", "The defect that the bushing is known to carry", ("defect type",)),
+        Text("phase", "Which of a transformer's bushings it is"),
+    ),
     labels={level: level for level in _LEVELS},
     manifest=BushingManifest,
     parse=_parse,

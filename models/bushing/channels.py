@@ -14,16 +14,19 @@ _FENCE_IQRS = 1.5
 # Noise grows with the level, so a wild step must also be this share of the readings before it.
 _JUMP_SHARE = 0.3
 _SILENT_INTERVALS = 3
+_DAY_S = 86_400
 _FROZEN_RUNS = 20
+# A coarse sensor flickers at the edge of a digit and then rests, so its usual run understates its long ones.
+_MOST_COARSENESS = 5
 
 
 class Patience(NamedTuple):
     """How long, in seconds, a sensor may say nothing or nothing new.
 
     Attributes:
-        silent_s: The least silence that counts; it must also be three of the sensor's own intervals.
+        silent_s: The least silence that counts; it must also be three of the sensor's intervals, or one and a day.
         first_s: The silence that counts after the first reading, when no interval is known.
-        frozen_s: The least time on one value that counts; it must also be twenty of the sensor's usual runs.
+        frozen_s: The least time on one value that counts; it must also be 20 to 100 of the sensor's usual runs.
         constant_s: The same, for a sensor that has never changed.
     """
 
@@ -73,8 +76,9 @@ def follow(
         jump: The least step that can be called wild.
         patience: When the sensor counts as silent or frozen.
     """
-    arrays = [np.require(array, requirements="CW") for array in (values, seconds, starts, is_offline, is_bound)]
-    return Channel(*_follow(*arrays, float(jump), *map(float, patience)))
+    arrays = [np.require(array, requirements=["C", "W"]) for array in (values, seconds, starts, is_offline, is_bound)]
+    arguments = [*arrays, float(jump), *map(float, patience)]
+    return Channel(*_follow(*arguments))
 
 
 def held(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -98,8 +102,9 @@ def _follow(values, seconds, starts, is_offline, is_bound, jump, silent_s, first
             if count == 0 or reading != values[last] or is_bound[row] or is_offline[row]:
                 runs, run_from, run_row = runs + 1, count, row
             usual_run = max(run_from / max(runs - 1, 1), 1)
+            coarseness = min(usual_run, _MOST_COARSENESS) if runs > 1 else _MOST_COARSENESS
             has_lasted = seconds[row] - seconds[run_row] >= (frozen_s if runs > 1 else constant_s)
-            is_frozen[row] = has_lasted and count - run_from >= _FROZEN_RUNS * usual_run
+            is_frozen[row] = has_lasted and count - run_from >= _FROZEN_RUNS * coarseness * usual_run
             value[row] = reading
             before[row] = reading if is_offline[row] else values[last] if count else np.nan
             if count >= 3 and not is_offline[row]:
@@ -120,7 +125,8 @@ def _follow(values, seconds, starts, is_offline, is_bound, jump, silent_s, first
             value[row], before[row] = value[last], before[last]
             is_suspect[row], is_frozen[row] = is_suspect[last], is_frozen[last]
             median_gap = max(min(gaps[0], gaps[1]), min(max(gaps[0], gaps[1]), gaps[2]))
-            allowed = max(_SILENT_INTERVALS * median_gap, silent_s) if count > 1 else first_s
+            overdue = min(_SILENT_INTERVALS * median_gap, median_gap + _DAY_S)
+            allowed = max(overdue, silent_s) if count > 1 else first_s
             is_silent[row] = seconds[row] - seconds[last] > allowed and not is_offline[last]
     return value, before, is_suspect, is_outlier, is_silent, is_frozen
 

@@ -16,9 +16,10 @@ def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFram
     `NAME_is_suspect` marks only the first reading to leave them, and `is_outlier` one that stayed alone.
     """
     monitor = Monitor(readings, equipment, events)
-    beat = _beat(monitor)
+    readings, beat = monitor.readings, _beat(monitor)
     rows = slice(None) if beat.all() else np.flatnonzero(beat)
-    columns, is_outlier = {}, np.zeros(len(readings), bool)
+    columns: dict[str, np.ndarray] = {}
+    is_outlier = np.zeros(len(readings), bool)
     for name in readings.columns.intersection(list(INDICATORS)):
         channel = monitor.channel(name)
         channel.value[channel.is_silent | channel.is_frozen] = np.nan

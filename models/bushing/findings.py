@@ -9,11 +9,9 @@ import pandas as pd
 from models.bushing import rule
 from models.bushing.channels import Channel
 from models.bushing.indicators import CORE, ELECTRICAL
-from models.bushing.monitor import Monitor
+from models.bushing.monitor import LEAST_TAN_DELTA_PCT, SOUND_TAN_DELTA_PCT, Monitor
 
-# Sound oil-paper has 0.2% or more. Less is a dead input, or a fraction that was not turned into a percentage.
-LEAST_TAN_DELTA_PCT = 0.02
-_SISTER_AGE_S = 24 * 3600
+_SISTER_AGE_S = 48 * 3600
 SILENT, FROZEN, IMPLAUSIBLE = 1, 2, 3
 
 
@@ -47,6 +45,7 @@ def examine(monitor: Monitor) -> Findings:
         "tap_reference_ma": monitor.tap_reference_ma,
         "pressure_reference_kpa": monitor.pressure_reference_kpa,
         "nameplate_tan_delta_pct": rated,
+        "first_tan_delta_pct": monitor.first_tan_delta_pct,
         "sister_tan_delta_pct": _sisters(monitor, np.where(is_sound, tan_delta.value, np.nan), rated),
     }
     values = {name: channel.value for name, channel in followed.items()}
@@ -57,17 +56,17 @@ def examine(monitor: Monitor) -> Findings:
 
 
 def _fault(monitor: Monitor, name: str, channel: Channel) -> np.ndarray:
-    """A sensor is owed where the campaign has its column or the bushing has had its readings."""
-    readings = monitor.readings
-    has_spoken = readings.filter([name, f"{name}_text"]).notna().any(axis=1)
-    is_owed = readings["campaign"].isin(readings["campaign"][has_spoken].unique()).to_numpy()
+    """A sensor is owed where the file has its column or the bushing has had its readings."""
+    columns = [name, f"{name}_text", *["capacitance_pf_text"] * (name == "delta_c_pct")]
+    has_spoken = monitor.readings.filter(columns).notna().any(axis=1).to_numpy()
+    is_owed = np.bincount(monitor.files, has_spoken)[monitor.files] > 0
     is_owed = (is_owed & ~monitor.flag("is_offline")) | ~np.isnan(channel.value)
     for unit, names in monitor.registered("not_measured").items():
         if name in re.findall(r"\w+", str(names).lower()):
             is_owed[monitor.units[str(unit)]] = False
-    is_implausible = (name == "tan_delta_pct") & (channel.value < LEAST_TAN_DELTA_PCT)
-    fault = np.select([channel.is_silent, is_implausible, channel.is_frozen], [SILENT, IMPLAUSIBLE, FROZEN])
-    return (fault * is_owed).astype(np.int8)
+    is_implausible = name == "tan_delta_pct" and monitor.held(name) < LEAST_TAN_DELTA_PCT
+    fault = np.select([channel.is_silent, channel.is_frozen], [SILENT, FROZEN]) * is_owed
+    return np.where(is_implausible, IMPLAUSIBLE, fault).astype(np.int8)
 
 
 def _sisters(monitor: Monitor, tan_delta: np.ndarray, rated: np.ndarray) -> np.ndarray:
@@ -77,18 +76,18 @@ def _sisters(monitor: Monitor, tan_delta: np.ndarray, rated: np.ndarray) -> np.n
     their ratios to it.
     """
     expected = np.full(len(tan_delta), np.nan, np.float32)
-    parents = monitor.registered("transformer")
+    parents = monitor.transformers
     for _, names in pd.Series(parents.index).groupby(parents.to_numpy()):
         phases = [monitor.units[name] for name in names]
         scales = np.array([rated[rows.start] for rows in phases])
         scales = np.ones(len(phases)) if np.isnan(scales).any() else scales
         for own, own_scale in zip(phases, scales, strict=True):
             for other, scale in zip(phases, scales, strict=True):
-                known = np.flatnonzero(tan_delta[other] >= LEAST_TAN_DELTA_PCT) + other.start
+                known = np.flatnonzero(~np.isnan(tan_delta[other])) + other.start
                 if other == own or not len(known):
                     continue
                 last = known[np.maximum(np.searchsorted(monitor.seconds[known], monitor.seconds[own], "right") - 1, 0)]
                 age_s = monitor.seconds[own] - monitor.seconds[last]
                 alike = np.where((age_s >= 0) & (age_s <= _SISTER_AGE_S), tan_delta[last] * own_scale / scale, np.nan)
                 expected[own] = np.fmax(expected[own], alike)
-    return expected
+    return np.maximum(expected, SOUND_TAN_DELTA_PCT)

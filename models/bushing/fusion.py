@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.special import expit, softmax
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -15,9 +16,6 @@ from models.training import Batch, Examples, Training
 
 WIDTH = 32
 RISKS = np.arange(len(LEVELS), dtype=np.float32) / (len(LEVELS) - 1)
-# A tenth of an indicator's training range in 15 minutes, which is well above a monitor's noise.
-_RISING_RANGES_H = 0.4
-_TIPPING = 0.1
 _LEAST_SPREAD = 0.01
 
 
@@ -106,21 +104,9 @@ def fit(train: Examples, validation: Examples, recipe: Recipe, settings: Trainin
 
 
 def predict(network: Pgca, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-    """The probability of each level, and that of a worse level within 15 minutes.
-
-    In a staged test every calm ends with the next stage, so the warning's head learns to expect the worst of a quiet
-    bushing. It is heard only where an indicator is rising, or where the level is about to tip.
-    """
-
-    def forward(network: Pgca, batch: Batch) -> Tensor:
-        logits = network(batch)
-        levels = logits[:, :-1].softmax(-1)
-        worse = 1 - levels.cumsum(-1).gather(1, levels.argmax(-1, keepdim=True))
-        has_cause = (batch["trends"][:, -1:] >= _RISING_RANGES_H) | (worse >= _TIPPING)
-        return torch.cat([levels, logits[:, -1:].sigmoid() * has_cause], 1)
-
-    output = training.predict(network, forward, examples)
-    return output[:, :-1], output[:, -1]
+    """The probability of each level, and that of a worse level within 15 minutes."""
+    logits = training.predict(network, Pgca.forward, examples)
+    return softmax(logits[:, :-1], axis=1), expit(logits[:, -1])
 
 
 def residual_of(probabilities: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -47,17 +47,20 @@ class Learners:
             *fit_networks(series, level, train, validation, settings, budget.windows),
         )
 
-    def probabilities(self, series: Series, rows: np.ndarray, statistics: np.ndarray, step: int = STEP) -> np.ndarray:
-        """Shaped (row, learner, level). The encoder reads every `step`th window, and its answer stands in between."""
+    def probabilities(self, series: Series, rows: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+        """Shaped (row, learner, level). The encoder reads every fifth window, as in training."""
         place = series.history[rows] - 1
         starts, run = np.unique(rows - place % LENGTH, return_inverse=True)
-        runs = Examples({"windows": series.windows(starts, after=int(np.max(place % LENGTH)))})
+        starts += LENGTH
+        np.minimum.at(starts, run, rows)
+        into_run = rows - starts[run]
+        runs = Examples({"windows": series.windows(starts, after=int(into_run.max()))})
         convolved = training.predict(self.convolution, lambda net, b: net.along(b["windows"]).softmax(-1), runs)
-        ends, end = np.unique(rows - place % step, return_inverse=True)
+        ends, end = np.unique(rows - place % STEP, return_inverse=True)
         steps = Examples({"windows": series.windows(ends)})
         encoded = training.predict(self.encoder, lambda net, b: net(b["windows"]).softmax(-1), steps)
         boosted = np.asarray(self.trees.predict(statistics))
-        return np.stack([boosted, convolved[run, place % LENGTH], encoded[end]], axis=1, dtype=np.float32)
+        return np.stack([boosted, convolved[run, into_run], encoded[end]], axis=1, dtype=np.float32)
 
 
 def fit_trees(

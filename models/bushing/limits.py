@@ -36,4 +36,5 @@ class BushingLimits(Limits, frozen=True):
     pressure_change_kpa: Grades = (30, 50, 80)
     c2h2_ppm: Grades = (2, 5, 10)
     nameplate_ratio: RatioGrades = (1.5, 2, 3)
+    history_ratio: RatioGrades = (1.75, 2.5, 4)
     sister_ratio: RatioGrades = (1.4, 2, 3)

@@ -1,6 +1,5 @@
 """A fleet's readings as its monitors made them: when each bushing was live, and what counts as usual for it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,11 +13,15 @@ from models.bushing.indicators import ELECTRICAL, INDICATORS
 _MINUTE, _HOUR = 60, 3600
 _ELECTRICAL_PATIENCE = Patience(silent_s=_MINUTE, first_s=_HOUR, frozen_s=15 * _MINUTE, constant_s=_HOUR)
 _OIL_PATIENCE = Patience(silent_s=15 * _MINUTE, first_s=24 * _HOUR, frozen_s=_HOUR, constant_s=24 * _HOUR)
-_GASES = ("h2_ppm", "c2h2_ppm")
+# In a sound bushing these may never move the sensor's last digit.
+_STILL = ("delta_c_pct", "h2_ppm", "c2h2_ppm")
 _REFERENCE_READINGS = 9
 # The smallest bushings draw about 2 mA. One that is switched out shows only what its neighbours induce.
 _LIVE_MA = 0.2
+_LIVE_PF = 20
 _LIVE_SHARE = 0.1
+# Sound oil-paper has 0.2% or more. A tenth of that is a dead input, or a fraction that was not made a percentage.
+SOUND_TAN_DELTA_PCT, LEAST_TAN_DELTA_PCT = 0.2, 0.02
 
 
 def seconds_of(time: pd.Series) -> np.ndarray:
@@ -36,13 +39,13 @@ def spans(starts: np.ndarray) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise([*np.flatnonzero(starts), len(starts)])]
 
 
-@dataclass(frozen=True)
 class Monitor:
     """Readings by equipment and time, with the home's two registers. Every array has an entry for each reading."""
 
-    readings: pd.DataFrame
-    equipment: pd.DataFrame
-    events: pd.DataFrame
+    def __init__(self, readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> None:
+        self.readings, self.equipment, self.events = readings, equipment, events
+        if "capacitance_pf" in readings:
+            self.readings = readings.assign(delta_c_pct=self._capacitance_change_pct())
 
     @cached_property
     def seconds(self) -> np.ndarray:
@@ -53,6 +56,17 @@ class Monitor:
         """The rows of each bushing."""
         names = self.readings["equipment_id"]
         return {names.iloc[rows.start]: rows for rows in spans(first_rows(names))}
+
+    @cached_property
+    def files(self) -> np.ndarray:
+        """A number for the file that each reading came from."""
+        return self.readings.groupby(["campaign", "source_file"], sort=False).ngroup().to_numpy()
+
+    @cached_property
+    def transformers(self) -> pd.Series:
+        """The transformer of each bushing that has one, in `equipment.csv` or else in its readings."""
+        named = self.readings.get("transformer", pd.Series(dtype="str")).dropna()
+        return self.registered("transformer").combine_first(named.groupby(self.readings["equipment_id"]).last())
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -71,11 +85,23 @@ class Monitor:
         return self._reference("oil_pressure_kpa", self.values("oil_pressure_kpa"), self._starts(self.events))
 
     @cached_property
+    def first_tan_delta_pct(self) -> np.ndarray:
+        """The tan delta of the first live readings, for the bushings that have none on the nameplate."""
+        first = self._first(self._believable("tan_delta_pct"), self.starts)
+        return np.where(np.isnan(self.nameplate("tan_delta_pct")), np.maximum(first, SOUND_TAN_DELTA_PCT), np.nan)
+
+    @cached_property
     def is_energized(self) -> np.ndarray:
-        """False while no current flows from the tap, which a monitor may also show as a loss of all capacitance."""
-        tap, delta_c = (channels.held(self.values(name), self.starts) for name in ("tap_current_ma", "delta_c_pct"))
-        is_out = (tap < np.fmax(_LIVE_MA, _LIVE_SHARE * self.tap_reference_ma)) | (delta_c < 100 * (_LIVE_SHARE - 1))
+        """False while no current flows from the tap. A monitor may show that as no capacitance, or as all zeros."""
+        is_out = self.held("tap_current_ma") < np.fmax(_LIVE_MA, _LIVE_SHARE * self.tap_reference_ma)
+        is_out |= self.held("delta_c_pct") < 100 * (_LIVE_SHARE - 1)
+        if (is_zero := self.held("tan_delta_pct") == 0).any():
+            is_out |= is_zero & ~np.any([np.abs(self.held(name)) > 0 for name in ELECTRICAL], axis=0)
         return ~is_out | self.flag("is_offline")
+
+    def held(self, name: str) -> np.ndarray:
+        """A column as read, filled forward."""
+        return channels.held(self.values(name), self.starts)
 
     def values(self, name: str) -> np.ndarray:
         """A column as read. A bound such as `<5` proves no more than zero, and so can break no limit."""
@@ -90,13 +116,11 @@ class Monitor:
         return self.readings[name].to_numpy(bool, na_value=False)
 
     def channel(self, name: str) -> Channel:
-        """One indicator's sensor. What an electrical one says of a de-energized bushing is left out."""
-        values, is_bound = self.values(name), self.flag(f"{name}_is_bound")
-        if name in ELECTRICAL:
-            values[~self.is_energized] = np.nan
+        """One indicator's sensor."""
+        values, is_bound = self._believable(name), self.flag(f"{name}_is_bound")
         starts = self.starts if name in ELECTRICAL else self._starts(self.events)
         patience = _ELECTRICAL_PATIENCE if name in ELECTRICAL else _OIL_PATIENCE
-        if name in _GASES:  # Sound oil may hold too little gas ever to move the sensor.
+        if name in _STILL:
             patience = patience._replace(constant_s=np.inf)
         is_offline, jump = self.flag("is_offline"), INDICATORS[name].jump
         return channels.follow(values, self.seconds, starts, is_offline, is_bound, jump, patience)
@@ -113,6 +137,22 @@ class Monitor:
             rated[self.units[str(unit)]] = value if value > 0 else np.nan
         return rated
 
+    def _believable(self, name: str) -> np.ndarray:
+        """A column without what an electrical sensor says of a de-energized bushing, or of none that can exist."""
+        values = self.values(name)
+        if name in ELECTRICAL:
+            values[~self.is_energized] = np.nan
+        if name == "tan_delta_pct":
+            values[values < LEAST_TAN_DELTA_PCT] = np.nan
+        return values
+
+    def _capacitance_change_pct(self) -> np.ndarray:
+        """As the monitor gives it, or else from the capacitance and its reference."""
+        given, measured = self.values("delta_c_pct"), self.values("capacitance_pf")
+        reference = self._reference("capacitance_pf", np.where(measured >= _LIVE_PF, measured, np.nan), self.starts)
+        change = np.where(measured < _LIVE_PF, -100, 100 * (measured - reference) / reference)
+        return np.where(np.isnan(given), change, given)
+
     def _starts(self, events: pd.DataFrame) -> np.ndarray:
         starts = np.zeros(len(self.readings), bool)
         starts[[rows.start for rows in self.units.values()]] = True
@@ -122,9 +162,14 @@ class Monitor:
         return starts
 
     def _reference(self, name: str, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        own = np.full(len(values), np.nan, np.float32)
+        rated = self.nameplate(name)
+        return np.where(np.isnan(rated), self._first(values, starts), rated)
+
+    def _first(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """The median of a monitor's first readings, as far as they have come. An offline test is believed at once."""
+        own, is_offline = np.full(len(values), np.nan, np.float32), self.flag("is_offline")
         for rows in spans(starts):
             first = np.flatnonzero(~np.isnan(values[rows]))[:_REFERENCE_READINGS] + rows.start
-            own[first] = [np.median(values[first[: count + 1]]) for count in range(len(first))]
-        rated = self.nameplate(name)
-        return np.where(np.isnan(rated), channels.held(own, starts), rated)
+            first = first[:1] if is_offline[first[:1]].any() else first
+            own[first[::2]] = [np.median(values[first[: count + 1]]) for count in range(0, len(first), 2)]
+        return channels.held(own, starts)

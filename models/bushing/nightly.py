@@ -46,7 +46,10 @@ def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
 
     tested = pd.concat([outputs_of(learners, rows, name) for name, rows in parts.tests.items()])
     said = fused.scored(scoring.PGAE, tested)
-    levels, chance = fusion.predict(fused.pgca, stack.examples(tested, tested))
+    levels, chance = (
+        said[scoring.PROBABILITIES].to_numpy(),
+        (said["warning_probability"] * said["has_cause"]).to_numpy(),
+    )
     return Candidate(
         model.stored(),
         recipe=f"PGAE-NN on {len(scaler.names)} indicators; labels {labels.source(train['is_given'])}",

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from models import training
-from models.bushing import fusion
+from models.bushing import fusion, warning
 from models.bushing.features import Scaler, Series
+from models.bushing.labels import HORIZON_S
 from models.bushing.learners import Learners
 from models.bushing.networks import Convolution, Encoder
 from models.bushing.physics import Proxies
@@ -53,24 +54,26 @@ class Pgae:
     def predict(self, columns: Columns, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """At these rows of the feature store, the probability of each level and that of a worse one soon."""
         series = self.scaler.series(columns)
-        outputs = [
-            fusion.predict(self.pgca, training.Examples(evidence(self.learners, self.proxies, series, columns, chunk)))
-            for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK))
-        ]
-        levels, warnings = zip(*outputs, strict=True)
-        return np.concatenate(levels), np.concatenate(warnings)
+        levels, chance = np.empty((len(rows), len(fusion.RISKS)), np.float32), np.empty(len(rows), np.float32)
+        for chunk in (slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK)):
+            seen = evidence(self.learners, self.proxies, series, columns, rows[chunk])
+            levels[chunk], chance[chunk] = fusion.predict(self.pgca, training.Examples(seen))
+            chance[chunk] *= warning.has_cause(levels[chunk], seen["trends"])
+        return levels, chance
 
     def outlook(self, store: pd.DataFrame) -> pd.DataFrame:
         """What the model says of each row of the feature store that holds any of its inputs."""
         rows = np.flatnonzero(store[list(self.scaler.names)].notna().any(axis=1))
-        levels, warning = self.predict(store, rows) if len(rows) else (np.empty((0, len(fusion.RISKS))), np.empty(0))
+        levels, chance = self.predict(store, rows)
         history = store["history"].to_numpy()[rows]
+        # Readings that lie further apart than the warning looks ahead cannot support one.
+        is_timely = (history > 1) & (store["elapsed_h"].diff().to_numpy()[rows] < 1.1 * HORIZON_S / 3600)
         return store.iloc[rows, store.columns.get_indexer(["equipment_id", "time"])].assign(
             model_level=levels.argmax(axis=1),
             raised_level=self.raised(levels, history),
             risk_index=levels @ fusion.RISKS,
-            warning_probability=warning,
-            is_warning=warning >= self.threshold,
+            warning_probability=np.where(is_timely, chance, np.nan),
+            is_warning=is_timely & (chance >= self.threshold),
         )
 
     def raised(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:

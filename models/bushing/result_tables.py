@@ -139,9 +139,11 @@ def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
 def warnings(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     """Section 3.6, and the scores by transition that the paper declines to give."""
     single = baselines[baselines["method"] == THRESHOLD]
+    served = predictions.assign(method=f"{PGAE} as served", is_warning=predictions.eval("is_warning & has_cause"))
+    others = pd.concat([served, single, single.assign(method="always warn", is_warning=True)])
     table = pd.DataFrame(
         {"test_set": part, "method": method, **warning.scores(rows), "labels": labels.source(rows["is_given"])}
-        for part, method, rows, _ in _beside_ours(predictions, pd.concat([single, _always(single)]))
+        for part, method, rows, _ in _beside_ours(predictions, others)
     )
     return _with_published(table, "method", published.WARNINGS, _SCORES[1:])
 
@@ -151,10 +153,6 @@ def leak(protocols: pd.DataFrame) -> pd.DataFrame:
     table = protocols.copy()
     table.insert(4, "gain_pct", table["accuracy_pct"] - table["accuracy_pct"].iloc[0])
     return table
-
-
-def _always(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(method="always warn", is_warning=True)
 
 
 def _beside_ours(

@@ -1,7 +1,7 @@
 """The rule layer: limits on each indicator, and the weighted index S. The worse of the two stands (PGAE-NN, 2.3.2)."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from models.bushing.limits import BushingLimits
 
 INDEX_CUTS = (0.25, 0.5, 0.75)
 # A table, or its columns as plain arrays.
-Columns = pd.DataFrame | Mapping[str, np.ndarray]
+Columns: TypeAlias = pd.DataFrame | Mapping[str, np.ndarray]
 
 
 class Measure(NamedTuple):
@@ -27,19 +27,21 @@ class Measure(NamedTuple):
 MEASURES = {
     "pd_pc": Measure("pd_pc", "Partial discharge {} pC", " pC"),
     "tan_delta_pct": Measure("tan_delta_pct", "Tan delta {}%", "%"),
-    "delta_c_pct": Measure("delta_c_pct", "Capacitance off by {}%", "%"),
+    "delta_c_pct": Measure("delta_c_pct", "Capacitance change {}%", "%"),
     "tap_current_ratio": Measure("tap_current_ma", "Tap current {} times its reference", " times", new=1),
     "thd_pct": Measure("thd_pct", "Harmonic distortion {}%", "%"),
     "h2_ppm": Measure("h2_ppm", "Hydrogen {} ppm", " ppm"),
     "moisture_ppm": Measure("moisture_ppm", "Moisture {} ppm", " ppm"),
     "pressure_change_kpa": Measure("oil_pressure_kpa", "Oil pressure {} kPa from its reference", " kPa"),
     "c2h2_ppm": Measure("c2h2_ppm", "Acetylene {} ppm", " ppm"),
-    "nameplate_ratio": Measure("tan_delta_pct", "Tan delta {} times its nameplate value", " times", new=1),
-    "sister_ratio": Measure("tan_delta_pct", "Tan delta {} times that of its sister phases", " times", new=1),
+    "nameplate_ratio": Measure("tan_delta_pct", "Tan delta {1}%, {0} times its nameplate value", " times", new=1),
+    "history_ratio": Measure("tan_delta_pct", "Tan delta {1}%, {0} times its first readings", " times", new=1),
+    "sister_ratio": Measure("tan_delta_pct", "Tan delta {1}%, {0} times its sister phases", " times", new=1),
 }
 _REFERENCES = {
     "tap_current_ratio": "tap_reference_ma",
     "nameplate_ratio": "nameplate_tan_delta_pct",
+    "history_ratio": "first_tan_delta_pct",
     "sister_ratio": "sister_tan_delta_pct",
 }
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from models import metrics
 from models.bushing.division import UNSEEN
@@ -50,11 +51,9 @@ def scores(rows: pd.DataFrame) -> dict[str, float]:
 
 def auc(rows: pd.DataFrame) -> float:
     """The mean area under each level's curve against the rest, from the method's own probabilities."""
-    areas = []
-    for level in np.unique(rows["level"]) if rows["level"].nunique() > 1 else ():
-        is_level, rank = rows["level"] == level, rows[PROBABILITIES[level]].rank()
-        areas.append((rank[is_level].mean() - (is_level.sum() + 1) / 2) / (~is_level).sum())
-    return float(np.mean(areas)) if areas else np.nan
+    if len(levels := rows["level"].unique()) < 2:
+        return np.nan
+    return float(np.mean([roc_auc_score(rows["level"] == level, rows[PROBABILITIES[level]]) for level in levels]))
 
 
 def lead(rows: pd.DataFrame, other: pd.DataFrame) -> metrics.Estimate:

@@ -91,7 +91,7 @@ def specimen(
 def _in_service(
     end: pd.Timestamp, random: np.random.Generator, step_s: int
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """A day of three transformers: one bushing is taking in water, one discharges, and one has lost a sensor."""
+    """A day of three transformers: one bushing is taking in water, one discharges, and one loses a foil."""
     time = pd.date_range(end=end.floor("5min"), periods=24 * 3600 // step_s + 1, freq=f"{step_s}s")
     day, ramp = 2 * np.pi * (time.hour + time.minute / 60).to_numpy() / 24, np.linspace(0, 1, len(time))
     ailing = {"TX-102-HV-B": ("moisture ingress", 0.62), "TX-103-HV-C": ("conductor surface", 0.42)}
@@ -105,10 +105,11 @@ def _in_service(
             state = 0.05 + (worst - 0.05) * ramp**2
             readings = _seen(time, state, DEFECTS.get(kind, Defect()), voltage, load, oil_c, rated, random)
             if name == "TX-101-HV-C":
-                readings.loc[ramp > 0.7, "tan_delta_pct"] = np.nan
+                readings.loc[ramp > 0.7, "delta_c_pct"] += 6
+                readings.loc[ramp > 0.7, "tap_current_ma"] *= 1.06
             files[f"{name}.csv"] = readings.assign(equipment_id=name)
             plates.append({"equipment_id": name, "transformer": transformer, "tan_delta_pct": rated})
-    return files, pd.DataFrame(plates)
+    return files, pd.DataFrame(plates).assign(site="Northgate")
 
 
 def _seen(

@@ -79,10 +79,11 @@ class _Grader:
 
     def change(self, values: np.ndarray, layer: rule.Rule | None = None) -> dict[str, float]:
         level, index = self._graded(values, layer or self.layer)
-        drift = np.abs(index - self.index)
+        drift, cuts = np.abs(index - self.index), rule.INDEX_CUTS
         return {
             "flips_pct": 100 * float(np.mean(level != self.level)),
             "flips_by_two_levels_pct": 100 * float(np.mean(np.abs(level - self.level) > 1)),
+            "index_flips_pct": 100 * float(np.mean(np.digitize(index, cuts) != np.digitize(self.index, cuts))),
             "mean_index_change": float(drift.mean()),
             "p95_index_change": float(np.quantile(drift, 0.95)),
         }

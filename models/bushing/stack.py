@@ -68,7 +68,10 @@ class Fused(NamedTuple):
         levels, chance = fusion.predict(self.pgca, inputs)
         is_warning = chance >= self.threshold if self.pgca.recipe.warning_weight else None
         residual = fusion.residual_of(levels, inputs.rows["targets"])
-        return predictions(method, outputs, levels, is_warning).assign(residual=residual)
+        has_cause = warning.has_cause(levels, inputs.rows["trends"])
+        return predictions(method, outputs, levels, is_warning).assign(
+            residual=residual, warning_probability=chance, has_cause=has_cause
+        )
 
 
 def fit(train: pd.DataFrame, validation: pd.DataFrame, recipe: Recipe, settings: Training) -> Fused:

@@ -9,26 +9,27 @@ from models import bushing, status
 from models.bushing import findings
 from models.bushing.indicators import CORE, INDICATORS, LEVELS
 from models.bushing.limits import BushingLimits
-from models.bushing.monitor import Monitor
+from models.bushing.monitor import LEAST_TAN_DELTA_PCT, Monitor
 from models.bushing.rule import INDEX_CUTS, MEASURES, Rule
 from models.candidate import Stored
 from models.status import Status
 
 ACTIONS = {
-    Status.NORMAL: "Continue monitoring.",
+    Status.NORMAL: "None; continue monitoring.",
     Status.UNKNOWN: "Check the sensor and its feed.",
-    Status.ATTENTION: "Confirm the reading and shorten the inspection interval.",
+    Status.ATTENTION: "Shorten the inspection interval; test tan delta and capacitance at the next outage.",
     Status.ABNORMAL: "Arrange an outage; test tan delta and capacitance, and sample the oil.",
     Status.SEVERE: "Take the bushing out of service now.",
 }
 STATUS_OF_LEVEL = np.array([Status[level.upper()] for level in LEVELS])
 _OUT = "De-energized: no current flows from the tap."
 _OUT_ACTION = "Confirm that the bushing is switched out. If it is live, its tap is open: take it out of service."
+_CONFIRM_ACTION = "Wait for the next reading, or take one: a single reading may be wild."
 _OUTLOOK = {"model_level": np.nan, "raised_level": np.nan, "risk_index": np.nan, "warning_probability": np.nan}
 _FAULTS = {
     findings.SILENT: "is not being reported",
     findings.FROZEN: "is frozen on one value",
-    findings.IMPLAUSIBLE: f"reads under {findings.LEAST_TAN_DELTA_PCT}%, which no sound sensor does in percent",
+    findings.IMPLAUSIBLE: f"reads under {LEAST_TAN_DELTA_PCT}%: a dead input, a fraction for a percentage, or tracking",
 }
 
 
@@ -38,7 +39,8 @@ def assess(monitor: Monitor, windows: pd.DataFrame, model: Stored | None, limits
     index = rule.index(found.confirmed)
     is_out = ~monitor.is_energized
     is_unknown = is_out | found.faults.any(axis=1) | np.isnan(found.latest[:, : len(CORE)]).all(axis=1)
-    level = np.maximum(rule.level(found.confirmed), rule.levels(found.latest).any(axis=1))
+    sure_level = rule.level(found.confirmed)
+    level = np.maximum(sure_level, rule.levels(found.latest).any(axis=1))
     by_rule = np.maximum(STATUS_OF_LEVEL[level], is_unknown * Status.UNKNOWN)
 
     outlook = _outlook(monitor, windows, model)
@@ -55,7 +57,9 @@ def assess(monitor: Monitor, windows: pd.DataFrame, model: Stored | None, limits
         readings, final, reason.str.rstrip().array, ACTIONS, is_monitor=~monitor.flag("is_offline")
     )
     return table.assign(
-        action=table["action"].mask(is_out & (final == Status.UNKNOWN), _OUT_ACTION),
+        action=table["action"]
+        .mask(is_out & (final == Status.UNKNOWN), _OUT_ACTION)
+        .mask((final == Status.ATTENTION) & (sure_level == 0) & (raised == 0), _CONFIRM_ACTION),
         rule_status=pd.array(status.WORDS, dtype="str").take(by_rule),
         rule_index=index,
         model_status=pd.array([*LEVELS, None], dtype="str").take(outlook["model_level"].fillna(-1).to_numpy(int)),
@@ -99,25 +103,27 @@ def _limits_say(
     by_index = np.digitize(index, INDEX_CUTS)
     by_index *= by_index > sure[rows, worst]
 
-    def words(measure: int, value: float, sure: int, seen: int, is_unknown: bool, is_offline: bool) -> str:
+    def words(
+        measure: int, value: float, tan_delta: float, sure: int, seen: int, is_unknown: bool, is_offline: bool
+    ) -> str:
         if np.isnan(value) or (is_unknown and not seen):
             return ""
-        stated, level = names[measure].wording.format(f"{value:g}"), sure or seen or 1
-        limit = f"the {LEVELS[level]} limit of {rule.grades[measure, level - 1]:g}{names[measure].unit}"
+        stated, level = names[measure].wording.format(f"{value:g}", f"{tan_delta:g}"), sure or seen or 1
+        limit = f"({LEVELS[level]} limit {rule.grades[measure, level - 1]:g}{names[measure].unit})"
         if not seen:
-            return f"{stated}, under {limit}; nothing is nearer to its limit."
+            return f"Within all limits; nearest is {stated[0].lower()}{stated[1:]} {limit}."
         if not sure:
-            return f"{stated}, past {limit} once, to be confirmed."
-        return f"{stated}, past {limit}{'' if is_offline else ' twice running'}."
+            return f"{stated} {limit} on one reading, to be confirmed."
+        return f"{stated} {limit}{'' if is_offline else ', on two readings in a row'}."
 
     def index_words(level: int, value: float) -> str:
-        return (
-            f"Weighted index {value:.2f}, past the {LEVELS[level]} limit of {INDEX_CUTS[level - 1]}." if level else ""
-        )
+        return f"Weighted index {value:.2f} ({LEVELS[level]} limit {INDEX_CUTS[level - 1]})." if level else ""
 
     value = _three_figures(found.latest[rows, worst])
+    quotes_tan_delta = np.array(["{1}" in measure.wording for measure in names])[worst]
+    tan_delta = np.where(quotes_tan_delta, found.values["tan_delta_pct"].astype(float).round(2), 0)
     return _worded(index_words, by_index, np.where(by_index, index.round(2), 0)) + _worded(
-        words, worst, value, sure[rows, worst], seen[rows, worst], is_unknown, is_offline
+        words, worst, value, tan_delta, sure[rows, worst], seen[rows, worst], is_unknown, is_offline
     )
 
 

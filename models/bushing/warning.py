@@ -1,4 +1,4 @@
-"""The 15-minute warning: where to set its threshold, and how to score it by sample and by event."""
+"""The 15-minute warning: when it is heard, where to set its threshold, and how to score it."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,19 @@ from models.bushing.labels import HORIZON_S
 from models.bushing.monitor import seconds_of
 
 NEVER = 1e9
+# A fifth of an indicator's training range in 15 minutes, which is well above a monitor's noise.
+_RISING_RANGES_H = 0.8
+_TIPPING = 0.1
+
+
+def has_cause(levels: np.ndarray, trends: np.ndarray) -> np.ndarray:
+    """Whether an indicator is rising, or the level is about to tip.
+
+    In a staged test every calm ends with the next stage, so the warning's head learns to expect the worst of a quiet
+    bushing. In service it is heard only where this holds.
+    """
+    worse = 1 - levels.cumsum(axis=1)[np.arange(len(levels)), levels.argmax(axis=1)]
+    return (trends[:, -1] >= _RISING_RANGES_H) | (worse >= _TIPPING)
 
 
 def best_threshold(score: np.ndarray, is_precursor: np.ndarray) -> tuple[float, float]:

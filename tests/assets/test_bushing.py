@@ -31,12 +31,12 @@ def test_all_twelve_tables_have_rows_and_say_where_they_come_from(demo):
     assert demo.sql(origins)["origin"].tolist() == ["simulated"] * (len(TABLES) + len(studies))
 
 
-def test_the_fleet_list_finds_the_ailing_and_the_silent(demo):
+def test_the_fleet_list_finds_the_ailing(demo):
     status = demo.sql("select equipment_id, status from fleet.health").set_index("equipment_id")["status"]
     assert len(status) == 9
     assert status["TX-102-HV-B"] in ("abnormal", "severe")
     assert status["TX-103-HV-C"] in ("attention", "abnormal")
-    assert status["TX-101-HV-C"] == "unknown"
+    assert status["TX-101-HV-C"] == "abnormal"
     assert (status == "normal").sum() == 6
 
 
@@ -68,14 +68,28 @@ def test_the_rule_scores_full_marks_on_its_own_labels(demo):
     assert leak["ours: split in time"] < leak["paper: labels made by the rule"] == 100
 
 
-def test_a_column_left_blank_and_an_offline_test(user):
-    rows = "time,Tan Delta,PD\n2026-03-01T10:00Z,0.31,\n2026-03-01T10:01Z,0.32,\n"
-    user.campaign("blank", {"a.csv": rows}, family="bushing", equipment_id="A")
-    user.campaign(
-        "test", {"b.csv": "time,tan delta\n2026-03-01T09:00Z,1.3\n"}, family="bushing", equipment_id="B", offline=True
+def test_files_as_monitors_and_test_sets_export_them(user):
+    days = [f"2026-03-{day:02}T06:00Z" for day in range(1, 13)]
+    wide = "Date,TD A,TD B,TD C,Cap A,Cap B,Cap C\n" + "".join(
+        f"{day},0.28,0.45,0.29,432,428,{430 + 30 * (number > 9)}\n" for number, day in enumerate(days)
     )
-    user.run("--studies", "--family", "bushing", "--as-of", "2026-03-01T12:00Z")
-    assert user.sql("select equipment_id, status from fleet.health").values.tolist() == [
-        ["B", "severe"],
-        ["A", "unknown"],
-    ]
+    phases = {phase: {"tan_delta_pct": f"TD {phase}", "capacitance_pf": f"Cap {phase}"} for phase in "ABC"}
+    user.campaign("wide", {"T1.csv": wide}, family="bushing", equipment_id="T1", phases=phases)
+    long = "Date,Transformer,Phase,Power Factor (%),Capacitance (pF)\n" + "".join(
+        f"{day},T2,{phase},{value},350\n" for day in days for phase, value in (("L1", 0.3), ("L2", 0.31), ("L3", 0.47))
+    )
+    fewer = f"Date,Bushing,Tan Delta\n{days[-1]},SPARE,0.3\n"
+    dead = f"Date,Bushing,Tan Delta,Capacitance\n{days[-1]},DEAD,0.3,\n"
+    user.campaign("long", {"a.csv": long, "b.csv": fewer, "c.csv": dead}, family="bushing")
+    user.campaign("test", {"a.csv": f"time,asset,tan delta\n{days[0]},TESTED,1.3\n"}, family="bushing", offline=True)
+    user.run("--studies", "--family", "bushing", "--as-of", days[-1])
+    health = user.sql("select equipment_id, status, reason from fleet.health").set_index("equipment_id")
+    assert len(health) == 9
+    assert health.query("status != 'normal'")["status"].to_dict() == {
+        "T1-B": "attention",
+        "T1-C": "abnormal",
+        "T2-L3": "attention",
+        "TESTED": "severe",
+        "DEAD": "unknown",
+    }
+    assert health["reason"]["T1-B"].startswith("Tan delta 0.45%, 1.55 times its sister phases")

@@ -86,3 +86,11 @@ def test_what_cannot_be_learned_from_is_told(bench, samples):
     ]:
         with pytest.raises(NotEnoughData, match=cause):
             nightly.candidate(rows, Profile.SMOKE, 0)
+
+
+def test_hourly_readings_get_a_level_but_no_warning(bench, candidate, specimen):
+    hourly = specimen[:300].assign(time=pd.date_range("2026", periods=300, freq="h", tz="UTC"))
+    assessed = bench.assess(hourly, model=candidate.model)
+    assert assessed["risk_index"].notna().all()
+    assert assessed["warning_probability"].isna().all()
+    assert not assessed["is_warning"].any()

@@ -66,7 +66,7 @@ def test_a_dead_channel_hides_neither_its_last_word_nor_another_limit(bench):
     last = bench.assess(unit).iloc[-1]
     assert last["status"] == "severe"
     assert "is not being reported" in last["reason"]
-    assert "past the severe limit of 500 pC" in last["reason"]
+    assert "(severe limit 500 pC)" in last["reason"]
 
 
 def test_a_sensor_that_was_never_fitted_is_not_missed(bench):

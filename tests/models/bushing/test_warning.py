@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
 
 from models.bushing import labels, scoring, warning
 
@@ -50,8 +49,7 @@ def test_the_threshold_has_the_best_f1_and_never_rests_on_no_evidence():
     assert warning.best_threshold(np.zeros(5), due)[0] == warning.NEVER
 
 
-def test_auc_is_scikit_learns():
-    random = np.random.default_rng(0)
-    rows = pd.DataFrame(random.dirichlet(np.ones(4), 200), columns=scoring.PROBABILITIES)
-    level = random.integers(4, size=200)
-    assert scoring.auc(rows.assign(level=level)) == pytest.approx(roc_auc_score(level, rows, multi_class="ovr"))
+def test_auc_is_the_mean_over_the_levels_that_occur():
+    rows = pd.DataFrame(np.eye(4)[[0, 0, 2, 0]], columns=scoring.PROBABILITIES).assign(level=[0, 0, 2, 2])
+    assert scoring.auc(rows) == 0.75
+    assert np.isnan(scoring.auc(rows[:2]))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
+
 from models import metrics
 from resources.home import Home
 from resources.registry import Registry
@@ -59,6 +61,7 @@ def _page(pages: Pages, path: str, registry: Registry, served: int | None, reaso
         )
         for each in listed
     ]
+    scores = tables.of_frame(pd.DataFrame([card.scores]).drop(columns=["loss", "baseline_loss"], errors="ignore"))
     pages.write(
         path,
         "model.html",
@@ -73,6 +76,8 @@ def _page(pages: Pages, path: str, registry: Registry, served: int | None, reaso
         held_out=len(holdout),
         held_out_equipment=holdout["equipment_id"].nunique(),
         learned=registry.learned(card.version),
-        scores={name: score for name, score in card.scores.items() if name not in ("loss", "baseline_loss")},
+        scores=[
+            (column.heading, *cell) for row in scores.rows for column, cell in zip(scores.columns, row, strict=True)
+        ],
         versions=tables.plain(["Version", "Trained", "Data", "Profile", "Loss", "Baseline's loss", "Decision"], record),
     )

@@ -1,7 +1,8 @@
 """The fleet page, its spreadsheet, and the pages that it links."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +13,9 @@ from resources.home import Home
 from resources.lake import Tag
 from resources.report import equipment, methods, spreadsheet
 from resources.report.pages import Pages, equipment_path
+
+_OF_TRANSFORMERS = ("top_oil", "transformer")
+_MOST_RELATED = 12
 
 
 def write(home: Home, families: Sequence[str]) -> Path:
@@ -29,6 +33,7 @@ def write(home: Home, families: Sequence[str]) -> Path:
             age_days=(now - fleet["last_seen"]) / pd.Timedelta(days=1),
             path=list(map(equipment_path, fleet["family"], fleet["equipment_id"])),
         )
+        fleet["related"] = _related(fleet, register)
         for family, rows in fleet.groupby("family"):
             equipment.write(pages, home.lake, str(family), rows, register, events, now)
         methods.write(pages, home, families)
@@ -48,3 +53,14 @@ def write(home: Home, families: Sequence[str]) -> Path:
         )
         pages.keep_only("equipment", list(fleet["path"]))
     return page
+
+
+def _related(fleet: pd.DataFrame, register: pd.DataFrame) -> list[list[dict[Hashable, Any]]]:
+    """For each row, the worst others of its transformer, so that good oil does not hide a bad bushing."""
+    hosts = fleet["equipment_id"].map(register.reindex(columns=["transformer"])["transformer"].dropna().astype("str"))
+    hosts = hosts.astype("str").fillna(fleet["equipment_id"].where(fleet["family"].isin(_OF_TRANSFORMERS)))
+    rows = fleet[["family", "equipment_id", "status", "reason", "path"]].to_dict("records")
+    members = hosts.groupby(hosts).indices
+    return [
+        [rows[other] for other in members.get(host, [])[:_MOST_RELATED] if other != at] for at, host in enumerate(hosts)
+    ]

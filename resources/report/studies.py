@@ -65,8 +65,8 @@ def _page(pages: Pages, lake: Lake, study: Study, path: str) -> None:
         path,
         "study.html",
         study=study,
+        leak=leak,
         chapters={
-            "What the paper's protocol gains": leak,
             "The paper's tables": of_kind("table"),
             "Further tables": of_kind("study"),
             "Figures": of_kind("figure"),

@@ -1,6 +1,6 @@
 """Tables for a reader: an interval in its value's cell, and the paper's value beside ours."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,12 +20,13 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Each cell is a value and the small print beneath it."""
+    """Each cell is a value and the small print beneath it. The rows of a group share their first cell."""
 
     columns: Sequence[Column]
     rows: Sequence[Sequence[tuple[str, str]]]
     is_wide: bool = False
     rows_left_out: int = 0
+    group_starts: Collection[int] = ()
 
 
 def plain(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bool = False) -> Table | None:
@@ -59,20 +60,21 @@ def of_frame(frame: pd.DataFrame) -> Table:
         texts, notes = _texts(shown[name], shown[name]), [""] * len(shown)
         if name in with_interval:
             ends = zip(*(_texts(shown[f"{name}_{end}"], shown[name]) for end in ("low", "high")), strict=True)
-            notes = [f"{low} to {high}" if low and high else "" for low, high in ends]
+            notes = [f"{low} to {high}" if low and high and low != high else "" for low, high in ends]
         kinds = {
             "number": pd.api.types.is_numeric_dtype(shown[name]) and not pd.api.types.is_bool_dtype(shown[name]),
             "published": name.startswith("published"),
             "prose": max(map(len, texts), default=0) > _PROSE,
         }
-        heading = (
-            "Paper"
-            if kinds["published"] and name.removeprefix(_PUBLISHED) in {*names} - {name}
-            else words.heading(name)
-        )
+        heading = words.heading(name.removeprefix(_PUBLISHED))
+        if name.startswith(_PUBLISHED):
+            heading = "Paper" if name.removeprefix(_PUBLISHED) in names else f"Paper: {heading}"
         columns.append(Column(heading, " ".join(kind for kind, holds in kinds.items() if holds)))
         cells.append(zip(texts, notes, strict=True))
-    return Table(columns, list(zip(*cells, strict=True)), rows_left_out=len(frame) - len(shown))
+    rows = list(zip(*cells, strict=True))
+    starts = {at for at, row in enumerate(rows) if not at or row[0] != rows[at - 1][0]}
+    is_grouped = 1 < len(starts) <= len(rows) / 2
+    return Table(columns, rows, rows_left_out=len(frame) - len(shown), group_starts=starts if is_grouped else ())
 
 
 def _texts(values: pd.Series, like: pd.Series) -> list[str]:

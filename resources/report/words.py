@@ -12,11 +12,13 @@ _FAMILIES = {"transformer": "Transformer faults", "arrester": "Surge arrester", 
 _UNITS = {
     **{"c": "°C", "k": "K", "pct": "%", "ppm": "ppm", "pc": "pC", "ma": "mA", "ua": "µA", "kpa": "kPa", "kv": "kV"},
     **{"pu": "p.u.", "h": "h", "s": "s", "ms": "ms", "ns": "ns", "mv": "mV", "hz": "Hz", "db": "dB", "deg": "°"},
+    **{"m": "m", "mm/s": "mm/s", "per/cm": "cm⁻¹", "bits": "bits", "points": "points", "days": "days"},
 }
+_ACRONYMS = "ac auc dc f1 id iec ir lstm mae mape mlp mse oh pd pgae rmse shap snr softs sse thd tpe uhf vmd"
 _SPELLINGS = {
     **{"h2": "H₂", "ch4": "CH₄", "c2h6": "C₂H₆", "c2h4": "C₂H₄", "c2h2": "C₂H₂", "co": "CO", "co2": "CO₂"},
-    **{"o2": "O₂", "n2": "N₂", "r2": "R²", "id": "ID", "softs": "SOFTS"},
-    **{word: word.upper() for word in "auc f1 iec lstm mae mape mse mlp oh pd pgae rmse shap thd uhf vmd".split()},  # noqa: SIM905
+    **{"o2": "O₂", "n2": "N₂", "r2": "R²", "pct": "(%)", "sd": "SD", "kpca": "KPCA"},
+    **{word: word.upper() for word in _ACRONYMS.split()},
 }
 _AGES = [(730, 365.25, "years"), (61, 30.44, "months"), (2, 1, "days"), (1 / 24, 1 / 24, "h")]
 
@@ -28,10 +30,10 @@ def family(name: str) -> str:
 
 def heading(name: str) -> str:
     """A column's name in words: `rmse_c` is "RMSE (°C)"."""
-    *first, last = parts = name.split("_")
+    *first, last = parts = re.sub(r"_(mm(?=_s$)|per(?=_cm$))_", r"_\1/", name.removeprefix("is_")).split("_")
     unit = f" ({_UNITS[last]})" if first and last in _UNITS else ""
     text = " ".join(_SPELLINGS.get(part, part) for part in (first if unit else parts))
-    text = re.sub(r"\bdelta c\b", "ΔC", text)
+    text = re.sub(r"(?<=\d)hz\b", " Hz", re.sub(r"\bdelta c\b", "ΔC", text))
     return text[:1].upper() + text[1:] + unit
 
 
@@ -64,9 +66,14 @@ def cell(value: Any) -> str:
     return str(value)
 
 
+def day(time: Any) -> str:
+    """A date, in a form that no country misreads."""
+    return "undated" if pd.isna(time) else f"{time.day} {time:%b %Y}"
+
+
 def moment(time: Any) -> str:
-    """A time in UTC, in a form that no country misreads."""
-    return "undated" if pd.isna(time) else f"{time.day} {time:%b %Y, %H:%M} UTC"
+    """A time in UTC."""
+    return "undated" if pd.isna(time) else f"{day(time)}, {time:%H:%M} UTC"
 
 
 def age(days: float) -> str:

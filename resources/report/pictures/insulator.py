@@ -27,12 +27,12 @@ _SPOT = {
 }
 _MOST_SPOTS = 24
 _SPOTS = f"""
-    SELECT equipment_id, strftime(time, '%Y-%m-%d') AS day,
+    SELECT equipment_id, strftime(time, '%-d %b %Y') AS day,
         * EXCLUDE (equipment_id, time) REPLACE (round(methyl_loss_pct, 1) AS methyl_loss_pct,
         round(hydroxyl_gain_pct, 1) AS hydroxyl_gain_pct)
     FROM (SELECT equipment_id, time, {", ".join(_SPOT)} FROM assessments)
     QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC, methyl_loss_pct DESC) <= {_MOST_SPOTS}
-    ORDER BY equipment_id, day DESC, methyl_loss_pct DESC
+    ORDER BY equipment_id, time DESC, methyl_loss_pct DESC
 """
 _VIEWS = {
     "Backbone and methyl bands": Axis(1500, 700, [(at, str(at)) for at in range(700, 1501, 200)], "wavenumber (cm⁻¹)"),
@@ -57,6 +57,9 @@ def _spectrum(unit: Unit) -> Section:
         note += "No unaged spectrum is named for its set-up."
     else:
         note += f"The unaged spectrum, {unit.verdict.get('reference_spectrum')}, is scaled to the same Si-O-Si band."
+        if (count := unit.verdict.get("references", 1)) > 1 and "methyl_loss_spread_pct" in unit.verdict:
+            spread = unit.verdict["methyl_loss_spread_pct"]
+            note += f" The verdict rests on {count:.0f} unaged spectra, whose methyl bands spread by {spread:.1f}%."
         ours, theirs = aged[_BACKBONE].sum(), unaged[_BACKBONE].sum()
         unaged = unaged * (ours / theirs if ours > 0 and theirs > 0 else 1)
     plots = []

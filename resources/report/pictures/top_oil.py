@@ -1,4 +1,6 @@
-"""Top oil: the forecast with its interval against the limit, how wrong it has been, and the history."""
+"""Top oil: the forecast with its interval against the limit, its past error, the cooling and the hot spot."""
+
+from functools import partial
 
 import numpy as np
 
@@ -8,33 +10,34 @@ from resources.report.charts import Band, Level, Mark, Trace
 from resources.report.evidence import Unit
 from resources.report.pictures import Section
 
-RULE = "Top oil, as read and as forecast, against the limits of IEC 60076-7."
-TABLES = ("forecasts", "backtest")
+RULE = (
+    "Top oil, as read and as forecast, and the estimated hot spot against the limits of IEC 60076-7; "
+    "the oil against what load and ambient explain."
+)
+TABLES = ("forecasts", "backtest_scores", "ageing")
 _FORECAST = """
     SELECT equipment_id, epoch(origin) AS origin, epoch(origin) + 3600 * horizon_h AS time,
         forecast_c, lower_c, upper_c
     FROM forecasts ORDER BY equipment_id, time
 """
 _ERRORS = """
-    SELECT equipment_id, horizon_h::DOUBLE AS horizon_h,
-        sqrt(avg(error * error) FILTER (model = 'served')) AS served_k,
-        sqrt(avg(error * error) FILTER (model = 'persistence')) AS persistence_k,
-        100 * avg((actual_c BETWEEN lower_c AND upper_c)::INT) FILTER (model = 'served') AS covered_pct
-    FROM (SELECT *, forecast_c - actual_c AS error FROM backtest WHERE model IN ('served', 'persistence'))
-    GROUP BY ALL ORDER BY equipment_id, horizon_h
+    SELECT equipment_id, horizon_h::DOUBLE AS horizon_h, max(rmse_c) FILTER (model = 'served') AS served_k,
+        max(rmse_c) FILTER (model = 'persistence') AS persistence_k,
+        100 * max(coverage) FILTER (model = 'served') AS covered_pct
+    FROM backtest_scores GROUP BY ALL ORDER BY equipment_id, horizon_h
 """
+_AGEING = "FROM ageing ORDER BY equipment_id"
 _HORIZONS = Axis(1, 24, [(hour, str(hour)) for hour in (1, 6, 12, 18, 24)], "hours ahead")
-_TEMPERATURES = {
-    "hot_spot_c": ("hot spot", "c1"),
-    "expected_c": ("oil that the load explains", "c2"),
-    "top_oil_c": ("top oil", "c0"),
-}
+_COOLING_DAYS = 10
 
 
 def sections(unit: Unit) -> list[Section]:
-    """The next day, the past error and the history."""
+    """The next day and its past error, the cooling, which leads while it is warned of, and the history."""
     levels = unit.levels(limit_c="abnormal", emergency_c="severe")
-    return [_forecast(unit, levels), _past_error(unit), _history(unit, levels)]
+    oil, hot_spot = unit.trends("assessments", ["top_oil_c", "hot_spot_c"]).values()
+    ahead, cooling = [_forecast(unit, levels), _past_error(unit)], _cooling(unit)
+    present = [cooling, *ahead] if "excess_k" in unit.verdict else [*ahead, cooling]
+    return [*present, _hot_spot(unit, hot_spot), _history(unit, oil, levels)]
 
 
 def _forecast(unit: Unit, levels: list[Level]) -> Section:
@@ -54,7 +57,7 @@ def _forecast(unit: Unit, levels: list[Level]) -> Section:
 
 
 def _past_error(unit: Unit) -> Section:
-    if not (errors := unit.rows("backtest", ["actual_c", "model"], _ERRORS)):
+    if not (errors := unit.rows("backtest_scores", ["rmse_c", "coverage"], _ERRORS)):
         return Section("", [])
     hours = errors["horizon_h"]
     traces = [
@@ -70,21 +73,57 @@ def _past_error(unit: Unit) -> Section:
         "Past error",
         [
             charts.plot("RMS error (K)", traces, x=_HORIZONS, from_zero=True),
-            tables.plain(["Ahead", "This forecaster", "No change", "Inside the interval"], rows),
+            tables.plain(["Ahead", "This forecaster", "No change", "Inside the 90% interval"], rows),
         ],
         "On the last fifth of this unit's history at the latest training, which the forecaster had not seen.",
     )
 
 
-def _history(unit: Unit, levels: list[Level]) -> Section:
-    judged = unit.trends("assessments", list(_TEMPERATURES))
-    traces = [judged[name]._replace(label=label, colour=colour) for name, (label, colour) in _TEMPERATURES.items()]
-    around = unit.trends("readings", ["load_pu", "ambient_c"])
+def _cooling(unit: Unit) -> Section:
+    recent = unit.trends("assessments", ["top_oil_c", "expected_c", "excess_k"], last_s=_COOLING_DAYS * axes.DAY)
+    oil, expected, excess = recent.values()
+    if not len(expected.x):
+        return Section("", [])
+    traces = [
+        Trace("what load and ambient explain", expected.x, expected.y, "grey", "dashed"),
+        oil._replace(label="measured"),
+    ]
+    plot = partial(charts.plot, x=axes.times(oil.x[0], oil.x[-1]), marks=unit.events, is_wide=True)
+    levels = unit.levels(cooling_k="attention", cooling_abnormal_k="abnormal")
+    return Section(
+        "Cooling",
+        [
+            plot("Top oil (°C)", traces, height=190),
+            plot("Largest excess of the past day, while warned of (K)", [excess], levels=levels, from_zero=True),
+        ],
+        "Oil that stays hotter than IEC 60076-7 expects, with constants fitted to this unit, points to lost cooling.",
+    )
+
+
+def _hot_spot(unit: Unit, hot_spot: Trace) -> Section:
+    levels = unit.levels(hot_spot_limit_c="attention", hot_spot_emergency_c="abnormal")
+    ageing = unit.rows("ageing", ["life_used_h"], _AGEING)
+    forms = {"seen_h": "{:,.0f} h", "unseen_h": "{:,.0f} h", "life_used_h": "{:,.1f} h"}
+    forms |= dict.fromkeys(["mean_ageing_rate", "last_day_ageing_rate"], "{:.2g}")
+    row = [form.format(ageing[name][0]) for name, form in forms.items()] if ageing else []
+    headings = ["Seen", "Not seen", "Life used while seen", "Mean rate", "Rate in the last day"]
+    return Section(
+        "Hot spot and ageing",
+        [
+            unit.plot("Winding hot spot (°C)", [hot_spot._replace(colour="c1")], levels=levels, is_wide=True),
+            tables.plain(headings, [row] * bool(ageing and ageing["seen_h"][0]), is_wide=True),
+        ],
+        "Estimated from oil and load. At a rate of 1 the paper ages as designed.",
+    )
+
+
+def _history(unit: Unit, oil: Trace, levels: list[Level]) -> Section:
+    load, ambient = unit.trends("readings", ["load_pu", "ambient_c"]).values()
     return Section(
         "History",
         [
-            unit.plot("Temperature (°C)", traces, levels=levels, height=190, is_wide=True),
-            unit.plot("Load (p.u.)", [around["load_pu"]], from_zero=True, height=110),
-            unit.plot("Ambient (°C)", [around["ambient_c"]], height=110),
+            unit.plot("Top oil (°C)", [oil], levels=levels, height=190, is_wide=True),
+            unit.plot("Load (p.u.)", [load], from_zero=True, height=110),
+            unit.plot("Ambient (°C)", [ambient], height=110),
         ],
     )

@@ -28,8 +28,8 @@ _METHODS = {
     "fault_pentagon": "Duval pentagon 1",
     "fault_iec": "IEC 60599 ratios",
     "fault_rogers": "Rogers ratios",
-    "fault_expert": "The paper's expert rule",
-    "fault_model": "The model",
+    "fault_expert": "The PI-Transformer's expert rule",
+    "fault_model": "The five-gas model",
 }
 _MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing"}
 _PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
@@ -74,7 +74,9 @@ def sections(unit: Unit) -> list[Section]:
     is_trend = any(len(trend.x) > 1 for trend in trends.values())
     gases = Section("Gases", [_samples(unit), *plots * is_trend], note * is_trend)
     if unit.verdict.get("fault", "N") == "N":
-        caution = "No fault is named. These diagrams have no healthy zone, so a place in them is no finding."
+        caution = "No fault is named now. These diagrams have no healthy zone, so a place in them is no finding."
+        if before := unit.verdict.get("fault_before_processing"):
+            caution += f" Before the oil was processed, the call was {before}: {_MEANINGS.get(before)}."
         return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
     return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
 
@@ -103,7 +105,8 @@ def _calls(unit: Unit) -> Table | None:
     rows += [row(method, name) for name, method in _METHODS.items() if name != "fault_model" or name in unit.verdict]
     if "fault_network" in unit.verdict:
         method, call, meaning, _ = row("The PI-Transformer", "fault_network")
-        more = [f"{name} {words.cell(unit.verdict[name])}" for name in ("severity", "location") if name in unit.verdict]
+        forms = {"severity": "severity {:.2f} of 1", "location": "place: {}"}
+        more = [form.format(unit.verdict[name]) for name, form in forms.items() if name in unit.verdict]
         rows.append((method, call, "; ".join([meaning, *more]), ""))
     if "fault_before_processing" in unit.verdict:
         rows.append(row("Before the oil was processed", "fault_before_processing"))
@@ -135,11 +138,11 @@ def _samples(unit: Unit) -> Table | None:
         WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest(5)}
     """
     found = unit.rows("readings", gases, query)
-    rows = [
-        [words.moment(pd.Timestamp(time)), *(_as_reported(found, gas, at) for gas in gases)]
-        for at, time in enumerate(found.get("time", []))
-    ]
-    return tables.plain(["Newest samples", *map(words.heading, gases)], rows[::-1], is_wide=True)
+    times = list(map(pd.Timestamp, found.get("time", [])))
+    dated = words.day if len({*map(words.day, times)}) == len(times) else words.moment
+    rows = [[dated(time), *(_as_reported(found, gas, at) for gas in gases)] for at, time in enumerate(times)]
+    headings = [words.heading(gas.removesuffix("_ppm")) for gas in gases]
+    return tables.plain(["Newest (ppm)", *headings], rows[::-1], is_wide=True)
 
 
 def _as_reported(samples: dict[str, np.ndarray], gas: str, at: int) -> object:

@@ -12,7 +12,7 @@ from resources.report.pages import equipment_path
 
 TIME = pd.date_range("2026-03-01", periods=100, freq="h", tz="UTC")
 AS_OF = ("--no-train", "--family", "top_oil", "--as-of", TIME[-1].isoformat())
-ODD = ["<b>T1</b>", "=1+1", "../T1", "004417", "Süd T9", "süd t9"]
+ODD = ["<b>T1</b>", "=1+1", "../T1", "004417", "Süd T9", "Süd+T9"]
 
 
 def feed(name, last_c=60.0, hours=100):

@@ -1,8 +1,9 @@
 import pandas as pd
+import pytest
 
 from resources.home import Home
 from resources.lake import Tag
-from resources.report import studies, tables
+from resources.report import studies, tables, words
 
 SCORES = pd.DataFrame(
     {
@@ -22,6 +23,19 @@ def test_an_interval_joins_its_value_and_the_published_value_stands_beside_it():
     assert ["published" in column.kind for column in table.columns] == [False, False, True]
 
 
+def test_rows_that_share_their_first_cell_form_groups():
+    assert tables.of_frame(pd.DataFrame({"protocol": list("aabbb"), "f1": 1.0})).group_starts == {0, 2}
+    assert not tables.of_frame(SCORES).group_starts
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [("vibration_100hz_mm_s", "Vibration 100 Hz (mm/s)"), ("range_per_cm", "Range (cm⁻¹)"), ("delta_c_pct", "ΔC (%)")],
+)
+def test_a_heading_gives_the_whole_unit(name, heading):
+    assert words.heading(name) == heading
+
+
 def test_a_study_page_shows_what_is_made_and_says_why_the_rest_is_not(tmp_path):
     home = Home(tmp_path)
     home.lake.write("bushing/readings", SCORES, Tag(facts={"origin": "simulated"}), "demo")
@@ -31,8 +45,8 @@ def test_a_study_page_shows_what_is_made_and_says_why_the_rest_is_not(tmp_path):
     overview = studies.write(home, [study])
 
     page = (home.reports / "studies" / "bushing.html").read_text()
-    for words in ("Table 2. Scores", "&lt;i&gt;ours", "<code>model</code>", "Too few weeks.", "Not made yet"):
-        assert words in page
+    for text in ("Table 2. Scores", "&lt;i&gt;ours", "<code>model</code>", "Too few weeks.", "Not made yet"):
+        assert text in page
     assert "Simulated data" in page
     assert "studies/bushing.html" in overview.read_text()
 

@@ -1,4 +1,4 @@
-"""The assets of each campaign, alike in every family: `raw`, then `readings`, `rejected` and `intake`."""
+"""The assets of each campaign, alike in every family: `raw`, then `readings`, `rejected`, `merged` and `intake`."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,16 @@ import pandas as pd
 
 from assets.display import described
 from assets.stamps import code_version, digest
-from data_contracts import intake
+from data_contracts import intake, naming, repeats
 from data_contracts.families import FAMILIES
 from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, Schema
 from resources.home import Home
 from resources.lake import Tag
+from resources.published import Published
 from resources.workspace import Workspace
 
-TABLES = ("raw", "readings", "rejected", "intake")
+TABLES = ("raw", "readings", "rejected", "merged", "intake")
 INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accepted", "repeated", "rejected"]
 
 
@@ -50,18 +51,20 @@ def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
     )
     def raw(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult:
         home, name = workspace.home, context.partition_key
-        stamp, problem = campaign_stamp(home, family, name), None
+        stamp, problem, notes = campaign_stamp(home, family, name), None, ""
         try:
-            table = intake.read(home.campaigns.open(name))
+            campaign = home.campaigns.open(name)
+            table, notes = intake.read(campaign), "\n".join(campaign.notes)
         except Refusal as refusal:
             table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(refusal)
-        home.lake.write(f"{family}/raw", table, Tag(stamp, problem), name)
+        home.lake.write(f"{family}/raw", table, Tag(stamp, problem, {"notes": notes}), name)
         return dg.MaterializeResult(metadata=described(table, problem))
 
     glossary = "".join(f"\n- `{q.name}`: {q.description}." for q in schema.quantities)
     descriptions = {
         "readings": f"Readings that passed the contract, in our names, units and UTC.\n{glossary}",
         "rejected": "Each row that was left out, with its file, its row and the reason.",
+        "merged": "Each row that went into another's reading: joined to it, repeated, or corrected, with the change.",
         "intake": "Whether the campaign was accepted, and where each of its rows went.",
     }
     contract = dg.AssetCheckSpec(
@@ -83,45 +86,48 @@ def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
         if read is None:
             raise dg.Failure(f"Materialize {family}/raw for {name} first.")
         record: dict[str, object] = {"campaign": name, "family": family}
-        tables = {}
         try:
             if read.shortage:
                 raise Refusal(read.shortage)
             campaign = home.campaigns.open(name)
             _keep_origins_apart(home, campaign)
+            campaign.notes.extend(read.facts.get("notes", "").splitlines())
             taken = intake.admit(home.lake.read(f"{family}/raw", [name]), campaign)
         except Refusal as refusal:
+            tables = {}
             record |= {"state": "refused", "message": str(refusal)}
             yield dg.AssetCheckResult(passed=False, description=str(refusal), metadata={"campaign": name})
         else:
-            counts = {
-                "accepted": len(taken.readings),
-                "repeated": taken.repeated,
-                "rejected": len(taken.rejected),
-            }
-            record |= {
-                "state": "accepted",
-                "message": str(taken),
-                "rows_read": sum(counts.values()),
-                **counts,
-            }
             yield dg.AssetCheckResult(passed=True, metadata={"campaign": name, "expectations": taken.expectations})
-            tables = {"rejected": taken.rejected, "readings": taken.readings}
+            tables = {"rejected": taken.rejected, "merged": taken.merged, "readings": taken.readings}
             time, manifest = taken.readings["time"], campaign.manifest
             facts = {"first": str(time.min(skipna=False)), "last": str(time.max())}
             facts |= {"origin": manifest.origin, "use": manifest.use}
             for table, rows in tables.items():
                 home.lake.write(f"{family}/{table}", rows, Tag(read.stamp, facts=facts), name)
+            record |= {"state": "accepted", "rows_read": sum(taken.counts.values()), **taken.counts}
+            record |= _told(taken, name, Published(home.lake, family, workspace.now))
         # Written last: its stamp tells the next run that this campaign is done.
-        tables["intake"] = pd.DataFrame([record], columns=INTAKE_COLUMNS).astype(
-            dict.fromkeys(INTAKE_COLUMNS[4:], "Int64")
-        )
+        kinds = dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"}
+        tables["intake"] = pd.DataFrame([record], columns=[*INTAKE_COLUMNS, "notes"]).astype(kinds)
         home.lake.write(f"{family}/intake", tables["intake"], Tag(read.stamp), name)
         for table in descriptions:
             metadata = described(tables[table]) if table in tables else {"refused": "Any earlier result stands."}
             yield dg.MaterializeResult(asset_key=[family, table], metadata=metadata)
 
     return [raw, readings]
+
+
+def _told(taken: intake.Intake, name: str, published: Published) -> dict[str, str]:
+    """A line on the campaign, and all else that its owner should know, also of how it meets the others."""
+    overlap, message = published.overlap(name), str(taken)
+    others = {equipment for other in published.tags if other != name for equipment in published.equipment(other)}
+    notes = [*taken.remarks(), *naming.lookalikes(published.equipment(name), others), *repeats.corrections(overlap)]
+    if len(overlap):
+        message += f"; {len(overlap):,} also in other campaigns ({overlap['kind'].eq('corrected').sum():,} corrected)"
+    if later := taken.readings["time"].gt(published.now).sum():
+        message += f"; {later:,} lie in the future, and count once their time comes"
+    return {"message": message, "notes": "\n".join(dict.fromkeys(notes))}
 
 
 def _keep_origins_apart(home: Home, campaign: Campaign) -> None:

@@ -43,9 +43,10 @@ def match(present: Iterable[str], campaign: Campaign) -> dict[str, str]:
 def implied(raw: pd.DataFrame, campaign: Campaign) -> dict[str, str]:
     """The user's header for each of our columns, where all files agree and it is not our own name."""
     found = defaultdict(set)
-    for file in _translated(raw, campaign, Problems()):
-        for ours, theirs in file.taken.items():
-            found[ours].add(theirs)
+    for file in _translated(raw.groupby("source_file").head(200), campaign, Problems()):
+        for ours, claims in file.claims.items():
+            if ours in file.taken and not claims[0].prefix:
+                found[ours].add(file.taken[ours])
     return {ours: min(theirs) for ours, theirs in found.items() if len(theirs) == 1 and ours not in theirs}
 
 

@@ -1,6 +1,8 @@
 """The Great Expectations suites that a campaign must pass, derived from its family's declaration."""
 
+import gc
 import os
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,9 +25,7 @@ def enforce(rows: pd.DataFrame, campaign: Campaign) -> int:
     The campaign is judged as a whole and then file by file, since one export in Fahrenheit can hide among many in
     Celsius. A share and a median need no more than a large sample.
     """
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    from great_expectations import expectations as expect
-
+    expect = _great_expectations().expectations
     quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in rows]
     sample = rows[["source_file", *(quantity.name for quantity in quantities)]]
     if len(rows) > _MOST_ROWS:
@@ -61,6 +61,19 @@ def enforce(rows: pd.DataFrame, campaign: Campaign) -> int:
     return len(whole) + len(each)
 
 
+@cache
+def _great_expectations() -> Any:
+    """The library, without telemetry. Collecting garbage among its many classes would add a third to the import."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    gc.disable()
+    try:
+        import great_expectations
+    finally:
+        gc.freeze()
+        gc.enable()
+    return great_expectations
+
+
 def _usual(quantity: Quantity) -> tuple[float, float]:
     return quantity.typical_median or quantity.possible
 
@@ -73,11 +86,9 @@ def _signal(values: pd.Series, quantity: Quantity) -> pd.Series:
 
 def _broken(table: pd.DataFrame, expectations: list[Any]) -> set[str | None]:
     """The column of each expectation that `table` fails."""
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
-
+    gx = _great_expectations()
     context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    context.variables.progress_bars = gx.data_context.types.base.ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("campaign").add_dataframe_asset("readings")
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
     results = batch.validate(gx.ExpectationSuite("contract", expectations), result_format="BOOLEAN_ONLY").results

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,6 +55,8 @@ class Delimited:
             text = next(_texts(file, shown_as, limits.LINE.most // 4), "")
         if sum(character < "\t" or "\r" < character < " " for character in text[:4000]) > 40:
             raise Refusal(f"{shown_as} is not text. Export it again as CSV or as an Excel workbook.")
+        if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|meta)", text):
+            raise Refusal(f"{shown_as} is a web page or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.")
         separator = _separator(text, vocabulary)
         head = _head(text, separator)
         if not head:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data_contracts import columns, contract, headers, repeats, tables, units
+from data_contracts import columns, contract, headers, naming, repeats, tables, units
 from data_contracts.documents import read_yaml, validated
 from data_contracts.families import schema_of
 from data_contracts.manifest import MANIFEST
@@ -18,37 +18,47 @@ from data_contracts.schema import Campaign
 LEADING = ["campaign", "equipment_id", "time"]
 REJECTED_COLUMNS = ["campaign", "source_file", "source_row", "reason"]
 
+_MOST_TOLD = 10
+
 
 @dataclass(frozen=True)
 class Intake:
-    """A campaign that has passed its contract. Accepted, repeated and rejected rows add up to those read.
+    """A campaign that has passed its contract. Each row that was read is in one of the three tables.
 
     Attributes:
-        repeats: Each row that went into a later one of the same reading, with any `change` of its values.
+        merged: Each row that went into another's reading; see `repeats.Resolved`.
         notes: What the user should know, short of a refusal.
     """
 
     readings: pd.DataFrame
     rejected: pd.DataFrame
-    repeats: pd.DataFrame
+    merged: pd.DataFrame
     expectations: int
     notes: tuple[str, ...]
 
     @property
-    def repeated(self) -> int:
-        """The number of repeated rows."""
-        return len(self.repeats)
+    def counts(self) -> dict[str, int]:
+        """The rows that were accepted, repeated and rejected. They add up to those read."""
+        joined = int(self.merged["kind"].eq("joined").sum())
+        accepted, repeated = len(self.readings) + joined, len(self.merged) - joined
+        return {"accepted": accepted, "repeated": repeated, "rejected": len(self.rejected)}
 
-    @property
-    def corrections(self) -> pd.DataFrame:
-        """The repeated rows that a later one contradicts."""
-        return self.repeats.dropna(subset="change")
+    def remarks(self) -> list[str]:
+        """The notes, the first corrections, and the first row for each of the commonest reasons to reject one."""
+        lines = [*self.notes[:_MOST_TOLD], *repeats.corrections(self.merged)]
+        alike = self.rejected.groupby(self.rejected["reason"].str.replace(r'".*"', "", regex=True), sort=False)
+        firsts = alike.first().assign(more=alike.size() - 1).nlargest(_MOST_TOLD, "more")
+        for row in firsts.itertuples():
+            more = f" (and {row.more:,} more)" * bool(row.more)
+            lines.append(f"{row.campaign}/{row.source_file}, row {row.source_row}{more} rejected: {row.reason}.")
+        return lines
 
     def __str__(self) -> str:
-        corrected = f" ({len(self.corrections):,} corrected)" * bool(len(self.corrections))
-        return (
-            f"{len(self.readings):,} accepted, {self.repeated:,} repeated{corrected}, {len(self.rejected):,} rejected"
-        )
+        accepted, repeated, rejected = self.counts.values()
+        joined = f" (joined into {len(self.readings):,})" * (accepted != len(self.readings))
+        corrected = int(self.merged["kind"].eq("corrected").sum())
+        changes = f" ({corrected:,} corrected)" * bool(corrected)
+        return f"{accepted:,} accepted{joined}, {repeated:,} repeated{changes}, {rejected:,} rejected"
 
 
 def open_campaign(folder: Path) -> Campaign:
@@ -71,6 +81,11 @@ def described(name: str, folder: Path, keys: dict[str, object]) -> Campaign:
     return campaign
 
 
+def of(campaign: Campaign) -> Intake:
+    """Read a campaign and admit it."""
+    return admit(read(campaign), campaign)
+
+
 def read(campaign: Campaign) -> pd.DataFrame:
     """The campaign's files as they stand."""
     return (campaign.schema.read or tables.read)(campaign)
@@ -79,6 +94,7 @@ def read(campaign: Campaign) -> pd.DataFrame:
 def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     """Bring `raw` into our form, hold it to the contract, and set aside the rows that cannot be used."""
     rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
+    absorbed = _absorbed(raw, rows) if campaign.schema.read else None
     del raw  # If the caller holds it no longer, its memory goes column by column.
     expectations = contract.enforce(rows, campaign)
     if campaign.schema.screen:
@@ -91,10 +107,17 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     _note_words(rows, usable, campaign)
     ordered = {name: rows[name] for name in (*LEADING, *rows.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE)}
     del rows, reason
-    readings, repeated = repeats.resolve(ordered, campaign.schema.identity, usable)
-    _note_lost_zeros(readings["equipment_id"], campaign)
-    notes = tuple(dict.fromkeys(campaign.notes))
-    return Intake(readings, rejected.reset_index(drop=True), repeated, expectations, notes)
+    readings, merged = repeats.resolve(ordered, campaign.schema.identity, usable)
+    if absorbed is not None and len(absorbed):
+        merged = pd.concat([merged, absorbed.assign(campaign=campaign.name, kind="joined")], ignore_index=True)
+    notes = dict.fromkeys([*campaign.notes, *naming.lookalikes(readings["equipment_id"].unique())])
+    return Intake(readings, rejected.reset_index(drop=True), merged, expectations, tuple(notes))
+
+
+def _absorbed(raw: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The places of what a family's own reader has folded into other rows, such as a spectrum into its sheet's."""
+    read, parsed = (pd.MultiIndex.from_frame(table[tables.SOURCE]) for table in (raw, rows))
+    return raw.loc[~read.isin(parsed), tables.SOURCE]
 
 
 def _unknown_words(campaign: Campaign) -> Iterator[str]:
@@ -179,12 +202,3 @@ def _note_words(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign) -> N
                 + f", as are {is_word.sum() - 1:,} more" * bool(is_word.sum() > 1)
                 + "."
             )
-
-
-def _note_lost_zeros(equipment: pd.Series, campaign: Campaign) -> None:
-    names = set(equipment.unique())
-    for name in sorted(name for name in names if name.startswith("0") and name.lstrip("0") in names)[:3]:
-        campaign.notes.append(
-            f'{campaign.name}: "{name}" and "{name.lstrip("0")}" count as two pieces of equipment. '
-            "If a spreadsheet dropped the zeros, put them back."
-        )

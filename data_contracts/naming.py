@@ -1,7 +1,8 @@
 """Whose reading a row is, where the row does not say."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -60,3 +61,27 @@ def refuse_unread_names(columns: Mapping[str, pd.Series], campaign: Campaign, pl
                 f'{place}: "{header}" may name the equipment: {listed(dict.fromkeys(names), 3)}. '
                 + campaign.advice(f'`columns: {{equipment_id: "{header}"}}`, or `equipment_id: NAME` if it is all one,')
             )
+
+
+def likeness(name: str) -> str:
+    """What is left of an id when it has been typed again, or has passed through a spreadsheet as a number."""
+    return name.lstrip("0") if name.isdigit() else name.casefold()
+
+
+def as_known(names: pd.Series, known: Callable[[], Collection[str]]) -> pd.Series:
+    """Each name as the readings spell it, where just one of theirs is like it."""
+    alike = defaultdict(list)
+    for name in known() if len(names) else ():
+        alike[likeness(name)].append(name)
+    return words.mapped(names, lambda name: found[0] if len(found := alike[likeness(name)]) == 1 else name)
+
+
+def lookalikes(own: Collection[str], others: Collection[str] = ()) -> list[str]:
+    """Notes on the first few of a campaign's ids that may be another spelling of one of its own or of others."""
+    first: dict[str, str] = {}
+    for name in (*sorted(others), *sorted(own)):
+        first.setdefault(likeness(name), name)
+    pairs = [(first[likeness(name)], name) for name in sorted(own) if first[likeness(name)] != name]
+    return [
+        f"{listed(pair)} count as two pieces of equipment. If they are one, spell them alike." for pair in pairs[:3]
+    ]

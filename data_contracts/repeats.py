@@ -14,11 +14,12 @@ class Resolved(NamedTuple):
     """The readings, and each row that went into a later one.
 
     Attributes:
-        repeated: The row's place, equipment and time, the place of the row that was kept, and any `change` of value.
+        merged: The row's place, equipment and time, the reading's place, any `change` of value, and its `kind`:
+            `corrected` if a later row contradicts it, `joined` if it adds a value, else `repeated`.
     """
 
     readings: pd.DataFrame
-    repeated: pd.DataFrame
+    merged: pd.DataFrame
 
 
 def merged(rows: pd.DataFrame, identity: tuple[str, ...] = ()) -> pd.DataFrame:
@@ -42,6 +43,7 @@ def resolve(
     for name in (name for name in PLACE if name in columns):
         repeated[f"kept_{name.removeprefix('source_')}"] = columns[name].array.take(shared[ends][reading[~ends]])
     change = pd.Series(None, range(len(shared)), "str")
+    adds = np.zeros(len(shared), bool)
     is_untouched = len(kept) == len(columns["time"]) and bool((np.diff(kept) == 1).all())
 
     names, readings = list(columns), {}
@@ -51,18 +53,32 @@ def resolve(
         parts = {own: columns.pop(own) for own in (name, f"{name}_text", f"{name}_is_bound") if own in columns}
         taken = kept
         if len(shared) and name not in (*PLACE, *keys):
-            cells = [part.iloc[shared].reset_index(drop=True) for part in parts.values()]
-            winners = _winners(dict(zip(parts, cells, strict=True)), name, reading, ends)
-            change = _told(change, dict(zip(parts, cells, strict=True)), name, winners[reading])
+            cells = {own: part.iloc[shared].reset_index(drop=True) for own, part in parts.items()}
+            winners = _winners(cells, name, reading, ends)
+            change = _told(change, cells, name, winners[reading])
+            adds[winners] = True
             taken = kept.copy()
             taken[is_shared[is_last]] = shared[winners]
         for own, part in parts.items():
             part = part.eq(True) if own.endswith("_is_bound") else part
             readings[own] = (part if is_untouched else part.iloc[taken]).reset_index(drop=True)
+    kind = np.where(change.notna(), 2, adds)[~ends]
+    repeated["kind"] = pd.array(["repeated", "joined", "corrected"], dtype="str").take(kind)
     return Resolved(
         pd.DataFrame({name: readings[name] for name in names}, copy=False),
         pd.DataFrame(repeated | {"change": change.array[~ends]}),
     )
+
+
+def corrections(merged: pd.DataFrame, most: int = 10) -> list[str]:
+    """The first few changes that later rows made, in words."""
+    changed = merged[merged["kind"] == "corrected"]
+    lines = [
+        f"{row.campaign}/{row.source_file}, row {row.source_row} gives way to "
+        f"{row.kept_campaign}/{row.kept_file}, row {row.kept_row:.0f}: {row.change}."
+        for row in changed.head(most).itertuples()
+    ]
+    return lines + [f"And {len(changed) - most:,} more corrections."] * (len(changed) > most)
 
 
 def _sorted(keys: list[pd.Series], usable: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

@@ -61,7 +61,7 @@ class Schema:
         quantities: Its measured columns.
         texts: Its columns of words. One named `equipment_id`, `time` or `label` adds aliases to that column.
         identity: Columns that, beside equipment and time, tell two readings apart, such as a tank or a spot.
-            Where no column gives the first, the headers' prefix does, as in `LTC: Hydrogen`.
+        prefix: The column of words that a prefix of the headers stands for, as in `LTC: Hydrogen`.
         labels: Our word for each spelling of a label, in lower case.
         needs_time: Whether undated cases are refused.
         manifest: The keys of its manifests.
@@ -74,6 +74,7 @@ class Schema:
     quantities: tuple[Quantity, ...]
     texts: tuple[Text, ...] = ()
     identity: tuple[str, ...] = ()
+    prefix: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
     needs_time: bool = True
     manifest: type[Manifest] = Manifest

@@ -26,7 +26,12 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".
 SOURCE = ["source_file", "source_row"]
 LARGE_BYTES = 16_000_000
 
+_UNREADABLE = (".ods", ".xlsb", ".zip", ".json", ".xml", ".pdf", ".mdb", ".accdb", ".dat", ".log")
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|average|avg|mean|median|max(imum)?|min(imum)?|limits?)\W*")
+
+
+class NoRows(Refusal):
+    """A file that is empty, or holds only its headers."""
 
 
 def read(campaign: Campaign) -> pd.DataFrame:
@@ -35,18 +40,25 @@ def read(campaign: Campaign) -> pd.DataFrame:
     Beside the user's columns stand `source_file` and `source_row` and, only where they have something to say,
     `source_separator` (any but a comma) and `source_problem` (why a row cannot be trusted).
     """
-    problems = Problems()
+    problems, empties = Problems(), Problems()
     tables: list[pa.Table] = []
     for path in campaign.files(SUFFIXES):
         name = path.relative_to(campaign.folder).as_posix().encode(errors="replace").decode()
         shown_as, own = f"{campaign.name}/{name}", campaign.for_file(name)
         with problems.gathered():
-            if not _is_prose(path, own):
-                tables += _sourced(_tables(path, shown_as, own), name)
+            try:
+                tables += [] if _is_prose(path, own) else _sourced(_tables(path, shown_as, own), name)
+            except NoRows as empty:  # A month without samples is no reason to refuse the other months.
+                empties += empty.problems
+    problems += [] if tables else empties
     problems.refuse()
+    campaign.notes.extend(empties)
     if not tables:
         wanted = f"matches {listed(campaign.manifest.files)} and " * bool(campaign.manifest.files)
         raise Refusal(f"{campaign.name} holds no data file. Add one that {wanted}ends in {', '.join(SUFFIXES)}.")
+    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE)):
+        names = listed(path.name for path in others)
+        campaign.notes.append(f"{campaign.name}: {names} cannot be read. Save any table as CSV or .xlsx.")
     return _stacked(tables)
 
 
@@ -87,7 +99,7 @@ def _tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, p
         else:
             found = {"": _delimited(path, shown_as, campaign)}
     if not any(map(len, found.values())):
-        raise Refusal(f"{shown_as} has no rows. Export it again, or take it out of the campaign.")
+        raise NoRows(f"{shown_as} has no rows. Export it again, or take it out of the campaign.")
     return found
 
 

@@ -123,8 +123,8 @@ class Translation:
                 self._refuse_a_second_table(name, parsed.text)
                 self.rows |= parsed.columns(name)
         prefixes = {self.claims[quantity.name][0].prefix for quantity in measured} - {""}
-        if len(prefixes) == 1 and schema.identity and schema.identity[0] not in self.rows:
-            self.rows[schema.identity[0]] = words.constant(prefixes.pop(), self.index)
+        if len(prefixes) == 1 and schema.prefix and schema.prefix not in self.rows:
+            self.rows[schema.prefix] = words.constant(prefixes.pop(), self.index)
 
     def _read_long(self) -> None:
         tag, cells = words.tidy(self._take("tag")), self._take("value")

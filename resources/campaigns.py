@@ -4,16 +4,16 @@ import hashlib
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from data_contracts import intake
+from data_contracts import intake, limits
 from data_contracts.manifest import MANIFEST
 from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign
+from data_contracts.schema import Campaign, is_hidden
 from resources.atomic import aside
 
 
@@ -44,31 +44,49 @@ class Campaigns:
     def fingerprint(self, name: str) -> str:
         """A digest of the names and contents of a campaign's files."""
         digest = hashlib.sha256()
-        for path in sorted(filter(Path.is_file, (self.root / name).rglob("*"))):
-            with path.open("rb") as file:
-                digest.update(bytes(path.relative_to(self.root)) + hashlib.file_digest(file, "sha256").digest())
+        for own_name, path in _files_in(self.root / name).items():
+            digest.update(bytes(name / own_name))
+            with suppress(OSError):  # The reader will say what is wrong with it.
+                if path.stat().st_size <= limits.FILE.most:
+                    with path.open("rb") as file:
+                        digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
     @contextmanager
     def creating(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:
-        """A folder to fill. It becomes the campaign, with a manifest of `keys`, if the block ends well."""
-        if not re.fullmatch(r"\w[\w .-]*", name):
+        """A folder to fill. It becomes the campaign if the block ends well, with a manifest of `keys` if it has none."""
+        if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
             raise Refusal(f"{name!r} cannot name a campaign. Use letters, digits, spaces, `-`, `_` and `.`.")
         if (self.root / name).exists():
             raise Refusal(f"The campaign {name} exists. Choose another name, or copy the files into its folder.")
         with aside(self.root / name) as draft:
             draft.mkdir()
             yield draft
-            manifest = yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True)
-            (draft / MANIFEST).write_text(manifest, encoding="utf-8")
+            if not (draft / MANIFEST).exists():
+                write_manifest(draft, keys)
 
-    def add(self, name: str, paths: Sequence[Path], keys: Mapping[str, object]) -> None:
-        """Make a campaign from copies of files and of the contents of folders."""
-        with self.creating(name, keys) as draft:
-            for path in paths:
-                if path.is_dir():
-                    shutil.copytree(path, draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
-                elif (draft / path.name).exists():
-                    raise Refusal(f"Two of the files are named {path.name}. Rename one.")
-                else:
-                    shutil.copyfile(path, draft / path.name)
+    def copy(self, paths: Sequence[Path], draft: Path) -> None:
+        """Copy files, and what folders hold, into a new campaign. A folder may have this home inside it."""
+        home, sources = self.root.parent.resolve(), list[tuple[Path, Path]]()
+        for path in dict.fromkeys(path.absolute() for path in paths):
+            found = _files_in(path.resolve()) if path.is_dir() else {Path(path.name): path}
+            holds_home = home.is_relative_to(path.resolve())
+            sources += [(name, file) for name, file in found.items() if not (holds_home and file.is_relative_to(home))]
+        for _, file in sources:
+            limits.FILE.check(file.stat().st_size, str(file))
+        for name, file in sources:
+            if (draft / name).exists():
+                raise Refusal(f"Two of the files are named {name}. Rename one, or add the folder that holds both.")
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, draft / name)
+
+
+def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:
+    """Write the manifest of a campaign that is being made."""
+    (folder / MANIFEST).write_text(yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
+def _files_in(folder: Path) -> dict[Path, Path]:
+    """Each file by its name in the folder, without those that a system or an open spreadsheet leaves about."""
+    named = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {name: path for name, path in named.items() if not any(map(is_hidden, name.parts)) and path.is_file()}

@@ -9,6 +9,7 @@ from filelock import BaseFileLock, FileLock
 from data_contracts import registers
 from resources.campaigns import Campaigns
 from resources.lake import Lake
+from resources.published import known_equipment
 from resources.registry import Registry
 from resources.settings import Settings
 
@@ -46,7 +47,7 @@ class Home:
         return Settings.read(self.root)
 
     def equipment(self) -> pd.DataFrame:
-        return registers.read_equipment(self.root / "equipment.csv")
+        return registers.read_equipment(self.root / "equipment.csv", lambda: known_equipment(self.lake))
 
     def events(self) -> pd.DataFrame:
-        return registers.read_events(self.root / "events.csv")
+        return registers.read_events(self.root / "events.csv", lambda: known_equipment(self.lake))

@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from data_contracts import repeats
-from data_contracts.families import schema_of
+from data_contracts.families import FAMILIES, schema_of
 from resources.lake import Lake, Tag
 
 
@@ -44,7 +44,20 @@ class Published:
         rows = self.lake.read(self._key, campaigns)
         if any(map(self._hides_some, campaigns)):
             rows = rows[~(rows["time"] > self.now)].reset_index(drop=True)
-        return repeats.merged(rows, schema_of(self.family, self._key).identity) if len(campaigns) > 1 else rows
+        return repeats.merged(rows, self._identity) if len(campaigns) > 1 else rows
+
+    def equipment(self, campaign: str) -> set[str]:
+        """The ids in a campaign."""
+        return set(self.lake.read(self._key, [campaign], ["equipment_id"])["equipment_id"].unique())
+
+    def overlap(self, campaign: str) -> pd.DataFrame:
+        """The rows that give way to another campaign's, where this is one of the two; see `repeats.Resolved`."""
+        own = self.equipment(campaign)
+        others = [name for name in self.tags if name != campaign and own & self.equipment(name)]
+        if not others:
+            return pd.DataFrame(columns=["kind"])
+        merged = repeats.resolve(dict(self.lake.read(self._key, [campaign, *others]).items()), self._identity).merged
+        return merged[merged["campaign"].eq(campaign) | merged["kept_campaign"].eq(campaign)]
 
     def stamps(self, campaigns: list[str]) -> list[str]:
         """Marks that change whenever `read` would give other rows."""
@@ -60,7 +73,7 @@ class Published:
         """Campaigns that share equipment, under the first name of each: a history continues across them."""
         cohorts: list[tuple[set[str], list[str]]] = []
         for name in self.tags:
-            equipment = set(self.lake.read(self._key, [name], ["equipment_id"])["equipment_id"].unique())
+            equipment = self.equipment(name)
             joined = [cohort for cohort in cohorts if cohort[0] & equipment]
             names = sorted([name, *(other for _, others in joined for other in others)])
             cohorts = [cohort for cohort in cohorts if cohort not in joined]
@@ -71,5 +84,15 @@ class Published:
     def _key(self) -> str:
         return f"{self.family}/readings"
 
+    @property
+    def _identity(self) -> tuple[str, ...]:
+        return schema_of(self.family, self._key).identity
+
     def _hides_some(self, campaign: str) -> bool:
         return bool(pd.Timestamp(self.tags[campaign].facts["last"]) > self.now)
+
+
+def known_equipment(lake: Lake) -> set[str]:
+    """Every id in the readings of every family."""
+    tables = (lake.read(f"{family}/readings", columns=["equipment_id"]) for family in FAMILIES)
+    return {name for table in tables if len(table) for name in table["equipment_id"].unique()}

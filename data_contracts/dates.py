@@ -44,7 +44,8 @@ def parse(cells: pd.Series, campaign: Campaign, place: str) -> np.ndarray:
             for order in ("day_first", "month_first", "year_first")
         }
         chosen = readings[_order(cells[is_open], readings, campaign, place)]
-        days = _unswapped(days, chosen, cells, campaign, place)
+        if re.search(r"(?i)\.xls\w?( \[.*\])?$", place):
+            days = _unswapped(days, chosen, cells, campaign, place)
         for position, day in zip(positions, chosen, strict=True):
             days[position] = day
     return np.array(days, "datetime64[D]")

@@ -41,8 +41,8 @@ LONG_FORM = (
     _text("value", "What it measured", "result, reading, val, wert, concentration"),
     _text("unit", "The unit of the value", "units, uom, eng units, einheit"),
     _text("quality", "Whether the historian trusts the value", "status, quality code, opc quality, data quality"),
+    _text("qualifier", "A laboratory's sign that the value is a bound", "result qualifier, qual, prefix, sign"),
 )
-AGAIN = " [column {}]"
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _PLAIN_REMARKS = {"", "avg", "average", "mean", "value", "measured", "actual", "result", "main", "maintank"}
@@ -236,7 +236,7 @@ def _readings(header: str) -> list[tuple[str, str, tuple[str, ...]]]:
 def _without_unit(text: str) -> Iterator[tuple[str, str]]:
     for gap in re.finditer(r"[\s_,/-]+|(?=[%°])", text):
         start, end = text[: gap.start()], text[gap.end() :]
-        if units.spelled(end):
+        if units.spelled(end) or key(end) in ("avg", "average", "mean", "value"):
             yield start, end
         if units.spelled(start) == "ppm":
             yield end, start

@@ -99,8 +99,13 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     expectations = contract.enforce(rows, campaign)
     if campaign.schema.screen:
         reason = reason.fillna(campaign.schema.screen(rows))
+    # A monitor's status word says that the sensor was out at that time, which is worth keeping.
+    has_status = np.zeros(len(rows), bool)
+    for name in columns.measures(campaign) if campaign.schema.needs_time else ():
+        if f"{name}_is_bound" in rows:
+            has_status |= rows[f"{name}_text"].notna().to_numpy()
     _drop_impossible(rows, campaign)
-    reason = _without_values(rows, reason, campaign)
+    reason = _without_values(rows, reason, has_status, campaign)
     usable = reason.isna().to_numpy()
     rejected = rows.loc[~usable, REJECTED_COLUMNS[:-1]].assign(reason=reason[~usable].astype("str"))
     _refuse_if_empty(rows, usable, rejected, campaign)
@@ -158,12 +163,12 @@ def _drop_impossible(rows: pd.DataFrame, campaign: Campaign) -> None:
             rows[name] = rows[name].mask(is_impossible)
 
 
-def _without_values(rows: pd.DataFrame, reason: pd.Series, campaign: Campaign) -> pd.Series:
-    """`reason`, with one for each row that holds neither a value nor a bound."""
+def _without_values(rows: pd.DataFrame, reason: pd.Series, has_status: np.ndarray, campaign: Campaign) -> pd.Series:
+    """`reason`, with one for each row that holds no value, no bound and no status."""
     declared = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
     if not declared:
         return reason
-    is_empty = reason.isna().to_numpy(copy=True)
+    is_empty = reason.isna().to_numpy() & ~has_status
     for name in columns.measures(campaign):
         if name in rows:
             is_empty &= rows[name].isna().to_numpy()

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
-from data_contracts import headers, units
+import pyarrow as pa
+
+from data_contracts import units
 from data_contracts.headers import Vocabulary
 from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign
@@ -16,10 +19,21 @@ _VALUE = re.compile(r"[<>≤]?\s*[+-]?\d[\d\s.,:/TZ+-]*|n\.?d\.?", re.IGNORECASE
 
 
 class Layout(NamedTuple):
-    """A name for each column, empty where it has none, and the last row of the heading."""
+    """A name for each column, empty where it has none, and the last row of the heading.
+
+    Attributes:
+        titles: What stands above the table and holds for each row, such as `Serial No: 0731`.
+    """
 
     names: list[str]
     ends_at: int
+    titles: dict[str, str]
+
+
+def head(block: pa.Table) -> dict[int, list[str]]:
+    """The cells of a block's first rows, by number."""
+    *columns, rows, _ = (cells.to_pylist() for cells in block.slice(0, HEAD_ROWS).columns)
+    return {row: [cell.strip() for cell in cells] for row, *cells in zip(rows, *columns, strict=True)}
 
 
 def find(head: Mapping[int, list[str]], campaign: Campaign | None, shown_as: str) -> Layout:
@@ -36,19 +50,21 @@ def find(head: Mapping[int, list[str]], campaign: Campaign | None, shown_as: str
     names = [" ".join(cell.split()) for cell in head[at]]
     if campaign and not stated:
         _refuse_a_rival(head, at, vocabulary, campaign, shown_as)
+    titles = _titles([cells for row, cells in head.items() if row < at], names, campaign) if campaign else {}
     above = head.get(at - 1, [])
-    if sum(map(bool, above)) > 1:
+    if sum(map(bool, above)) > 1 and not titles:
         names = [name or " ".join(upper.split()) for name, upper in zip(names, above, strict=True)]
     below = next((row for row in head if row > at), at)
     if below != at and _holds_units(head[below], names, vocabulary):
         at = below
         names = [_with_unit(name, unit) for name, unit in zip(names, head[below], strict=True)]
-    seen = set(OURS)
-    for position, name in enumerate(names):
-        if name and name in seen:
-            names[position] += headers.AGAIN.format(position + 1)
-        seen.add(name)
-    return Layout(names, at)
+    return Layout(distinct([f"{name} (theirs)" if name in OURS else name for name in names]), at, titles)
+
+
+def distinct(names: list[str]) -> list[str]:
+    """The names, with its column's number added to each that has come before."""
+    first = {name: number for number, name in reversed(list(enumerate(names, 1)))}
+    return [f"{name} [column {n}]" if name and first[name] != n else name for n, name in enumerate(names, 1)]
 
 
 def header_row(head: Mapping[int, list[str]], vocabulary: Vocabulary) -> int:
@@ -61,6 +77,22 @@ def header_row(head: Mapping[int, list[str]], vocabulary: Vocabulary) -> int:
     return best if known[best] > 1 or (known[best] and best in full and not _has_value(head[best])) else full[0]
 
 
+def _titles(rows: list[list[str]], names: list[str], campaign: Campaign) -> dict[str, str]:
+    """The equipment, tank and the like that only the lines above a table name."""
+    vocabulary, titles = Vocabulary.of(campaign), {}
+    wanted = {text.name for text in campaign.schema.texts} - {"time", "label"}
+    wanted |= set() if campaign.manifest.equipment_id else {"equipment_id"}
+    wanted -= {claim.name for claim in map(vocabulary.claim, names) if claim}
+    for cells in rows:
+        filled = [cell for cell in cells if cell]
+        for cell, following in pairwise([*filled, ""]):
+            title, colon, words = (part.strip() for part in cell.partition(":"))
+            claim = vocabulary.claim(title) if (colon or len(filled) == 2) and len(title) < 50 else None
+            if claim and claim.name in wanted and (words := words or following) and not words.endswith(":"):
+                titles[title] = words
+    return titles
+
+
 def _has_value(cells: list[str]) -> bool:
     return any(map(_VALUE.fullmatch, cells))
 
@@ -68,10 +100,15 @@ def _has_value(cells: list[str]) -> bool:
 def _holds_units(cells: list[str], names: list[str], vocabulary: Vocabulary) -> bool:
     if _has_value(cells):
         return False
-    if any(units.spelled(cell.strip("()[]")) for cell in cells if len(cell) > 1 or cell in ("%", "C", "F", "K")):
-        return True
-    claims = [vocabulary.claim(name) for name, cell in zip(names, cells, strict=True) if cell.strip("-()[] ")]
-    return not any(claim and claim.name in ("equipment_id", "time") for claim in claims)
+    filled = [(vocabulary.claim(name), cell.strip("-()[] ")) for name, cell in zip(names, cells, strict=True)]
+    claimed = {claim.name: cell for claim, cell in filled if claim and cell}
+    measures = {"value", *vocabulary.quantities}
+    has_unit = any(units.spelled(cell) for name, cell in claimed.items() if name in measures)
+    return (
+        has_unit
+        or (bool(claimed) and claimed.keys() <= measures)
+        or (claimed.keys() == {"time"} and "yy" in claimed["time"].lower())
+    )
 
 
 def _with_unit(name: str, unit: str) -> str:

@@ -1,9 +1,11 @@
 """A family's one declaration, from which its reading, its contract and its documentation follow."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,6 +104,10 @@ class Campaign:
         """The manifest as messages name it."""
         return f"{self.name}/{MANIFEST}"
 
+    @cached_property
+    def _root(self) -> Path:
+        return self.folder.resolve()
+
     def advice(self, line: str) -> str:
         """The sentence that asks for a line of the manifest."""
         return f"Add {line} to {self.manifest_name}."
@@ -110,7 +116,11 @@ class Campaign:
         """The campaign with the `overrides` that apply to one file, or to one sheet such as `book.xlsx [T1]`."""
         manifest = self.manifest
         for pattern, reading in manifest.overrides.items():
-            if pattern == name or fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(" [")[0], pattern):
+            if (
+                pattern == name
+                or fnmatchcase(name, pattern)
+                or fnmatchcase(re.sub(r"( \[[^][]*\])+$", "", name), pattern)
+            ):
                 changes = {key: getattr(reading, key) for key in reading.model_fields_set}
                 manifest = manifest.model_copy(update=changes | {"columns": manifest.columns | reading.columns})
         return replace(self, manifest=manifest)
@@ -123,7 +133,7 @@ class Campaign:
             named_in: The place to blame, such as `lab/samples.csv, row 4`.
         """
         path = self.folder / name.replace("\\", "/").rstrip()
-        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self.folder.resolve()):
+        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._root):
             raise Refusal(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
         if not os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises for a name that is too long.)
             raise Refusal(f"{named_in}: {self.name} has no file {name!r}. Add it, or mend the name.")

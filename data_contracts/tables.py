@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from data_contracts import layout, limits, numbers, times, workbooks
+from data_contracts import layout, limits, numbers, reshaping, times, workbooks
 from data_contracts.delimited import Delimited
 from data_contracts.headers import Vocabulary, key
 from data_contracts.refusal import Problems, Refusal, listed
@@ -26,8 +26,11 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".
 SOURCE = ["source_file", "source_row"]
 LARGE_BYTES = 16_000_000
 
-_UNREADABLE = (".ods", ".xlsb", ".zip", ".json", ".xml", ".pdf", ".mdb", ".accdb", ".dat", ".log")
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|average|avg|mean|median|max(imum)?|min(imum)?|limits?)\W*")
+_UNREADABLE = (".ods", ".xlsb", ".zip", ".json", ".xml", ".pdf", ".mdb", ".accdb")
+_IF_LISTED = (".dat", ".log")
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|average|avg|mean|median|max(imum)?|min(imum)?|limits?|summe|mittelwert|moyenne)\W*"
+)
 
 
 class NoRows(Refusal):
@@ -42,12 +45,12 @@ def read(campaign: Campaign) -> pd.DataFrame:
     """
     problems, empties = Problems(), Problems()
     tables: list[pa.Table] = []
-    for path in campaign.files(SUFFIXES):
+    for path in campaign.files(SUFFIXES + _IF_LISTED * bool(campaign.manifest.files)):
         name = path.relative_to(campaign.folder).as_posix().encode(errors="replace").decode()
         shown_as, own = f"{campaign.name}/{name}", campaign.for_file(name)
         with problems.gathered():
             try:
-                tables += [] if _is_prose(path, own) else _sourced(_tables(path, shown_as, own), name)
+                tables += [] if is_prose(path, own) else _sourced(_tables(path, shown_as, own), name, own)
             except NoRows as empty:  # A month without samples is no reason to refuse the other months.
                 empties += empty.problems
     problems += [] if tables else empties
@@ -56,9 +59,9 @@ def read(campaign: Campaign) -> pd.DataFrame:
     if not tables:
         wanted = f"matches {listed(campaign.manifest.files)} and " * bool(campaign.manifest.files)
         raise Refusal(f"{campaign.name} holds no data file. Add one that {wanted}ends in {', '.join(SUFFIXES)}.")
-    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE)):
+    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE + _IF_LISTED)):
         names = listed(path.name for path in others)
-        campaign.notes.append(f"{campaign.name}: {names} cannot be read. Save any table as CSV or .xlsx.")
+        campaign.notes.append(f"{campaign.name}: not read: {names}. Save any table among them as CSV or .xlsx.")
     return _stacked(tables)
 
 
@@ -67,20 +70,24 @@ def read_file(path: Path, shown_as: str, campaign: Campaign | None = None) -> pd
     return _stacked(list(_tables(path, shown_as, campaign).values()))
 
 
-def _sourced(sheets: dict[str, pa.Table], name: str) -> Iterator[pa.Table]:
-    for sheet, table in sheets.items():
-        source = f"{name} [{sheet}]" if len(sheets) > 1 else name
-        yield table.append_column("source_file", pa.repeat(pa.scalar(source, pa.large_string()), len(table)))
+def _sourced(sheets: dict[str, pa.Table], name: str, campaign: Campaign) -> Iterator[pa.Table]:
+    for sheet, whole in sheets.items():
+        parts = reshaping.by_equipment(whole, campaign)
+        for equipment, table in parts.items():
+            source = name + f" [{sheet}]" * (len(sheets) > 1) + f" [{equipment}]" * (len(parts) > 1)
+            yield table.append_column("source_file", pa.repeat(pa.scalar(source, pa.large_string()), len(table)))
 
 
-def _is_prose(path: Path, campaign: Campaign) -> bool:
+def is_prose(path: Path, campaign: Campaign) -> bool:
     """Whether this is a `.txt` that nobody asked for and that heads no table of ours, such as a read-me."""
     if campaign.manifest.files or path.suffix.lower() != ".txt":
         return False
     vocabulary = Vocabulary.of(campaign)
-    with _blaming(f"{campaign.name}/{path.name}"):
+    with blaming(f"{campaign.name}/{path.name}"):
         text = Delimited.open(path, path.name, vocabulary, campaign.manifest.encoding)
-        if any(vocabulary.known(cells) > 1 for block in islice(text.blocks(), 1) for cells in _head(block).values()):
+        if any(
+            vocabulary.known(cells) > 1 for block in islice(text.blocks(), 1) for cells in layout.head(block).values()
+        ):
             return False
     campaign.notes.append(f"{campaign.name}/{path.name} has no headers that we know, and was not read.")
     return True
@@ -88,7 +95,7 @@ def _is_prose(path: Path, campaign: Campaign) -> bool:
 
 def _tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
     """The file's tables, by sheet. Its first bytes tell its kind, since exports are often misnamed."""
-    with _blaming(shown_as):
+    with blaming(shown_as):
         limits.FILE.check(path.stat().st_size, shown_as)
         with path.open("rb") as file:
             signature = file.read(4)
@@ -104,7 +111,8 @@ def _tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, p
 
 
 @contextmanager
-def _blaming(shown_as: str) -> Iterator[None]:
+def blaming(shown_as: str) -> Iterator[None]:
+    """Turn whatever a parser raises into a refusal of the file."""
     try:
         yield
     except (Refusal, KeyboardInterrupt, SystemExit):
@@ -172,7 +180,8 @@ def _headed(
     filled = filter(len, map(_without_blank_rows, blocks))
     if (first := next(filled, None)) is None:
         return pa.table({})
-    names, ends_at = layout.find(_head(first), campaign, shown_as)
+    first = reshaping.upright(first, campaign, shown_as) if campaign and not condensing else first
+    names, ends_at, titles = layout.find(layout.head(first), campaign, shown_as)
     vocabulary = Vocabulary.of(campaign)
     kinds = [_kind(name, vocabulary) if campaign and condensing else "words" for name in names]
     pieces = defaultdict(list)
@@ -189,13 +198,20 @@ def _headed(
             columns[name or f"[column {position + 1}]"] = cells
     rows, problem = (_joined(cells) for cells in pieces.values())
     problem = _with_summaries(problem, block) if len(rows) else problem
+    for title in titles:
+        _refuse_a_second(title, columns.values(), rows, shown_as)
+    columns |= {title: pa.repeat(words, len(rows)) for title, words in titles.items()}
     columns["source_row"] = rows
     return pa.table(columns | ({"source_problem": problem} if problem.null_count < len(problem) else {}))
 
 
-def _head(block: pa.Table) -> dict[int, list[str]]:
-    *columns, rows, _ = (cells.to_pylist() for cells in block.slice(0, layout.HEAD_ROWS).columns)
-    return {row: [cell.strip() for cell in cells] for row, *cells in zip(rows, *columns, strict=True)}
+def _refuse_a_second(title: str, columns: Iterable[pa.ChunkedArray], rows: pa.ChunkedArray, shown_as: str) -> None:
+    for cells in (cells for cells in columns if cells.type == pa.string()):
+        if again := rows.filter(pc.match_substring_regex(cells, rf"^\s*\Q{title}\E\s*(:|$)"))[:1].to_pylist():
+            raise Refusal(
+                f'{shown_as}, row {again[0]}: another table starts, with "{title}". '
+                "Save each table as a file or a sheet of its own."
+            )
 
 
 def _without_blank_rows(block: pa.Table) -> pa.Table:
@@ -209,7 +225,7 @@ def _without_blank_rows(block: pa.Table) -> pa.Table:
 
 def _with_summaries(problem: pa.ChunkedArray, last_block: pa.Table) -> pa.ChunkedArray:
     """Totals and averages at the foot of a table are no readings."""
-    foot = _head(last_block.slice(max(len(last_block) - 6, 0))).values()
+    foot = layout.head(last_block.slice(max(len(last_block) - 6, 0))).values()
     is_summary = [bool(_SUMMARY.fullmatch(next(filter(None, cells), "").casefold())) for cells in foot]
     body = len(problem) - len(is_summary)
     told = pc.if_else(is_summary, "it sums up other rows", problem[body:].combine_chunks())

@@ -14,6 +14,7 @@ from data_contracts.schema import Campaign
 
 ANY_EQUIPMENT = "{equipment_id}"
 
+_BOUND = r"[<>≤]|<=|U|ND"
 _BAD = r"bad|invalid|fail|error|no data|timeout|offline|not connected|out of serv"
 
 
@@ -28,9 +29,7 @@ class Meanings(NamedTuple):
 def meanings(tags: pd.Series, own_units: pd.Series | None, campaign: Campaign, place: str) -> Meanings:
     """What the manifest says of each tag. One that it leaves out may be an alias of a quantity, such as `H2`."""
     vocabulary = Vocabulary.of(campaign)
-    exact = {words.tidied(tag).casefold(): tagged for tag, tagged in campaign.manifest.tags.items()}
-    patterns = {tag: tagged for tag, tagged in exact.items() if ANY_EQUIPMENT in tag}
-    known = {tag: _meaning(tag, exact, patterns, vocabulary) for tag in tags.dropna().unique()}
+    known = {tag: stated(tag, campaign) or _implied(tag, vocabulary) for tag in tags.dropna().unique()}
     if not any(known.values()):
         example = f'"{next(iter(known), "TAG")}": {{equipment_id: NAME, column: {next(iter(vocabulary.quantities))}}}'
         raise Refusal(
@@ -46,23 +45,38 @@ def meanings(tags: pd.Series, own_units: pd.Series | None, campaign: Campaign, p
     return Meanings(column, equipment_id, words.mapped(unit, lambda cell: units.spelled(cell) or cell))
 
 
-def unless_bad(cells: pd.Series, quality: pd.Series) -> pd.Series:
-    """The values, with its quality's word for each that the historian disowns; it often writes 0 there."""
-    is_bad = quality.str.contains(_BAD, case=False)
-    if not is_bad.any():
-        return cells
-    if cells.dtype == float:
-        cells = pd.Series(numbers.all_written(pa.chunked_array([cells])), cells.index, "str", cells.name)
-    return cells.mask(is_bad, quality)
-
-
-def _meaning(tag: str, exact: dict[str, Tagged], patterns: dict[str, Tagged], vocabulary: Vocabulary) -> Tagged | None:
-    if tagged := exact.get(tag.casefold()):
+def stated(tag: str, campaign: Campaign) -> Tagged | None:
+    """What the manifest says of a tag: by its own line, else by the first pattern that it fits."""
+    lines = campaign.manifest.tags
+    if tagged := lines.get(tag):
         return tagged
-    for pattern, tagged in patterns.items():
-        start, _, end = map(re.escape, pattern.partition(ANY_EQUIPMENT))
-        if found := re.fullmatch(f"{start}(.+){end}", tag, re.IGNORECASE):
-            return tagged.model_copy(update={"equipment_id": found[1]})
+    for pattern in sorted(lines, key=lambda pattern: ANY_EQUIPMENT in pattern):
+        start, slot, end = words.tidied(pattern).casefold().partition(ANY_EQUIPMENT)
+        if not slot and start == tag.casefold():
+            return lines[pattern]
+        if slot and (found := re.fullmatch(f"{re.escape(start)}(.+){re.escape(end)}", tag, re.IGNORECASE)):
+            return lines[pattern].model_copy(update={"equipment_id": found[1]})
+    return None
+
+
+def qualified(cells: pd.Series, quality: pd.Series | None, qualifier: pd.Series | None) -> pd.Series:
+    """The values, with the word of a quality that disowns one (historians write 0 there), or the sign of a bound."""
+    if qualifier is not None and (is_bound := qualifier.str.fullmatch(_BOUND, case=False)).any():
+        cells = _as_text(cells)
+        bound = qualifier.where(qualifier == ">", "<") + cells
+        cells = cells.mask(is_bound, bound.mask(bound == "<", "ND"))
+    if quality is not None and (is_bad := quality.str.contains(_BAD, case=False)).any():
+        cells = _as_text(cells).mask(is_bad, quality)
+    return cells
+
+
+def _as_text(cells: pd.Series) -> pd.Series:
+    if cells.dtype != float:
+        return cells
+    return pd.Series(numbers.all_written(pa.chunked_array([cells])), cells.index, "str", cells.name)
+
+
+def _implied(tag: str, vocabulary: Vocabulary) -> Tagged | None:
     claim = vocabulary.claim(tag)
     if claim and claim.name in vocabulary.quantities and not claim.puzzle and not claim.prefix:
         return Tagged(column=claim.name, unit=claim.unit)

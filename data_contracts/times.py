@@ -22,7 +22,14 @@ _LOCAL = "datetime64[us]"
 _DAY_AND_CLOCK = (
     r"^(?P<day>.+?)(?:(?:,? (?:at |- )?|[T_])(?P<clock>\d\d?(?:[:h]\d\d|\.\d\d(?:\.\d\d)?$| ?[AaPp][Mm]).*))?$"
 )
-# CST and IST are left out, since each names several zones.
+_RARER_FORMS = {
+    r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
+    r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)$": r"\1 \2:\3",
+    r"^(\d\d[A-Za-z]{3}\d{2,4}):": r"\1 ",
+    r"^(\w{3} \w{3} \d\d?) (\d\d:.*) (\d{4})$": r"\1 \3 \2",
+    r"^(\d\d?:[\d:]+(?: ?[AaPp][Mm])?),? (\d+[-/. ].*)$": r"\2 \1",
+}
+# Any other name, such as CST or IST, can mean several zones, and the manifest must say which.
 _HOURS_EAST = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2}
 _HOURS_EAST |= {"EET": 2, "EEST": 3, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _YEARS = (np.datetime64("1950"), np.datetime64("2100"))
@@ -71,9 +78,9 @@ def _clocks(cells: pd.Series, campaign: Campaign, place: str) -> tuple[np.ndarra
     text = pa.chunked_array([pa.array(distinct)]).cast(pa.string()).combine_chunks()
     if pc.any(pc.match_substring_regex(text, r"[^ -~]|^[ \"'=]| $|  ")).as_py():
         text = pa.array(map(words.tidied, text.to_pylist()), pa.string())
-    if pc.any(pc.match_substring_regex(text, r"^(19|20)\d{6}[T_ ]?\d{4}")).as_py():
-        text = pc.replace_substring_regex(text, r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4")
-        text = pc.replace_substring_regex(text, r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)$", r"\1 \2:\3")
+    for pattern, plainer in _RARER_FORMS.items():
+        if pc.any(pc.match_substring_regex(text, pattern)).as_py():
+            text = pc.replace_substring_regex(text, pattern, plainer)
     day, clock = (part.fill_null("").dictionary_encode() for part in pc.extract_regex(text, _DAY_AND_CLOCK).flatten())
     day_codes, clock_codes = day.indices.to_numpy(), clock.indices.to_numpy()
     first_rows = cells.index[pd.Series(day_codes[codes]).drop_duplicates().index]

@@ -127,16 +127,16 @@ class Translation:
             self.rows[schema.prefix] = words.constant(prefixes.pop(), self.index)
 
     def _read_long(self) -> None:
-        tag, cells = words.tidy(self._take("tag")), self._take("value")
-        own_units = words.tidy(self._take("unit")) if "unit" in self.claims else None
-        if "quality" in self.claims:
-            cells = tags.unless_bad(cells, self._take("quality"))
+        own_units, quality, qualifier = (
+            words.tidy(self._take(name)) if name in self.claims else None for name in ("unit", "quality", "qualifier")
+        )
+        tag, cells = words.tidy(self._take("tag")), tags.qualified(self._take("value"), quality, qualifier)
         meaning = tags.meanings(tag, own_units, self.campaign, self.place)
         self._reject(meaning.column.isna(), 'the tag "{}" is not under `tags:`', tag.fillna(""))
         if meaning.equipment_id.notna().any():
             self.rows["equipment_id"] = meaning.equipment_id.fillna(self.rows.get("equipment_id", np.nan))
         quantities, notation = Vocabulary.of(self.campaign).quantities, self._notation(cells)
-        for (column, unit), own in cells.groupby([meaning.column.array, meaning.unit.fillna("").array]):
+        for (column, unit), own in cells.groupby([meaning.column, meaning.unit.fillna("")]):
             quantity = quantities.get(column)
             if quantity and unit and not units.fits(unit, quantity.unit):
                 line = f'`tags: {{"{tag[own.index[0]]}": {{column: {column}, unit: {quantity.unit}}}}}`'

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -47,14 +48,14 @@ class Campaigns:
         for own_name, path in _files_in(self.root / name).items():
             digest.update(bytes(name / own_name))
             with suppress(OSError):  # The reader will say what is wrong with it.
-                if path.stat().st_size <= limits.FILE.most:
-                    with path.open("rb") as file:
-                        digest.update(hashlib.file_digest(file, "sha256").digest())
+                about = path.stat()
+                if about.st_size <= limits.FILE.most:
+                    digest.update(_digest(path, about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns))
         return digest.hexdigest()
 
     @contextmanager
     def creating(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:
-        """A folder to fill. It becomes the campaign if the block ends well, with a manifest of `keys` if it has none."""
+        """A folder to fill. If the block ends well it becomes the campaign, by default with a manifest of `keys`."""
         if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
             raise Refusal(f"{name!r} cannot name a campaign. Use letters, digits, spaces, `-`, `_` and `.`.")
         if (self.root / name).exists():
@@ -84,6 +85,12 @@ class Campaigns:
 def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:
     """Write the manifest of a campaign that is being made."""
     (folder / MANIFEST).write_text(yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
+@lru_cache(maxsize=100_000)
+def _digest(path: Path, *_version: int) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _files_in(folder: Path) -> dict[Path, Path]:

@@ -1,7 +1,7 @@
 """A family's published readings, seen across campaigns and as of a time."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pandas as pd
 
@@ -46,9 +46,10 @@ class Published:
             rows = rows[~(rows["time"] > self.now)].reset_index(drop=True)
         return repeats.merged(rows, self._identity) if len(campaigns) > 1 else rows
 
-    def equipment(self, campaign: str) -> set[str]:
+    def equipment(self, campaign: str) -> frozenset[str]:
         """The ids in a campaign."""
-        return set(self.lake.read(self._key, [campaign], ["equipment_id"])["equipment_id"].unique())
+        tag = self.tags.get(campaign) or self.lake.tag(self._key, campaign)
+        return _equipment(self.lake, self._key, campaign, tag.stamp) if tag else frozenset()
 
     def overlap(self, campaign: str) -> pd.DataFrame:
         """The rows that give way to another campaign's, where this is one of the two; see `repeats.Resolved`."""
@@ -71,7 +72,7 @@ class Published:
 
     def cohorts(self) -> dict[str, list[str]]:
         """Campaigns that share equipment, under the first name of each: a history continues across them."""
-        cohorts: list[tuple[set[str], list[str]]] = []
+        cohorts: list[tuple[frozenset[str], list[str]]] = []
         for name in self.tags:
             equipment = self.equipment(name)
             joined = [cohort for cohort in cohorts if cohort[0] & equipment]
@@ -94,5 +95,10 @@ class Published:
 
 def known_equipment(lake: Lake) -> set[str]:
     """Every id in the readings of every family."""
-    tables = (lake.read(f"{family}/readings", columns=["equipment_id"]) for family in FAMILIES)
-    return {name for table in tables if len(table) for name in table["equipment_id"].unique()}
+    parts = [(key, *part) for key in map("{}/readings".format, FAMILIES) for part in lake.tags(key).items()]
+    return {name for key, campaign, tag in parts for name in _equipment(lake, key, campaign, tag.stamp)}
+
+
+@lru_cache(maxsize=10_000)
+def _equipment(lake: Lake, key: str, campaign: str, _stamp: str) -> frozenset[str]:
+    return frozenset(lake.read(key, [campaign], ["equipment_id"])["equipment_id"].unique())

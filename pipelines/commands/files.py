@@ -48,7 +48,7 @@ def check(path: Path, family: str | None, timezone: str | None, rows: bool) -> N
     taken = intake.of(_campaign_at(path, _given(family, timezone)))
     _explain(taken)
     if rows:
-        taken.readings.apply(_printable).to_csv(sys.stdout, index=False)
+        _printable(taken.readings).to_csv(sys.stdout, index=False)
     (tell if rows else print)(f"{path.name}: {taken}")
 
 
@@ -97,8 +97,9 @@ def _explain(taken: intake.Intake) -> None:
         tell(line)
 
 
-def _printable(cells: pd.Series) -> pd.Series:
-    """Text that stays text in a spreadsheet, and spectra and waveforms in full."""
-    if cells.dtype == object:
-        return cells.map(lambda cell: cell.tolist() if isinstance(cell, np.ndarray) else cell)
-    return words.inert(cells) if cells.dtype == "str" else cells
+def _printable(readings: pd.DataFrame) -> pd.DataFrame:
+    """The readings without spectra, waveforms and images, in text that stays text in a spreadsheet."""
+    firsts = {name: cells.dropna().head(1) for name, cells in readings.items() if cells.dtype == object}
+    bulky = [name for name, first in firsts.items() if any(isinstance(cell, np.ndarray | bytes) for cell in first)]
+    texts = {name: words.inert(cells) for name, cells in readings.items() if cells.dtype == "str"}
+    return readings.drop(columns=bulky).assign(**texts)

@@ -35,8 +35,8 @@ class Problems(list[str]):
 
 def suggestion(given: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or all of them."""
-    known = list(known)
-    nearest = get_close_matches(str(given).casefold()[:100], known, n=1)
+    known, word = list(known), str(given).casefold()[:100]
+    nearest = [own for own in known if own.startswith(f"{word}_")] or get_close_matches(word, known, n=1)
     return f"Did you mean `{nearest[0]}`?" if nearest else f"Write one of {', '.join(known)}."
 
 

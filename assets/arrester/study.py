@@ -57,7 +57,10 @@ def architecture(layers: pd.DataFrame, literal_layers: pd.DataFrame) -> pd.DataF
 
 @family.paper_table(12)
 def hyperparameters(search_trials: pd.DataFrame) -> pd.DataFrame:
-    """What each search chose on validation, at the same number of trials. Short profiles train fewer epochs."""
+    """What each search chose on validation, at the same number of trials.
+
+    Trial 0 is the recipe without search, which each has to beat. Short profiles train a share of the epochs.
+    """
     return arrester.results.hyperparameters(search_trials)
 
 

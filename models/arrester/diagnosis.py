@@ -24,8 +24,8 @@ def candidate(
     rows, kind = specimens.labelled(windows)
     parts, budget = specimens.by_arrester(rows, seed), BUDGETS[profile]
     lesson = Lesson(parts, kind.sources, budget.epoch_share)
-    rivals = [search.run(lesson, "sparrow", budget, seed).classifier, lesson.fit(Recipe.of(published.RECIPE), seed)[0]]
-    best = min(rivals, key=lambda rival: search.fitness(rival.network, lesson))
+    first = search.start(lesson, Recipe.of(published.RECIPE), seed)
+    best = search.run(lesson, first, "sparrow", budget, seed).classifier
 
     calls = best.calls(parts.test)
     holdout = calls[[*KEY, "label"]].assign(

@@ -34,9 +34,10 @@ def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd
     for run in range(seed + 1, seed + 1 + budget.seeds):
         parts = specimens.by_arrester(rows, run)
         lesson = Lesson(parts, kind.sources, budget.epoch_share)
-        calls.append(_calls(lesson.fit(Recipe(), run)[0], parts, "manual", run))
+        manual = search.start(lesson, Recipe(), run)
+        calls.append(_calls(manual.classifier, parts, "manual", run))
         for method in search.METHODS[:1] if tables else search.METHODS:
-            found = search.run(lesson, method, budget, run)
+            found = search.run(lesson, manual, method, budget, run)
             trials.append(found.trials.assign(method=method, seed=run))
             calls.append(_calls(found.classifier, parts, method, run))
             tables = tables or {

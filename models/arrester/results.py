@@ -71,8 +71,9 @@ def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
     """Table 12, with a column for each search method."""
     trials = trials[trials["seed"] == trials["seed"].min()]
     best = trials.sort_values("loss", kind="stable").drop_duplicates("method").set_index("method")
-    best = best.assign(validation_error=best["loss"], trials=trials["method"].value_counts())
-    table = best.loc[trials["method"].unique(), [*_RANGES, "validation_error", "trials"]].astype(float).T
+    facts = {"validation_error": best["loss"], "chosen_trial": best["trial"]}
+    facts["trials"] = trials.groupby("method")["trial"].max()
+    table = best.assign(**facts).loc[trials["method"].unique(), [*_RANGES, *facts]].astype(float).T
     table = table.rename_axis(index="hyperparameter", columns=None).reset_index()
     table.insert(1, "range", table["hyperparameter"].map(_RANGES))
     return table.assign(published_sparrow=table["hyperparameter"].map({**published.RECIPE, "trials": 150}))

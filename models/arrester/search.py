@@ -1,6 +1,7 @@
 """The search over Table 12's five ranges, under sparrows or any other sampler."""
 
 import math
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
@@ -51,16 +52,25 @@ def fitness(fitted: CnnLstm, lesson: Lesson) -> float:
     return wrong + _TIE * min(cross_entropy, 2)
 
 
-def run(lesson: Lesson, method: str, budget: Budget, seed: int) -> Found:
-    """Search on the validation windows.
+def start(lesson: Lesson, recipe: Recipe, seed: int) -> Found:
+    """Trial 0: a recipe chosen without search. It stands unless a search beats it, which a short one may not."""
+    classifier, epochs = lesson.fit(recipe, seed)
+    trial = {"trial": 0, **asdict(recipe), "loss": fitness(classifier.network, lesson)}
+    return Found(classifier, epochs, pd.DataFrame([trial]))
+
+
+def run(lesson: Lesson, first: Found, method: str, budget: Budget, seed: int) -> Found:
+    """Search on the validation windows for a better network than the `first`. The sampler is not told of that one.
 
     A recipe that was tried before is not fitted again, and after the first flock a fit is dropped once its
     validation loss is behind that of most earlier fits at the same epoch.
     """
-    tried: dict[Recipe, float] = {}
-    best: list[tuple[Classifier, pd.DataFrame]] = []
+    tried: dict[Recipe, float] = {first.classifier.recipe: first.trials["loss"].item()}
+    best = first
 
     def loss(trial: optuna.Trial) -> float:
+        nonlocal best
+
         def check(fitting: CnnLstm, epoch: int) -> dict[str, float]:
             if (epoch + 1) % _CHECK_EVERY == 0:
                 trial.report(_validated(fitting, lesson)[1], epoch)
@@ -73,8 +83,8 @@ def run(lesson: Lesson, method: str, budget: Budget, seed: int) -> Found:
             tried[recipe] = math.inf
             classifier, epochs = lesson.fit(recipe, seed, check)
             value = fitness(classifier.network, lesson)
-            if not best or value < min(tried.values()):
-                best[:] = [(classifier, epochs)]
+            if value < min(tried.values()):
+                best = best._replace(classifier=classifier, epochs=epochs)
             tried[recipe] = value
         if tried[recipe] == math.inf:
             raise optuna.TrialPruned
@@ -82,7 +92,8 @@ def run(lesson: Lesson, method: str, budget: Budget, seed: int) -> Found:
 
     pruner = optuna.pruners.MedianPruner(n_startup_trials=budget.sparrows)
     trials = driver.minimise(loss, SPACE, sampler(method, budget, seed), budget.trials, pruner).history
-    return Found(*best[0], trials)
+    trials = pd.concat([first.trials, trials], ignore_index=True)
+    return best._replace(trials=trials.assign(best_loss=trials["loss"].cummin().ffill()))
 
 
 def _validated(fitted: CnnLstm, lesson: Lesson) -> tuple[float, float]:

@@ -32,12 +32,10 @@ def compared(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFram
     register = equipment.reindex(index=unit, columns=["site", "total_current_ma", "resistive_current_ma"])
     register = register.set_axis(rows.index)
     rows["is_energized"] = _is_energized(rows, life)
-    for kind in ("total", "resistive"):
-        values = rows[f"{kind}_current_ma"].where(rows["is_energized"])
+    for kind, values in (("total", rows["total_current_ma"]), ("resistive", _exact_resistive_ma(rows))):
+        values = values.where(rows["is_energized"])
         stated = pd.to_numeric(register[f"{kind}_current_ma"], errors="coerce")
-        own = _first_values(
-            values.where((values > 0) & ~(rows["is_bound"] & (kind == "resistive"))), rows["time"], life
-        )
+        own = _first_values(values.where(values > 0), rows["time"], life)
         rows[f"baseline_{kind}_ma"] = stated.where((era == 0) & (stated > 0)).fillna(own)
         rows[f"{kind}_growth_pct"] = (100 * (values / rows[f"baseline_{kind}_ma"] - 1)).round(6)
     return _against_peers(rows, rows["group"].fillna(register["site"].astype("str")), register["site"].astype("str"))
@@ -57,6 +55,11 @@ def median_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
     start, ordered = np.arange(len(known)) - rank, known["value"].to_numpy()
     middle = [ordered[np.where(others > 0, start + j + (j >= rank), 0)] for j in ((others - 1) // 2, others // 2)]
     return pd.Series(np.where(others > 0, np.mean(middle, axis=0), np.nan), known.index).reindex(values.index)
+
+
+def _exact_resistive_ma(rows: pd.DataFrame) -> pd.Series:
+    """A bound such as `<0.01` is no value to grow from, or to hold a sister to."""
+    return rows["resistive_current_ma"].mask(rows["is_bound"])
 
 
 def _mostly_frequent(gap_h: pd.Series, unit: pd.Series) -> pd.Series:
@@ -100,7 +103,7 @@ def _against_peers(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.
     rows["sections"] = count.astype(int)
 
     survey = _survey(rows[rows["is_energized"] & rows["group"].notna()], name)
-    rows["sister_resistive_ma"] = median_of_others(rows["resistive_current_ma"].where(lambda ma: ma > 0), survey)
+    rows["sister_resistive_ma"] = median_of_others(_exact_resistive_ma(rows).where(lambda ma: ma > 0), survey)
     if sections.shape[1] == 0:
         return rows
     survey = _survey(rows[rows["is_energized"] & (count > 0)], name + "/" + count.astype("str")).reindex(rows.index)

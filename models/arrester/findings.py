@@ -7,7 +7,8 @@ import pandas as pd
 from models.arrester.limits import ArresterLimits
 from models.status import Status, confirmed
 
-_CURRENT = "Resistive current {resistive_current_ma:.3g} mA"
+_CURRENT = "Resistive current {resistive_current_ma:.3f} mA"
+_TOTAL = "Total current {total_current_ma:.3f} mA"
 
 
 class Finding(NamedTuple):
@@ -22,10 +23,9 @@ def faults(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
     """For each kind of evidence, the limits that it may break; and last, the reasons to distrust a reading."""
     pulse = "UHF pulse of {uhf_pulse_v:.2g} V against noise of {uhf_noise_v:.1g} V"
     is_named = (rows["model_confidence"] >= limits.model_confidence) & rows["section_model"].gt(0).fillna(False)
-    named = "The network finds section {section_model} degraded ({model_confidence:.0%})."
+    named = "The model finds section {section_model} degraded ({model_confidence:.0%})."
     return [
-        _growth(rows, limits),
-        _level(rows, limits),
+        sorted([*_growth(rows, limits), *_level(rows, limits)], key=lambda finding: -finding.status),
         _total_growth(rows, limits),
         _warmth(rows, limits),
         [
@@ -44,11 +44,13 @@ def all_clear(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]
     """For rows that break no limit: what was found sound, or that nothing could be judged."""
     has_resistive, has_peers = rows["resistive_current_ma"].notna(), rows["excess_k"].notna()
     level = f"{_CURRENT}, under {limits.watch_ma:g} mA"
-    grown = f"{level}; {{resistive_growth_pct:+.0f}}% on its first value (limit {limits.growth_attention_pct:g}%)."
-    total = "Total current {total_current_ma:.3g} mA, {total_growth_pct:+.0f}% on its first value"
+    grown = f"{level}; {{resistive_growth_pct:+z.0f}}% from its first value (limit {limits.growth_attention_pct:g}%)."
+    total = f"{_TOTAL}, {{total_growth_pct:+z.0f}}% from its first value"
+    bound = "Resistive current is below {resistive_current_ma:g} mA."
     return [
         [
             Finding(rows["resistive_growth_pct"].notna(), Status.NORMAL, grown),
+            Finding(has_resistive & rows["is_bound"], Status.NORMAL, bound),
             Finding(has_resistive, Status.NORMAL, f"{level}; no earlier value."),
             Finding(rows["total_growth_pct"].notna(), Status.NORMAL, f"{total}; no resistive current."),
             Finding(~has_peers, Status.UNKNOWN, "No resistive current, and no earlier value or peer to compare with."),
@@ -69,7 +71,7 @@ def _stands(is_past: pd.Series, values: pd.Series, rows: pd.DataFrame) -> pd.Ser
 
 def _growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     growth, severe, attention = rows["resistive_growth_pct"], limits.growth_severe_pct, limits.growth_attention_pct
-    grown = _CURRENT + " is {resistive_growth_pct:.0f}% over its first {baseline_resistive_ma:.3g} mA"
+    grown = _CURRENT + " is up {resistive_growth_pct:.0f}% from its first value of {baseline_resistive_ma:.3f} mA"
     return [
         Finding(_stands(growth >= severe, growth, rows), Status.SEVERE, f"{grown} (limit {severe:g}%)."),
         Finding(growth >= severe, Status.ATTENTION, f"{grown} (limit {severe:g}%), to be confirmed."),
@@ -78,24 +80,27 @@ def _growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
 
 
 def _level(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
-    current, replace, watch = rows["resistive_current_ma"], limits.replace_ma, limits.watch_ma
+    stated, replace, watch = rows["resistive_current_ma"], limits.replace_ma, limits.watch_ma
+    current = stated.mask(rows["is_bound"])
+    vague = f"A resistive current below {{resistive_current_ma:g}} mA may be past the watch level of {watch:g} mA."
     past = f"{_CURRENT} is past the limit of {replace:g} mA"
-    outdoes = f"{_CURRENT} against its sisters' {{sister_resistive_ma:.3g}} mA (limit {limits.sister_ratio:g} times)."
+    outdoes = f"{_CURRENT} against its sisters' {{sister_resistive_ma:.3f}} mA (limit {limits.sister_ratio:g} times)."
     return [
         Finding(_stands(current > replace, current, rows), Status.ABNORMAL, f"{past}."),
         Finding(current > replace, Status.ATTENTION, f"{past}, to be confirmed."),
         Finding(current >= watch, Status.ATTENTION, f"{_CURRENT} has reached the watch level of {watch:g} mA."),
         Finding(current >= limits.sister_ratio * rows["sister_resistive_ma"], Status.ATTENTION, outdoes),
+        Finding(rows["is_bound"] & (stated > watch), Status.UNKNOWN, vague),
     ]
 
 
 def _total_growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     growth = rows["total_growth_pct"]
     abnormal, attention = limits.total_growth_abnormal_pct, limits.total_growth_attention_pct
-    grown = "Total current {total_current_ma:.3g} mA is {total_growth_pct:.0f}% over its first {baseline_total_ma:.3g}"
+    grown = _TOTAL + " is up {total_growth_pct:.0f}% from its first value of {baseline_total_ma:.3f} mA"
     return [
-        Finding(_stands(growth >= abnormal, growth, rows), Status.ABNORMAL, f"{grown} mA (limit {abnormal:g}%)."),
-        Finding(growth >= attention, Status.ATTENTION, f"{grown} mA (limit {attention:g}%)."),
+        Finding(_stands(growth >= abnormal, growth, rows), Status.ABNORMAL, f"{grown} (limit {abnormal:g}%)."),
+        Finding(growth >= attention, Status.ATTENTION, f"{grown} (limit {attention:g}%)."),
     ]
 
 

@@ -46,9 +46,9 @@ def of(readings: pd.DataFrame) -> pd.DataFrame:
     table["resistive_current_ma"] = table["resistive_current_ma"].fillna(
         leakage.peak_resistive_ma(table["total_current_ma"], angle.where(angle <= 90))
     )
-    table["is_bound"] = (
-        readings["resistive_current_ma_is_bound"].eq(True) if "resistive_current_ma_is_bound" in readings else False
-    )
+    stated = readings.reindex(columns=["resistive_current_ma", "resistive_current_ma_is_bound"])
+    is_stated = table["resistive_current_ma"] == stated["resistive_current_ma"]
+    table["is_bound"] = is_stated & stated["resistive_current_ma_is_bound"].eq(True)
     logarithm = np.log(table["resistive_current_ma"].where(table["resistive_current_ma"] > 0))
     return table.assign(is_spike=is_spike(logarithm, _SPIKE) & (table.groupby("equipment_id").cumcount() >= 2))
 

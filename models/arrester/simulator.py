@@ -15,7 +15,7 @@ from models.simulation import SimulatedCampaign, SimulatedFleet
 
 MINUTES = np.array([1, 6, 12, 18, 23, 30, 38])
 _SESSIONS = {Profile.SMOKE: 6, Profile.QUICK: 40, Profile.FULL: 60}
-_BAYS = {"Northfield": ("NTH-L1", "NTH-T1"), "Southgate": ("STH-L2", "STH-T2")}
+_BAYS = {"Northgate": ("NTH-L1", "NTH-T1"), "Southgate": ("STH-L2", "STH-T2")}
 _YEARS = 6
 _SURFACE_SHARE = 0.6
 # A short discharges only where the field at a terminal adds to its own: through the insulation at the live end,
@@ -51,7 +51,7 @@ class _Bench:
         files = {"current_file": f"leakage/{name}.cff", "uhf_file": f"uhf/{name}.csv"}
         record = instruments.leakage_record(column, voltage_kv, celsius[-1], random)
         self.files[files["current_file"]] = instruments.comtrade_file(*record, time)
-        uhf = instruments.uhf_record(_discharge(column, voltage_kv, random), distances_m, random)
+        uhf = instruments.uhf_record(discharge(column, voltage_kv, random), distances_m, random)
         self.files[files["uhf_file"]] = instruments.scope_file(uhf)
         geometry = {"uhf_1_distance_m": distances_m[0], "uhf_2_distance_m": distances_m[1]}
         self.rows.append({"equipment_id": name, "time": time, **facts, **files, **geometry})
@@ -134,7 +134,7 @@ def _air_c(mean_c: float, warmer_aloft_k: float) -> np.ndarray:
     return mean_c + warmer_aloft_k * np.linspace(0.5, -0.5, ELEMENTS)
 
 
-def _discharge(column: Column, voltage_kv: float, random: np.random.Generator) -> Pulse | None:
+def discharge(column: Column, voltage_kv: float, random: np.random.Generator) -> Pulse | None:
     """A pulse, if blocks at an end of the column are shorted and the voltage that they shed passes inception."""
     shed_kv = (1 - column.live) * column.stress(voltage_kv) * voltage_kv / ELEMENTS
     inception_kv = _INCEPTION_KV * random.lognormal(0, 0.3)

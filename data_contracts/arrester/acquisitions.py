@@ -1,6 +1,5 @@
 """A campaign's sheets, temperature tables and waveform files, joined into one row for each acquisition."""
 
-import glob
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -27,7 +26,7 @@ _FILES: dict[str, list[Role]] = {
     "uhf_file": ["uhf_1", "uhf_2"],
     "uhf_2_file": ["uhf_2"],
 }
-_SHEET_TEXTS = (
+SHEET_TEXTS = (
     Text("waveform_file", "A record of any of the channels", ("file", "filename", "file name", "record", "waveform")),
     Text("current_file", "A record of the current, and perhaps the voltage", ("leakage current file",)),
     Text("voltage_file", "A record of the voltage"),
@@ -51,8 +50,8 @@ Reader = Callable[[Path], list[Trace]]
 def read(campaign: Campaign) -> pd.DataFrame:
     """The cells of the campaign's tables, and a row that lists each of its waveform files."""
     records = [path for path in campaign.files(waveforms.SUFFIXES) if waveforms.is_waveform(path)]
-    claimed = {*records, *(data for path in records for data in waveforms.comtrade_files.companions(path))}
-    sheets = [glob.escape(_name(path, campaign)) for path in campaign.files(tables.SUFFIXES) if path not in claimed]
+    others = sorted(set(campaign.files(tables.SUFFIXES)).difference(records))
+    sheets = [_name(path, campaign) for path in others if not tables._is_prose(path, campaign)]
     if not sheets and not records and not _manifest(campaign).acquisitions:
         kinds = ", ".join(dict.fromkeys([*tables.SUFFIXES, *waveforms.SUFFIXES]))
         raise Refusal(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
@@ -68,25 +67,19 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     reader: Reader = lru_cache(maxsize=4)(waveforms.read)
     is_record = raw[_RECORD].notna()
     records = raw.loc[is_record, "source_file"].tolist()
-    cells = [raw[~is_record].drop(columns=_RECORD), _listed_in_manifest(campaign)]
-    sheets = [_parse_cells(part, campaign) for part in cells if len(part)]
+    cells = [part for part in (raw[~is_record].drop(columns=_RECORD), _listed_in_manifest(campaign)) if len(part)]
+    sheets = [columns.parse(pd.concat(cells, ignore_index=True), campaign)] if cells else []
     if records and not any(name in sheet.rows for sheet in sheets for name in _FILES):
         sheets.append(_on_their_own(records, campaign, reader))
     rows, reason = (pd.concat(parts, ignore_index=True) for parts in zip(*sheets, strict=True))
+    rows = rows.drop(columns=[rate.name for rate in RATES], errors="ignore")  # Only a record can state its rate.
+    rows, reason = temperatures.gathered(Parsed(_by_phase(rows), reason), campaign)
     if not rows.columns.intersection([*_FILES, *(q.name for q in campaign.schema.quantities)]).size:
         raise Refusal(
             f"{campaign.name} has no column for total_current_ma, resistive_current_ma, a section's temperature or "
             f"waveform_file. Name yours under `columns:` in {campaign.manifest_name}, as `total_current_ma: HEADER`."
         )
-    rows, reason = temperatures.gathered(Parsed(_by_phase(rows), reason))
     return _with_waveforms(Parsed(rows, reason), records, campaign, reader)
-
-
-def _parse_cells(cells: pd.DataFrame, campaign: Campaign) -> Parsed:
-    schema = campaign.schema
-    quantities = tuple(q for q in (*schema.quantities, *temperatures.PROBE_COLUMNS) if q not in RATES)
-    wider = replace(schema, quantities=quantities, texts=(*schema.texts, *_SHEET_TEXTS))
-    return columns.parse(cells, replace(campaign, schema=wider))
 
 
 def _listed_in_manifest(campaign: Campaign) -> pd.DataFrame:
@@ -124,7 +117,7 @@ def _by_phase(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
     rows, reason = parsed
-    named = rows.reindex(columns=[*tables.SOURCE, *(text.name for text in _SHEET_TEXTS)])
+    named = rows.reindex(columns=[*tables.SOURCE, *(text.name for text in SHEET_TEXTS)])
     named = named[named[list(_FILES)].notna().any(axis=1) & reason.isna()]
     found, faults, used, problems = {}, [], set(), []
     for index, cells in named.to_dict("index").items():
@@ -142,12 +135,12 @@ def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, read
         if acquisition.defects and not acquisition.traces and row["source_file"] in records:
             reason = reason.mask(reason.index == index, f"the record {acquisition.defects[0][1]}")
     if problems:
-        raise Refusal(*dict.fromkeys(problems))
+        raise Refusal(*problems)
     faults += [
         (name, "no sheet names this record") for name in records if (campaign.folder / name).resolve() not in used
     ]
 
-    rows = rows.drop(columns=[text.name for text in _SHEET_TEXTS], errors="ignore")
+    rows = rows.drop(columns=[text.name for text in SHEET_TEXTS], errors="ignore")
     rows = rows.join(pd.DataFrame.from_dict(found, orient="index")) if found else rows
     left_out = pd.DataFrame(dict.fromkeys(faults), columns=["source_file", "reason"], dtype="str")
     rows = pd.concat([rows, left_out[["source_file"]].assign(source_row=1, campaign=campaign.name)], ignore_index=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from data_contracts import units
 from data_contracts.arrester.manifest import Channel, Role
 from data_contracts.refusal import Refusal
 from data_contracts.waveforms import Damaged, Trace
@@ -144,12 +145,11 @@ def _on_one_time_base(first: Trace, second: Trace) -> tuple[Trace, Trace]:
 
 @cache
 def _factor(unit: str, ours: str) -> float | None:
-    """What turns `unit` into ours, if both are amperes or both volts. Recorders write `KV` and `kV` alike."""
-    prefixes = {"": 1, "k": 1e3, "K": 1e3, "m": 1e-3, "u": 1e-6, "U": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9}
-    unit = unit.strip()
-    if unit[-1:].upper() != ours[-1] or unit[:-1] not in prefixes:
-        return None
-    return prefixes[unit[:-1]] / prefixes[ours[:-1]]
+    """What turns `unit` into ours, if both are amperes or both volts."""
+    unit = units.spelled(unit) or unit
+    return (
+        float(units.converted(np.ones(1), unit, ours)[0]) if unit[-1:] == ours[-1] and units.fits(unit, ours) else None
+    )
 
 
 def _listed(traces: list[Trace]) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from data_contracts import intake
-from data_contracts.arrester.temperatures import MINUTE, POINT, SECTION, TEMPERATURE
+from data_contracts.arrester.temperatures import TEMPERATURE
 from data_contracts.families.arrester import DISTANCES, PHASE_ANGLE, RESISTIVE, TOTAL, VOLTAGE
 from data_contracts.manifest import Manifest
 from data_contracts.schema import Campaign, Quantity, Schema, Text
@@ -23,15 +23,15 @@ _QUANTITIES: dict[int, tuple[Quantity, ...]] = {
     ),
     2: _CURRENTS,
     3: _CURRENTS,
-    4: (SECTION, POINT, MINUTE, TEMPERATURE),
-    5: (SECTION, TEMPERATURE),
-    6: (SECTION, POINT, TEMPERATURE),
-    7: (SECTION, TEMPERATURE),
+    **dict.fromkeys((4, 5, 6, 7), (TEMPERATURE,)),
     # An energized column's capacitance alone draws more than the lower end.
-    8: (SECTION, POINT, Quantity("probe_current_ma", "mA", "Total current at a probe", (), possible=(0.1, 20))),
+    8: (Quantity("probe_current_ma", "mA", "Total current at a probe", (), possible=(0.1, 20)),),
     9: (VOLTAGE, *DISTANCES),
 }
+# Read as words, so that a row that has only its place counts as having no value.
+_PLACES = ("section", "point", "minute")
 _TEXTS = (
+    *(Text(name, "Where or when it was measured") for name in _PLACES),
     Text("clock", "The time of day"),
     Text("statistic", "Whether a section's highest or lowest temperature"),
     Text("discharge", "The kind of partial discharge that was found"),
@@ -41,7 +41,7 @@ _TEXTS = (
 @cache
 def table(number: int) -> intake.Intake:
     """The readings of one table, with the specimen as `equipment_id`, and the rows that the contract rejects."""
-    quantities = tuple(replace(quantity, is_required=True) for quantity in _QUANTITIES[number])
-    schema = Schema("arrester", quantities, _TEXTS, needs_time=False)
+    schema = Schema("arrester", _QUANTITIES[number], _TEXTS, needs_time=False)
     campaign = Campaign("reference", _FOLDER, Manifest(family="arrester", files=[f"table_{number}.csv"]), schema)
-    return intake.admit(intake.read(campaign), campaign)
+    taken = intake.admit(intake.read(campaign), campaign)
+    return replace(taken, readings=taken.readings.astype({name: int for name in _PLACES if name in taken.readings}))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data_contracts.schema import Parsed, Quantity
+from data_contracts.schema import Campaign, Parsed, Quantity
 
 MOST_SECTIONS = 8
 _POSSIBLE_C = (-60, 200)
@@ -32,9 +32,10 @@ TEMPERATURE = Quantity(
     typical_median=(-45, 65),
 )
 PROBE_COLUMNS = (SECTION, POINT, MINUTE, TEMPERATURE)
+_NAMES = [quantity.name for quantity in PROBE_COLUMNS]
 
 
-def gathered(parsed: Parsed) -> Parsed:
+def gathered(parsed: Parsed, campaign: Campaign) -> Parsed:
     """Replace the probes' rows by the first of each acquisition, with section means and the whole field.
 
     `temperature_field_c` runs from the top probe to the bottom one, with `temperature_instants` values for each.
@@ -42,43 +43,45 @@ def gathered(parsed: Parsed) -> Parsed:
     """
     rows, reason = parsed
     own = [name for name in rows if name.removesuffix("_text").removesuffix("_is_bound") in _NAMES]
-    if "section" not in rows or "temperature_c" not in rows:
-        return Parsed(rows.drop(columns=own), reason)
-    is_probe = rows["source_file"].isin(
-        rows.loc[rows["temperature_c"].notna() & rows["section"].notna(), "source_file"]
-    )
-    is_probe &= reason.isna() & (rows["section"].notna() | rows["temperature_c"].notna())
-    reason = reason.mask(
-        is_probe & ~rows["temperature_c"].between(*_POSSIBLE_C), "temperature_c is blank or impossible"
-    )
-    reason = reason.mask(is_probe & ~rows["section"].isin(range(1, MOST_SECTIONS + 1)), _NO_SECTION)
+    cells = rows.reindex(columns=_NAMES).astype(float)
+    has = cells[["section", "temperature_c"]].notna()
+    in_file = has.groupby(rows["source_file"]).transform("any")
+    for name in rows.loc[in_file["temperature_c"] & ~in_file["section"], "source_file"].unique():
+        campaign.notes.append(
+            f"{campaign.name}/{name}: a temperature without a section number was not read. "
+            + campaign.advice("`columns: {ambient_c: HEADER}` for the air's, or `section_1_c` for the housing's,")
+        )
+    is_probe = in_file.all(axis=1) & has.any(axis=1) & reason.isna()
+    is_placed = is_probe & cells["section"].isin(range(1, MOST_SECTIONS + 1))
+    is_sound = is_placed & cells["temperature_c"].between(*_POSSIBLE_C)
+    reason = reason.mask(is_probe & ~is_sound, "temperature_c is blank or impossible")
+    reason = reason.mask(is_probe & ~is_placed, f"section must be a whole number from 1 to {MOST_SECTIONS}")
 
-    probes = rows[is_probe & reason.isna()].reindex(columns=["equipment_id", "time", "source_file", *_NAMES])
     # An undated table is one acquisition for each arrester in it.
-    keys = [probes["equipment_id"], probes["time"], probes["source_file"].where(probes["time"].isna())]
-    cells = probes[_NAMES].fillna(0).to_numpy()
+    probes = rows.loc[is_placed, ["equipment_id", "time", "source_file"]]
+    probes["source_file"] = probes["source_file"].where(probes["time"].isna())
+    values = cells.fillna(0).assign(temperature_c=cells["temperature_c"].where(is_sound))[is_placed].to_numpy()
     summaries = {
-        probes.index[members[0]]: _summary(*cells[members].T)
-        for members in probes.groupby(probes.groupby(keys, dropna=False).ngroup()).indices.values()
+        probes.index[sound[0]]: _summary(*values[members].T)
+        for members in probes.groupby(probes.groupby(list(probes), dropna=False).ngroup()).indices.values()
+        if len(sound := members[~np.isnan(values[members, -1])])
     }
-    kept = rows.index.difference(probes.index.difference(list(summaries)))
+    kept = rows.index[~is_sound | rows.index.isin(list(summaries))]
     summary = pd.DataFrame.from_dict(summaries, orient="index")
     rows = rows.loc[kept].drop(columns=own)
     rows = rows.assign(**{name: summary[name].combine_first(rows.get(name, summary[name])) for name in summary})
     return Parsed(rows, reason[kept])
 
 
-_NAMES = [quantity.name for quantity in PROBE_COLUMNS]
-_NO_SECTION = f"section must be a whole number from 1 to {MOST_SECTIONS}"
-
-
 def _summary(section: np.ndarray, point: np.ndarray, minute: np.ndarray, celsius: np.ndarray) -> dict[str, object]:
+    """Of one acquisition. A probe without a value keeps its place in the column."""
+    counts_upward = point[section == section.min()].mean() > point[section == section.max()].mean()
+    places, place = np.unique(section * 1e6 + (-point if counts_upward else point), return_inverse=True)
+    section, place, minute, celsius = (column[~np.isnan(celsius)] for column in (section, place, minute, celsius))
     means: dict[str, object] = {}
     for number in np.unique(section):
         ours = section == number
         means[f"section_{number:.0f}_c"] = celsius[ours & (minute == minute[ours].max())].mean()
-    counts_upward = point[section == section.min()].mean() > point[section == section.max()].mean()
-    places, place = np.unique(section * 1e6 + (-point if counts_upward else point), return_inverse=True)
     instants, instant = np.unique(minute, return_inverse=True)
     if len(places) * len(instants) > _MOST_CELLS:
         return means

@@ -52,7 +52,6 @@ DISTANCES = tuple(
     )
     for sensor in (1, 2)
 )
-_SPELLINGS = ("{}", "{}.0", "#{}", "{}#", "section {}", "section #{}")
 
 SCHEMA = Schema(
     "arrester",
@@ -71,6 +70,7 @@ SCHEMA = Schema(
         VOLTAGE,
         AMBIENT,
         *temperatures.SECTIONS,
+        *temperatures.PROBE_COLUMNS,
         *DISTANCES,
         Quantity(
             "uhf_cable_lag_ns",
@@ -81,9 +81,12 @@ SCHEMA = Schema(
         ),
         *acquisitions.RATES,
     ),
-    texts=(Text("group", "Like arresters that stand together, such as three phases", ("bay", "peer group", "set")),),
+    texts=(
+        Text("group", "Like arresters that stand together, such as three phases", ("bay", "peer group", "set")),
+        *acquisitions.SHEET_TEXTS,
+    ),
     labels={
-        **{form.format(n): str(n) for form in _SPELLINGS for n in range(temperatures.MOST_SECTIONS + 1)},
+        **{form.format(n): str(n) for form in ("{}", "section {}") for n in range(temperatures.MOST_SECTIONS + 1)},
         **dict.fromkeys(("none", "normal", "healthy"), "0"),
     },
     needs_time=False,

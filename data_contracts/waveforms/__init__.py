@@ -8,7 +8,7 @@ from data_contracts.waveforms.trace import Damaged, Trace
 __all__ = ["SUFFIXES", "Damaged", "Trace", "is_waveform", "read"]
 
 _READERS = {".cfg": comtrade_files.read, ".cff": comtrade_files.read, ".trc": lecroy.read}
-SUFFIXES = (*_READERS, ".csv", ".txt")
+SUFFIXES = (*_READERS, ".csv", ".tsv", ".txt")
 MOST_BYTES = 200_000_000
 
 

@@ -114,6 +114,5 @@ def _by_specimen(readings: pd.DataFrame) -> pd.DataFrame:
 
 
 def _wide(readings: pd.DataFrame, index: list[str], columns: str, values: str) -> pd.DataFrame:
-    rows = readings.astype({name: int for name in ("section", "point") if name in index})
-    table = rows.pivot(index=index, columns=columns, values=values).rename_axis(columns=None)
+    table = readings.pivot(index=index, columns=columns, values=values).rename_axis(columns=None)
     return table.sort_index(ascending=[name != "point" for name in index] if len(index) > 1 else True)

@@ -43,7 +43,7 @@ def as_published(readings: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
     for row in first.to_dict("records"):
         waves = {"current": "current_wave_ma", "voltage": "voltage_wave_kv", "uhf": "uhf_1_wave_v"}
         cuts = {
-            source: _overlapping(samples, SHAPES[source][0])[:15]
+            source: overlapping(samples, SHAPES[source][0])[:15]
             for source, name in waves.items()
             if (samples := array(row.get(name))) is not None
         }
@@ -84,12 +84,12 @@ def _pulses(row: dict[str, Any], count: int) -> list[np.ndarray | None]:
     if row["uhf_rate_hz"] != _UHF_HZ:
         around = np.abs(samples - np.median(samples)).argmax() + np.arange(-1024, 1024) * row["uhf_rate_hz"] / _UHF_HZ
         samples = samples[np.rint(around[(around >= 0) & (around <= len(samples) - 1)]).astype(int)]
-    windows = _overlapping(samples - np.median(samples), SHAPES["uhf"][0])
+    windows = overlapping(samples - np.median(samples), SHAPES["uhf"][0])
     strongest = np.argsort(-windows.var(axis=1), kind="stable")
     return [windows[strongest[number % len(windows)]].astype(np.float32) for number in range(count)]
 
 
-def _overlapping(samples: np.ndarray, size: int) -> np.ndarray:
+def overlapping(samples: np.ndarray, size: int) -> np.ndarray:
     return sliding_window_view(np.pad(samples, (0, max(size - len(samples), 0))), size)[:: size // 2]
 
 

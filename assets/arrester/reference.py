@@ -20,55 +20,55 @@ def _measured(table: pd.DataFrame) -> pd.DataFrame:
 
 @family.paper_table(1)
 def section_dc_test() -> pd.DataFrame:
-    """DC test of one section, sound and with six blocks shorted. The printed "+5.6 times" is 5.67."""
+    """The authors' DC test of one section, sound and with six blocks shorted. Their "+5.6 times" is 5.67."""
     return _measured(arrester.measured.section_test(_readings(1)))
 
 
 @family.paper_table(2)
 def section_ac_test() -> pd.DataFrame:
-    """AC test of the same section at 128 kV."""
+    """The authors' AC test of the same section at 128 kV."""
     return _measured(arrester.measured.section_test(_readings(2)))
 
 
 @family.paper_table(3)
 def arrester_ac_test() -> pd.DataFrame:
-    """Currents of the whole arrester at 638 kV. Specimen 0 is healthy; specimen N has section N degraded."""
+    """The authors' currents of the whole arrester at 638 kV. Specimen 0 is healthy; in N, section N is degraded."""
     return _measured(arrester.measured.whole_arresters(_readings(3)))
 
 
 @family.paper_table(4)
 def healthy_warming() -> pd.DataFrame:
-    """Temperatures inside the healthy arrester after energization. The text claims rises of 1.5 to 3 K."""
+    """The authors' temperatures inside the healthy arrester after energization. Their text claims rises of 1.5 to 3 K."""
     return _measured(arrester.measured.warming(_readings(4)))
 
 
 @family.paper_table(5)
 def healthy_surface_warming() -> pd.DataFrame:
-    """Surface temperature of each section of the healthy arrester, at three times of day."""
+    """The authors' surface temperature of each section of the healthy arrester, from their first reading on."""
     return _measured(arrester.measured.surface_warming(_readings(5)))
 
 
 @family.paper_table(6)
 def internal_temperatures() -> pd.DataFrame:
-    """Temperatures inside the six specimens. The published statistics are the healthy one's; then the others'."""
+    """The authors' temperatures inside six specimens. Published statistics: the healthy one's; then the others'."""
     return _measured(arrester.measured.profiles(_readings(6), 6))
 
 
 @family.paper_table(7)
 def surface_temperatures() -> pd.DataFrame:
-    """The highest and lowest surface temperature of each section of the six specimens."""
+    """The authors' highest and lowest surface temperature of each section of the six specimens."""
     return _measured(arrester.measured.profiles(_readings(7), 7))
 
 
 @family.paper_table(8)
 def axial_currents() -> pd.DataFrame:
-    """Current along the column of the six specimens. The twelve blanks are readings that the contract rejected."""
+    """The authors' currents along six specimens. The twelve blanks are readings that the contract rejected."""
     return _measured(arrester.measured.profiles(_readings(8), 8))
 
 
 @family.paper_table(9)
 def discharges() -> pd.DataFrame:
-    """Discharges found by two UHF sensors. By distance C4 should lead; the paper saw C2 lead by 3 ns."""
+    """Discharges that the authors found with two UHF sensors. By distance C4 should lead; they saw C2 lead by 3 ns."""
     return _measured(arrester.measured.discharges(_readings(9)))
 
 

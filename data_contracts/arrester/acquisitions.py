@@ -36,9 +36,10 @@ SHEET_TEXTS = (
     Text("voltage_channel", "The voltage's channel"),
     Text("phase", "The phase, where one name covers a set of three", ("pole",)),
 )
-RATES = (
+OF_RECORDS = (
     Quantity("current_rate_hz", "Hz", "Sampling rate of `current_wave_ma` and `voltage_wave_kv`", (), (0, 1e13)),
     Quantity("uhf_rate_hz", "Hz", "Sampling rate of `uhf_1_wave_v` and `uhf_2_wave_v`", (), (0, 1e13)),
+    Quantity("defects", "dimensionless", "How many faults `defect` names; with any, the row is kept", (), (0, 100)),
 )
 _PHASE = r"(?i)(?:phase )?(?:[ABCRSTUVWY]|L?[123]|red|yellow|blue)"
 _RECORD = "is_record"
@@ -72,7 +73,7 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     if records and not any(name in sheet.rows for sheet in sheets for name in _FILES):
         sheets.append(_on_their_own(records, campaign, reader))
     rows, reason = (pd.concat(parts, ignore_index=True) for parts in zip(*sheets, strict=True))
-    rows = rows.drop(columns=[rate.name for rate in RATES], errors="ignore")  # Only a record can state its rate.
+    rows = rows.drop(columns=[quantity.name for quantity in OF_RECORDS], errors="ignore")
     rows, reason = temperatures.gathered(Parsed(_by_phase(rows), reason), campaign)
     if not rows.columns.intersection([*_FILES, *(q.name for q in campaign.schema.quantities)]).size:
         raise Refusal(
@@ -142,7 +143,7 @@ def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, read
 
     rows = rows.drop(columns=[text.name for text in SHEET_TEXTS], errors="ignore")
     rows = rows.join(pd.DataFrame.from_dict(found, orient="index")) if found else rows
-    left_out = pd.DataFrame(dict.fromkeys(faults), columns=["source_file", "reason"], dtype="str")
+    left_out = pd.DataFrame([*dict.fromkeys(faults)], columns=["source_file", "reason"], dtype="str")
     rows = pd.concat([rows, left_out[["source_file"]].assign(source_row=1, campaign=campaign.name)], ignore_index=True)
     return Parsed(rows, pd.concat([reason, left_out["reason"]], ignore_index=True))
 

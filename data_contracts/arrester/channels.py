@@ -63,7 +63,8 @@ class Acquisition:
         self._align("uhf_1", "uhf_2")
         waves = {WAVES[role]: trace.values.astype(np.float32) for role, trace in self.traces.items()}
         told = "; ".join(f"{file} {defect}" for file, defect in self.defects)
-        return rates | waves | ({"defect": told} if told else {})
+        files = {"current_file": self.files["current"]} if "current" in self.files else {}
+        return rates | waves | files | ({"defect": told, "defects": float(len(self.defects))} if told else {})
 
     def _playing(self, role: Role, traces: list[Trace], roles: list[Role], place: str) -> Trace | None:
         is_uhf = role.startswith("uhf")
@@ -103,7 +104,7 @@ class Acquisition:
         if np.isinf(trace.values).any():
             self._drop(role, f"is clipped: the {role} runs off the screen")
         elif np.isnan(trace.values).any():
-            self._drop(role, f"lacks {np.isnan(trace.values).sum():,} samples of the {role}")
+            self._drop(role, f"lacks {np.isnan(trace.values).sum():,} of the {role}'s samples")
         elif trace.segments > 1 and not is_uhf:
             self._drop(role, f"holds the {role} in {trace.segments} separate sweeps; save one")
         elif role == "current" and trace.values.std() > _LARGEST_LEAKAGE_MA:

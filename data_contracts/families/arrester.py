@@ -79,7 +79,7 @@ SCHEMA = Schema(
             ("uhf cable lag", "cable lag"),
             possible=(-1000, 1000),
         ),
-        *acquisitions.RATES,
+        *acquisitions.OF_RECORDS,
     ),
     texts=(
         Text("group", "Like arresters that stand together, such as three phases", ("bay", "peer group", "set")),

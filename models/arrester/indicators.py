@@ -60,12 +60,12 @@ def _from_waveforms(row: dict[str, Any]) -> dict[str, Any]:
         try:
             found |= leakage.measure(current, array(row.get("voltage_wave_kv")), row["current_rate_hz"])._asdict()
         except Unusable as why:
-            defects.append(str(why))
+            defects.append(f"in {row['current_file']}, {why}")
         angle = found.get("phase_angle_deg", np.nan)
         if angle < 0 or angle > 90:
             defects.append(
-                f"the current leads the voltage by {angle:.1f}°, not by 0-90°, so a probe is reversed, "
-                "on another phase, or picks up its neighbours"
+                f"in {row['current_file']}, the current leads the voltage by {angle:.1f}°, not by 0-90°, "
+                "so a probe is reversed, on another phase, or picks up its neighbours"
             )
             found |= dict.fromkeys(_RESISTIVE, np.nan) | {"phase_angle_deg": np.nan, "zero_crossing_s": np.nan}
     if (first := array(row.get("uhf_1_wave_v"))) is not None:

@@ -45,7 +45,8 @@ def warming(readings: pd.DataFrame) -> pd.DataFrame:
 def surface_warming(readings: pd.DataFrame) -> pd.DataFrame:
     """Table 5: a row for each section, with its rise."""
     table = _wide(readings, ["section"], "clock", "temperature_c")
-    table = table.rename(columns=lambda clock: f"at_{clock.replace(':', '')}_c")
+    clock = pd.to_timedelta(table.columns + ":00")
+    table.columns = [f"minute_{minute}_c" for minute in (clock - clock[0]) // pd.Timedelta(minutes=1)]
     rise = (table.iloc[:, -1] - table.iloc[:, 0]).round(6)
     return table.assign(rise_k=rise, published_rise_k=published.SURFACE_RISES_K).reset_index()
 

@@ -42,8 +42,8 @@ def scored(calls: pd.DataFrame) -> dict[str, float]:
     _, low, high = metrics.wilson_interval(scores["accuracy"], calls["equipment_id"].nunique())
     shares = {
         "accuracy_pct": scores["accuracy"],
-        "accuracy_low": low,
-        "accuracy_high": high,
+        "accuracy_pct_low": low,
+        "accuracy_pct_high": high,
         "macro_f1_pct": scores["f1"],
     }
     return {name: 100 * float(np.clip(share, 0, 1)) for name, share in shares.items()}
@@ -56,7 +56,7 @@ def first_run(calls: pd.DataFrame, part: str = "test") -> pd.DataFrame:
 
 def noise(scores: pd.DataFrame) -> pd.DataFrame:
     """Table 10."""
-    table = scores[["scenario", "accuracy_pct", "accuracy_low", "accuracy_high", "macro_f1_pct"]]
+    table = scores[["scenario", "accuracy_pct", "accuracy_pct_low", "accuracy_pct_high", "macro_f1_pct"]]
     return _beside(table, "scenario", published.NOISE, _PUBLISHED).rename(columns={"scenario": "snr"})
 
 
@@ -114,7 +114,7 @@ def comparison(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.Data
     fusion, rows = calls["sparrow"], []
     for model in [model for model in NAMES if model in calls]:
         lead = metrics.mean_interval(100 * (_is_right(fusion) - _is_right(calls[model])), fusion["equipment_id"])
-        leads = dict(zip(("fusion_lead_pct", "fusion_lead_low", "fusion_lead_high"), lead, strict=True))
+        leads = dict(zip(("fusion_lead_pct", "fusion_lead_pct_low", "fusion_lead_pct_high"), lead, strict=True))
         rows.append({"model": model, **scored(calls[model]), **(leads if model != "sparrow" else {})})
     table = _beside(pd.DataFrame(rows), "model", published.MODELS, _PUBLISHED)
     chance = 100 * fusion["label"].value_counts(normalize=True).max()
@@ -123,7 +123,7 @@ def comparison(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.Data
 
 def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
     """Table 15."""
-    rows, shown = [], ["accuracy_pct", "accuracy_sd", "macro_f1_pct", "macro_f1_sd"]
+    rows, shown = [], ["accuracy_pct", "accuracy_pct_sd", "macro_f1_pct", "macro_f1_pct_sd"]
     for model in published.REPEATS:
         runs = search_calls[(search_calls["model"] == model) & (search_calls["part"] == "test")].groupby("seed")
         scores = pd.DataFrame(scored(calls) for _, calls in runs)[["accuracy_pct", "macro_f1_pct"]].agg(["mean", "std"])

@@ -50,7 +50,7 @@ def test_the_manifest_can_list_acquisitions_and_state_probes(field, waves):
         "divider.csv": pd.DataFrame({"Time": rows["time_s"], "Ampl (V)": rows["voltage_kv"] / 1000})[7:],
     }
     listed = [{"equipment_id": "A", "time": NOON, "current_file": "shunt.csv", "voltage_file": "divider.csv"}]
-    with pytest.raises(Refusal, match=r"shunt\.csv holds 'Ampl'.*`channels:`"):
+    with pytest.raises(Refusal, match=r"shunt\.csv: the current is 'Ampl' \(V.*`channels:`"):
         field.intake(files, acquisitions=listed)
     probes = {"current": {"source": "Ampl", "scale": -10, "unit": "mA"}, "voltage": {"scale": 1000, "unit": "kV"}}
     found = measured(field.intake(files, acquisitions=listed, channels=probes)).iloc[0]
@@ -81,10 +81,10 @@ def test_without_a_sheet_each_record_is_an_arrester_dated_by_its_clock(field, wa
         (lambda rows: rows.assign(current_ma=rows["current_ma"].clip(-2.3, 2.3)), "a.csv is clipped"),
         (lambda rows: rows.assign(voltage_kv=rows["voltage_kv"].clip(-850, 850)), "a.csv is clipped"),
         (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index == 9, 9.9e37)), "a.csv is clipped"),
-        (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index == 9)), "a.csv lacks 1 sample"),
+        (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index == 9)), "a.csv lacks 1 of"),
         (lambda rows: rows.assign(current_ma=-rows["current_ma"]), "a probe is reversed"),
         (lambda rows: rows.assign(current_ma=1e6 * rows["current_ma"]), "no leakage current"),
-        (lambda rows: rows[:300], "a.csv lasts 15 ms"),
+        (lambda rows: rows[:300], "in a.csv, the current record lasts 15 ms"),
     ],
 )
 def test_a_spoilt_record_is_flagged_and_gives_no_resistive_current(field, waves, spoil, told):
@@ -97,6 +97,7 @@ def test_an_acquisition_whose_only_record_is_truncated_stays_in_sight(field, wav
     sheet = SHEET + "B,2026-03-01,b.cff\n"
     taken = field.intake({"a.csv": waves(), "b.cff": comtrade(waves())[:-99], "sheet.csv": sheet})
     assert measured(taken).set_index("equipment_id")["defect"]["B"].startswith("b.cff is truncated")
+    assert taken.rejected["source_file"].tolist() == ["b.cff"]
 
 
 def test_a_record_that_no_sheet_names_is_rejected_and_a_missing_one_refused(field, waves):

@@ -38,7 +38,7 @@ def arrester_ac_test() -> pd.DataFrame:
 
 @family.paper_table(4)
 def healthy_warming() -> pd.DataFrame:
-    """The authors' temperatures inside the healthy arrester after energization. Their text claims rises of 1.5 to 3 K."""
+    """The authors' temperatures inside the healthy arrester as it warms. Their text claims rises of 1.5 to 3 K."""
     return _measured(arrester.measured.warming(_readings(4)))
 
 

@@ -14,7 +14,7 @@ from data_contracts.arrester import temperatures
 from data_contracts.arrester.channels import Acquisition
 from data_contracts.arrester.manifest import ArresterManifest, Channel, Role
 from data_contracts.manifest import MANIFEST
-from data_contracts.refusal import Refusal
+from data_contracts.refusal import Problems, Refusal
 from data_contracts.schema import Campaign, Parsed, Quantity, Text
 from data_contracts.waveforms import Damaged, Trace
 
@@ -120,7 +120,7 @@ def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, read
     rows, reason = parsed
     named = rows.reindex(columns=[*tables.SOURCE, *(text.name for text in SHEET_TEXTS)])
     named = named[named[list(_FILES)].notna().any(axis=1) & reason.isna()]
-    found, faults, used, problems = {}, [], set(), []
+    found, faults, used, problems = {}, [], set(), Problems()
     for index, cells in named.to_dict("index").items():
         row = {key: cell for key, cell in cells.items() if pd.notna(cell)}
         try:
@@ -135,8 +135,7 @@ def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, read
         faults += [(file, f"the record {defect}") for file, defect in acquisition.defects if file != row["source_file"]]
         if acquisition.defects and not acquisition.traces and row["source_file"] in records:
             reason = reason.mask(reason.index == index, f"the record {acquisition.defects[0][1]}")
-    if problems:
-        raise Refusal(*problems)
+    problems.refuse()
     faults += [
         (name, "no sheet names this record") for name in records if (campaign.folder / name).resolve() not in used
     ]

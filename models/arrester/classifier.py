@@ -59,7 +59,7 @@ class Scaling:
 
     @classmethod
     def learned(cls, train: pd.DataFrame, sources: Sequence[str], is_literal: bool = False) -> "Scaling":
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for source in sources:
             values = _reduced(train, source, is_literal)
             mean = values.mean(axis=0)

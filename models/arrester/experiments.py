@@ -30,7 +30,8 @@ _MORE_EPOCHS = 3
 def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
     """For each seed a new split, the sparrows and the manual recipe; for the first, random search and TPE too."""
     rows, kind = specimens.labelled(windows)
-    budget, trials, calls, tables = BUDGETS[profile], [], [], {}
+    budget, trials, calls = BUDGETS[profile], [], []
+    tables: dict[str, pd.DataFrame] = {}
     for run in range(seed + 1, seed + 1 + budget.seeds):
         parts = specimens.by_arrester(rows, run)
         lesson = Lesson(parts, kind.sources, budget.epoch_share)

@@ -56,7 +56,7 @@ def confusions(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> Figu
     figure, panels = plotting.panels(len(matrices) // 2, 2, height=3.7)
     for panel, ((protocol, part), counts) in zip(panels, matrices.items(), strict=True):
         plotting.draw_confusion(panel, counts, f"{part.capitalize()}: {protocol}")
-        panel.title.set_size(10)
+        panel.title.set_fontsize(10)
     return figure
 
 

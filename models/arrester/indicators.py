@@ -69,7 +69,7 @@ def _from_waveforms(row: dict[str, Any]) -> dict[str, Any]:
             )
             found |= dict.fromkeys(_RESISTIVE, np.nan) | {"phase_angle_deg": np.nan, "zero_crossing_s": np.nan}
     if (first := array(row.get("uhf_1_wave_v"))) is not None:
-        geometry = [row.get(f"uhf_{sensor}_distance_m", np.nan) for sensor in (1, 2)]
-        expected_ns = discharges.expected_lag_ns(*geometry, np.nan_to_num(row.get("uhf_cable_lag_ns", 0)))
+        first_m, second_m = (row.get(f"uhf_{sensor}_distance_m", np.nan) for sensor in (1, 2))
+        expected_ns = discharges.expected_lag_ns(first_m, second_m, np.nan_to_num(row.get("uhf_cable_lag_ns", 0)))
         found |= discharges.accept(first, array(row.get("uhf_2_wave_v")), row["uhf_rate_hz"], expected_ns)._asdict()
     return found | {"defect": "; ".join(defects) or None}

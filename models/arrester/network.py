@@ -37,7 +37,7 @@ class CnnLstm(nn.Module):
         blank = self._blank()
         fused = self._fused(blank)
         state = self.lstm(fused)[0][:, -1]
-        rows = [
+        rows: list[tuple[str, Tensor | None, str, Tensor, nn.Module]] = [
             (source, blank[source], _told(branch), self._features(source, blank), branch)
             for source, branch in self.branches.items()
         ]

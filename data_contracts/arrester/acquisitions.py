@@ -52,7 +52,7 @@ def read(campaign: Campaign) -> pd.DataFrame:
     """The cells of the campaign's tables, and a row that lists each of its waveform files."""
     records = [path for path in campaign.files(waveforms.SUFFIXES) if waveforms.is_waveform(path)]
     others = sorted(set(campaign.files(tables.SUFFIXES)).difference(records))
-    sheets = [_name(path, campaign) for path in others if not tables._is_prose(path, campaign)]
+    sheets = [_name(path, campaign) for path in others if not tables.is_prose(path, campaign)]
     if not sheets and not records and not _manifest(campaign).acquisitions:
         kinds = ", ".join(dict.fromkeys([*tables.SUFFIXES, *waveforms.SUFFIXES]))
         raise Refusal(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")

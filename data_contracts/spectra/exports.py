@@ -30,7 +30,7 @@ def from_text(text: str, campaign: Campaign, place: str) -> list[Scan]:
         text = re.sub(r"(?<=\S) +", "\t", text)
     if scans := _plain(text):
         return scans
-    with tables._blaming(place):
+    with tables.blaming(place):
         rows = delimited.rows(text)
     return from_cells(rows, campaign, place)
 

@@ -42,7 +42,7 @@ def read(path: Path, campaign: Campaign) -> list[Scan]:
 
 
 def _from_workbook(path: Path, campaign: Campaign, place: str) -> list[Scan]:
-    with tables._blaming(place):
+    with tables.blaming(place):
         sheets = dict(workbooks.sheets(path, place, campaign.manifest.sheets))
     found = {}
     for sheet, table in sheets.items():

@@ -84,6 +84,21 @@ class Step:
             return False
         return is_stamped and all(lake.parts(key) == sorted(parts) for key in self._tables)
 
+    def refresh(self, workspace: Workspace) -> None:
+        """Make and write each part, unless the run may reuse it."""
+        lake = workspace.home.lake
+        parts = self._parts(workspace, Published(lake, self.family, workspace.now))
+        # Before anything is written: a campaign that moves to another part must never be in two at once.
+        home_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
+        for key in self._tables:
+            held = {
+                part: tag.facts.get("cohort", "").split("/") for part, tag in lake.tags(key).items() if part in parts
+            }
+            lake.keep_only(key, [part for part in held if all(home_of.get(c, part) == part for c in held[part])])
+        for part, inputs in parts.items():
+            if not (workspace.reuse and self._is_stamped(part, inputs)):
+                self._write(part, inputs)
+
     @cached_property
     def asset(self) -> dg.AssetsDefinition:
         """The step as Dagster knows it."""
@@ -106,7 +121,7 @@ class Step:
                 # A night holds the cores already, and where there is a GPU the pool makes training take turns.
                 waits = self.trains and not workspace.reuse and not home.settings().gpu
                 with home.lock(CORES) if waits else nullcontext(), home.lock(f"{self.family}.{self.name}"):
-                    self._refresh(workspace)
+                    self.refresh(workspace)
                     results = [_result(home.lake, key) for key in self.keys]
             except Refusal as refusal:
                 raise dg.Failure(str(refusal)) from None
@@ -129,20 +144,6 @@ class Step:
     def _is_stamped(self, part: str, inputs: Inputs) -> bool:
         lake, stamp = inputs.workspace.home.lake, self._stamp(inputs)
         return all((tag := lake.tag(key, part)) and tag.stamp == stamp for key in self._tables)
-
-    def _refresh(self, workspace: Workspace) -> None:
-        lake = workspace.home.lake
-        parts = self._parts(workspace, Published(lake, self.family, workspace.now))
-        # Before anything is written: a campaign that moves to another part must never be in two at once.
-        home_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
-        for key in self._tables:
-            held = {
-                part: tag.facts.get("cohort", "").split("/") for part, tag in lake.tags(key).items() if part in parts
-            }
-            lake.keep_only(key, [part for part in held if all(home_of.get(c, part) == part for c in held[part])])
-        for part, inputs in parts.items():
-            if not (workspace.reuse and self._is_stamped(part, inputs)):
-                self._write(part, inputs)
 
     def _write(self, part: str, inputs: Inputs) -> None:
         """Inputs may change under a step. It then starts over, once; a result that is still in doubt gets no stamp."""

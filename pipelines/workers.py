@@ -92,6 +92,7 @@ def _start(threads: int, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The progress bars of several workers would garble the terminal.
     sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a sudden end would leak.
     threading.Thread(target=watch, daemon=True).start()
 
 

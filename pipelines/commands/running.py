@@ -13,7 +13,6 @@ from pipelines import campaigns
 from pipelines.commands import summary, tell
 from pipelines.instance import open_instance
 from pipelines.night import Night, Plan
-from resources import demo as simulated
 from resources.home import Home
 from resources.workspace import Workspace
 
@@ -43,6 +42,8 @@ def run(
 
 def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:
     """Write simulated campaigns that end now, then run everything on them."""
+    from resources import demo as simulated  # It brings SciPy, which a night may not need.
+
     now, plan = pd.Timestamp.now("UTC"), Plan(_chosen(families), studies=True, reports_early=True)
     tell(f"Simulating a fleet in {folder}")
     simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in plan.families})

@@ -1,78 +1,95 @@
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pytest
+import yaml
 
-from models.top_oil import simulator
+from pipelines import instance
 from pipelines.definitions import defs
-
-TIME = pd.date_range("2026-01-01", periods=800, freq="h", tz="UTC")
-UNIT = simulator.transformer(TIME, np.random.default_rng(2)).assign(equipment_id="007")
-AS_OF = ("--as-of", TIME[-1].isoformat())
+from resources.home import Home
 
 
-@pytest.fixture(scope="module")
-def owner(module_user):
-    module_user.campaign("early", {"a.csv": UNIT[:500]}, family="top_oil")
-    module_user.campaign("late", {"b.csv": UNIT[490:]}, family="top_oil")
-    module_user.run(*AS_OF)
-    return module_user
+def written(user):
+    return {path.relative_to(user.home).as_posix(): path.stat().st_mtime_ns for path in user.home.glob("lake/*/*/*")}
 
 
-@pytest.fixture
-def heir(owner, user):
-    shutil.copytree(owner.home, user.home)
-    return user
-
-
-def test_readings_become_forecasts_and_a_report(owner):
+def test_readings_become_forecasts_and_a_report(owner, unit):
     assert owner.sql("SELECT horizon_h FROM top_oil.forecasts")["horizon_h"].tolist() == list(range(1, 25))
     assert owner.sql("SELECT equipment_id, status FROM fleet.health").to_numpy().tolist() == [["007", "normal"]]
     assert "007" in (owner.home / "reports" / "fleet.csv").read_text()
+    assert len(owner.sql("FROM top_oil.assessments")) == len(unit), "a reading that two campaigns hold counts once"
+    assert owner.sql("SELECT max(history_h) AS h FROM top_oil.windows")["h"][0] == 800, "one history spans both"
 
 
-def test_a_history_continues_across_campaigns_and_repeats_count_once(owner):
-    assert owner.sql("SELECT max(history_h) AS h FROM top_oil.windows")["h"][0] == 800
-    assert len(owner.sql("FROM top_oil.assessments")) == len(UNIT)
+def test_a_second_run_launches_only_the_report_and_changes_no_verdict(owner, as_of):
+    before, verdicts = written(owner), owner.sql("FROM fleet.health")
+    with instance.open_instance(Home(owner.home)) as records:
+        runs = records.get_runs_count()
+        owner.run(*as_of)
+        assert records.get_runs_count() == runs + 1
+    assert {path.split("/")[1] for path, time in written(owner).items() if time != before.get(path)} == {"fleet"}
+    pd.testing.assert_frame_equal(owner.sql("FROM fleet.health"), verdicts)
 
 
-def test_a_second_run_reads_and_trains_nothing(heir):
-    before = {path: path.stat().st_mtime_ns for path in heir.home.glob("lake/top_oil/*/*")}
-    heir.run(*AS_OF)
-    assert {path: path.stat().st_mtime_ns for path in heir.home.glob("lake/top_oil/*/*")} == before
+def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_training_fails(owner, unit, monkeypatch):
+    before, day = written(owner), unit[-24:]
+    owner.campaign("late", {"c.csv": day.assign(time=day["time"] + pd.Timedelta(days=1))}, family="top_oil")
+    monkeypatch.setattr("resources.registry.Registry.add", lambda *_, **__: os.close(-1))
+    outcome = owner.call("run", "--profile", "smoke")
+    assert outcome.status == 1
+    assert "top_oil/candidate failed: OSError" in outcome.err
+    assert "Traceback" not in outcome.err
+    reread = [path for path, time in written(owner).items() if "/raw/" in path and time != before[path]]
+    assert reread == ["lake/top_oil/raw/late.parquet"]
+    assert len(owner.sql("FROM top_oil.assessments")) == len(unit) + 24
 
 
-def test_refused_campaigns_hold_up_nothing_and_lose_nothing(heir):
-    heir.campaign("late", {"b.csv": UNIT[490:].drop(columns="top_oil_c")}, family="top_oil")
-    heir.campaign("kelvin", {"k.csv": UNIT.assign(top_oil_c=UNIT["top_oil_c"] + 273)}, family="top_oil")
-    heir.campaign("empty", {"e.csv": UNIT[:0]}, family="top_oil")
-    heir.campaign("sound", {"s.csv": UNIT[-50:].assign(equipment_id="T2")}, family="top_oil")
-    outcome = heir.call("run", "--no-train", *AS_OF)
+def test_refused_campaigns_hold_up_nothing_and_lose_nothing(owner, unit, as_of):
+    owner.campaign("late", {"b.csv": unit[490:].drop(columns="top_oil_c")}, family="top_oil")
+    owner.campaign("kelvin", {"k.csv": unit.assign(top_oil_c=unit["top_oil_c"] + 273)}, family="top_oil")
+    owner.campaign("empty", {"e.csv": unit[:0]}, family="top_oil")
+    owner.campaign("sound", {"s.csv": unit[-50:].assign(equipment_id="T2")}, family="top_oil")
+    outcome = owner.call("run", "--no-train", *as_of)
     assert outcome.status == 1
     for words in ("late/b.csv", "top_oil_c", "kelvin/k.csv", "unit", "empty/e.csv", "no rows"):
         assert words in outcome.err
     assert "Traceback" not in outcome.err
-    counts = heir.sql("SELECT equipment_id, count(*) AS n FROM top_oil.assessments GROUP BY 1 ORDER BY 1")
-    assert counts.to_numpy().tolist() == [["007", len(UNIT)], ["T2", 50]]
+    counts = owner.sql("SELECT equipment_id, count(*) AS n FROM top_oil.assessments GROUP BY 1 ORDER BY 1")
+    assert counts.to_numpy().tolist() == [["007", len(unit)], ["T2", 50]]
 
 
-def test_withdrawn_campaigns_leave_the_results(heir):
+def test_withdrawn_campaigns_leave_the_results(owner):
     for name in ("early", "late"):
-        shutil.rmtree(heir.home / "campaigns" / name)
-    heir.run()
-    assert heir.sql("FROM fleet.health").empty
+        shutil.rmtree(owner.home / "campaigns" / name)
+    owner.run()
+    assert owner.sql("FROM fleet.health").empty
+    assert "withdrawn" in owner.sql("FROM top_oil.model")["reason"][0]
 
 
-def test_as_of_hides_later_readings(heir):
-    heir.run("--no-train", "--as-of", TIME[600].isoformat())
-    assert pd.Timestamp(heir.sql("SELECT max(origin) AS t FROM top_oil.forecasts")["t"][0]) == TIME[600]
+def test_as_of_hides_later_readings_and_the_model_that_knows_them(owner, unit):
+    owner.run("--no-train", "--as-of", unit["time"][600].isoformat())
+    assert pd.Timestamp(owner.sql("SELECT max(origin) AS t FROM top_oil.forecasts")["t"][0]) == unit["time"][600]
+    assert owner.sql("SELECT served_version, 1 FROM top_oil.model")["served_version"].isna().all()
+
+
+def test_a_selection_remakes_its_assets_alone(owner, as_of):
+    before = written(owner)
+    owner.run("--select", "top_oil/verdicts", *as_of)
+    assert [path for path, time in written(owner).items() if time != before[path]] == [
+        "lake/top_oil/verdicts/all.parquet"
+    ]
+    assert "selects no asset" in owner.call("run", "--select", "top_oil/verdict").err
 
 
 def test_every_asset_has_a_description():
     assert [spec.key for spec in defs.resolve_all_asset_specs() if not spec.description] == []
+
+
+def test_plain_dagster_dev_is_configured_as_a_home_is():
+    assert yaml.safe_load((Path(__file__).parents[2] / "dagster.yaml").read_text()) == instance.CONFIG
 
 
 def test_loading_the_definitions_imports_nothing_heavy():

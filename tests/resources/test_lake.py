@@ -1,9 +1,9 @@
 import pandas as pd
-import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from resources import sql
-from resources.atomic import aside
-from resources.lake import Lake, Tag
+from resources.lake import Lake, Tag, content_digest
 
 
 def test_parts_with_different_columns_read_as_one_table(tmp_path):
@@ -14,10 +14,8 @@ def test_parts_with_different_columns_read_as_one_table(tmp_path):
     assert sql.connect(lake.root).sql("SELECT a, b FROM f.t ORDER BY a").fetchall() == [(1, None), (2, "x")]
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
-    target = tmp_path / "file"
-    target.write_text("old")
-    with pytest.raises(OSError, match="full"), aside(target) as draft:
-        draft.write_text("ne")
-        raise OSError("disk full")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+@given(st.lists(st.tuples(st.none() | st.floats(), st.none() | st.text("ab", max_size=2)), min_size=2, max_size=20))
+def test_a_digest_follows_the_rows_and_not_where_they_came_from(rows):
+    table = pd.DataFrame(rows, columns=["x", "name"]).astype({"x": "float64", "name": "str"})
+    alone = pd.DataFrame(rows[1:], columns=table.columns).astype(table.dtypes)
+    assert content_digest(table[1:]) == content_digest(alone) != content_digest(table)

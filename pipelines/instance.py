@@ -78,4 +78,6 @@ def _storage(settings: Settings) -> dict[str, Any]:
         return {}
     if not all(map(importlib.util.find_spec, ("dagster_dask", "dagster_postgres"))):
         raise Refusal(f"`cluster` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
-    return {"storage": {"postgres": {"postgres_url": settings.cluster.postgres}}}
+    # SQLAlchemy would choose a driver other than the one that Dagster installs.
+    url = f"postgresql+psycopg2://{settings.cluster.postgres.partition('://')[2]}"
+    return {"storage": {"postgres": {"postgres_url": url}}}

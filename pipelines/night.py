@@ -14,7 +14,7 @@ import filelock
 from assets.families import FAMILIES
 from assets.step import CORES
 from data_contracts.refusal import Refusal
-from pipelines import campaigns, graph, instance, notices, tasks, workers
+from pipelines import campaigns, cluster, graph, instance, notices, tasks, workers
 from pipelines.launcher import Launcher
 from pipelines.workers import Task
 from resources import atomic
@@ -52,6 +52,8 @@ class Night:
         for name, family in FAMILIES.items():
             settings.limits_of(name, family.limits)
         post = notices.Post(home)
+        if settings.cluster:
+            cluster.check(settings.cluster)
         with self._turn():
             atomic.sweep(home.root)
             instance.bury_dead_runs(self.records, home)
@@ -72,6 +74,8 @@ class Night:
             keys = set()
         if not keys:
             raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
+        if addresses := home.settings().cluster:
+            cluster.check(addresses)
         instance.bury_dead_runs(self.records, home)
         campaigns.withdraw(home)
         launcher, failures = Launcher.of(self.workspace, self.records), []

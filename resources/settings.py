@@ -39,7 +39,7 @@ class Cluster(BaseModel, frozen=True, extra="forbid"):
     """The addresses of a running Dask scheduler, and of the PostgreSQL database for Dagster's own records."""
 
     dask: str
-    postgres: str = Field(pattern=r"^postgresql(\+\w+)?://")
+    postgres: str = Field(pattern=r"^postgres(ql)?://")
 
 
 def _has_gpu() -> bool:

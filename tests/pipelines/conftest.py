@@ -1,20 +1,17 @@
 import os
 import shutil
-import signal
-import subprocess
 import sys
-import time
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.operations import started
 from models.top_oil import simulator
 
 CHECKOUT = Path(__file__).parents[2]
-PATIENCE_S = 300
 
 
 @pytest.fixture(scope="session")
@@ -45,35 +42,14 @@ def owner(user, unit, as_of, tmp_path_factory):
 @pytest.fixture
 def start(tmp_path):
     """Starts a program in a folder that has a `models.py` and an `assets/` of its own; ends it after the test."""
-    folder, started = tmp_path / "my work", []
+    folder = tmp_path / "my work"
     (folder / "assets").mkdir(parents=True)
     for name in ("models.py", "assets/__init__.py"):
         (folder / name).write_text("raise SystemExit('The wrong module was imported.')")
 
-    def start(program, *arguments, **options):
-        command = [Path(sys.executable).with_name(program), *map(str, arguments)]
-        options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(CHECKOUT)}} | options
-        started.append(subprocess.Popen(command, start_new_session=True, **options))
-        return started[-1]
+    def start(program, *arguments, env=(), **options):
+        options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(CHECKOUT)} | dict(env)} | options
+        return stack.enter_context(started(Path(sys.executable).parent / program, *arguments, **options))
 
-    yield start
-    for process in started:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-
-
-@pytest.fixture
-def until():
-    """Waits until a function gives something true, and gives that. A refused connection counts as not yet."""
-
-    def until(question, every_s=0.5):
-        deadline = time.monotonic() + PATIENCE_S
-        while time.monotonic() < deadline:
-            with suppress(OSError):
-                if answer := question():
-                    return answer
-            time.sleep(every_s)
-        pytest.fail(f"Still waiting at line {question.__code__.co_firstlineno} after {PATIENCE_S} s.")
-
-    return until
+    with ExitStack() as stack:
+        yield start

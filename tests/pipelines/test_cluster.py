@@ -1,0 +1,70 @@
+"""A real Dask scheduler, two worker processes and a real PostgreSQL, all on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from distributed import Client
+
+from benchmarks.operations import until
+from pipelines.instance import open_instance
+from resources.home import Home
+
+
+@pytest.fixture
+def postgres(free_port):
+    initdb = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
+    if not initdb:
+        pytest.skip("PostgreSQL's server is not installed")
+    control = Path(initdb).resolve().with_name("pg_ctl")
+    with tempfile.TemporaryDirectory() as folder:
+        account = {"cwd": folder, "check": True}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(folder, "postgres")
+            account["user"] = "postgres"
+        subprocess.run([initdb, "-D", "data", "-U", "gridhealth", "-A", "trust", "-E", "UTF8", "-N"], **account)
+        options = f"-h 127.0.0.1 -p {free_port} -k {folder} -F"
+        subprocess.run([control, "start", "-D", "data", "-l", "log", "-t", "600", "-o", options], **account)
+        yield f"postgresql://gridhealth@127.0.0.1:{free_port}/postgres"
+        subprocess.run([control, "stop", "-D", "data", "-m", "immediate"], **account)
+
+
+def test_a_cluster_gives_the_same_tables_as_one_machine(owner, as_of, postgres, start, tmp_path):
+    loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    start("dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
+    address = until(lambda: json.loads((tmp_path / "scheduler.json").read_text() or "{}").get("address"))
+    alone = Home(owner.home.rename(tmp_path / "alone")).lake
+    shutil.copytree(tmp_path / "alone" / "campaigns", owner.home / "campaigns")
+    (owner.home / "settings.yaml").write_text(yaml.safe_dump({"cluster": {"dask": address, "postgres": postgres}}))
+    assert "has no workers" in owner.call("run").err
+
+    for _ in range(2):
+        start("dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny")
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=600)
+        owner.run(*as_of)
+        steps = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(steps.values()) > 10
+
+    lake = Home(owner.home).lake
+    for key in [f"top_oil/{folder.name}" for folder in alone.root.glob("top_oil/*")] + ["fleet/health"]:
+        ours, theirs = (each.read(key).drop(columns="trained_at", errors="ignore") for each in (lake, alone))
+        pd.testing.assert_frame_equal(ours, theirs, obj=key)
+    with open_instance(Home(owner.home)) as records:
+        assert "Postgres" in type(records.run_storage).__name__
+        assert records.get_runs_count() > 3
+
+
+def test_a_database_that_is_down_is_named(user, free_port):
+    user.campaign("any", {}, family="top_oil")
+    cluster = {"dask": f"tcp://127.0.0.1:{free_port}", "postgres": f"postgresql://me:secret@127.0.0.1:{free_port}/x"}
+    (user.home / "settings.yaml").write_text(yaml.safe_dump({"cluster": cluster}))
+    message = user.call("run").err
+    assert "the PostgreSQL named in settings.yaml" in message
+    assert "secret" not in message

@@ -8,6 +8,7 @@ The home is copied, never changed; without one, a demo is run first. The tests h
 import argparse
 import os
 import random
+import re
 import shutil
 import signal
 import socket
@@ -96,14 +97,14 @@ class Ui:
     def open(self, browser, path):
         page = browser.new_page(viewport={"width": 1500, "height": 1000})
         page.set_default_timeout(1000 * PATIENCE_S)
-        page.route(lambda url: not url.startswith(self.address), lambda route: route.abort())
+        page.route(re.compile(f"^(?!{re.escape(self.address)})"), lambda route: route.abort())
         page.goto(self.address + path)
         return page
 
     def rematerialize(self, browser, home, key):
         """Press an asset's button; give the seconds until the page shows the new result, and the files written."""
         page, before = self.open(browser, f"/assets/{key}?view=events"), files(home)
-        button = page.get_by_role("button", name="Materialize", exact=True)
+        button = page.get_by_role("button", name="Materialize").first
         button.click(trial=True)
         known, start = {run["id"] for run in self.runs()}, time.perf_counter()
         button.click()

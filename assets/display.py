@@ -6,25 +6,29 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-WHOLE_ROWS = 200
+_WHOLE_ROWS = 200
+MOST_ROWS = 500
 _PREVIEW_ROWS = 10
 
 
-def described(table: pd.DataFrame, shortage: str | None = None) -> dict[str, Any]:
-    """Rows, schema and a preview: a small table whole, a figure as its picture."""
+def described(table: pd.DataFrame, shortage: str | None = None, is_exhibit: bool = False) -> dict[str, Any]:
+    """Rows, schema and a preview: a small table whole, a figure as its picture.
+
+    A table of a study goes without the schema, which would push it off the screen.
+    """
     if shortage:
         return {"dagster/row_count": 0, "empty because": shortage}
     if "png" in table and len(table):
         picture = base64.b64encode(table["png"].iloc[0]).decode()
         return {"figure": dg.MetadataValue.md(f"![figure](data:image/png;base64,{picture})")}
-    shown = table if len(table) <= WHOLE_ROWS else table.head(_PREVIEW_ROWS)
+    shown = table if len(table) <= (MOST_ROWS if is_exhibit else _WHOLE_ROWS) else table.head(_PREVIEW_ROWS)
     names = [str(name) for name in table.columns]
     records = [dg.TableRecord(dict(zip(names, map(_cell, row), strict=True))) for row in shown.itertuples(index=False)]
+    schema = dg.TableSchema(list(map(dg.TableColumn, names, map(str, table.dtypes))))
     return {
         "table": dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in names])),
         "dagster/row_count": len(table),
-        "dagster/column_schema": dg.TableSchema(list(map(dg.TableColumn, names, map(str, table.dtypes)))),
-    }
+    } | ({} if is_exhibit else {"dagster/column_schema": schema})
 
 
 def _cell(value: object) -> str:

@@ -122,7 +122,7 @@ class Step:
                 waits = self.trains and not workspace.reuse and not home.settings().gpu
                 with home.lock(CORES) if waits else nullcontext(), home.lock(f"{self.family}.{self.name}"):
                     self.refresh(workspace)
-                    results = [_result(home.lake, key) for key in self.keys]
+                    results = [_result(home.lake, key, self.role is Role.EXHIBIT) for key in self.keys]
             except Refusal as refusal:
                 raise dg.Failure(str(refusal)) from None
             yield from results
@@ -166,13 +166,14 @@ class Step:
             lake.write(key, tables[output], Tag(stamp, shortage, facts | inputs.digests(tables[output])), part)
 
 
-def _result(lake: Lake, key: dg.AssetKey) -> dg.MaterializeResult:
+def _result(lake: Lake, key: dg.AssetKey, is_exhibit: bool) -> dg.MaterializeResult:
     name = key.to_user_string()
     tags, rows = lake.tags(name).values(), lake.rows(name)
     shortage = None if rows else next((tag.shortage for tag in tags), None)
+    shown = display.described(lake.head(name, display.MOST_ROWS + 1), shortage, is_exhibit)
     return dg.MaterializeResult(
         asset_key=key,
-        metadata=display.described(lake.head(name, display.WHOLE_ROWS + 1), shortage) | {"dagster/row_count": rows},
+        metadata=shown | {"dagster/row_count": rows},
         data_version=dg.DataVersion(digest(*(tag.facts["content"] for tag in tags))),
     )
 

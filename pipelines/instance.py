@@ -20,6 +20,7 @@ CONFIG: dict[str, Any] = {
     "nux": {"enabled": False},
     # Capturing a step's output would take the terminal from its progress bars.
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+    "python_logs": {"python_log_level": "INFO"},
     "run_queue": {"dequeue_interval_seconds": 1},
     "run_monitoring": {"enabled": True, "free_slots_after_run_end_seconds": 60},
     "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},

@@ -53,7 +53,7 @@ class Launcher:
                 # Dask knows a task by the names of job and step, and would answer with another run's result.
                 arguments: Any = (f"{title}_{uuid.uuid4().hex[:8]}", list(names), True)
                 recipe = dg.build_reconstructable_job(__name__, "job", arguments, None, str(Path(__file__).parents[1]))
-                config["execution"] = {"config": {"cluster": {"existing": {"address": cluster.dask}}}}
+                config["execution"] = {"config": {"address": cluster.dask}}
                 result = dg.execute_job(recipe, instance, config, tags)
         if any(event.is_step_failure and _is_interrupt(event) for event in result.all_events):
             raise KeyboardInterrupt
@@ -65,7 +65,7 @@ def job(name: str, keys: Collection[str], on_dask: bool = False) -> dg.JobDefini
     """A job of only these assets. Cutting one out of the whole graph would cost more than most steps do."""
     executor, wanted = dg.in_process_executor, set(map(dg.AssetKey.from_user_string, keys))
     if on_dask:
-        from dagster_dask import dask_executor as executor  # type: ignore[no-redef]
+        from pipelines.cluster import executor  # type: ignore[no-redef]
 
     chosen = [asset for asset in graph.all_assets() if not wanted.isdisjoint(asset.keys)]
     resources = {"workspace": Workspace()}

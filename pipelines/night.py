@@ -14,7 +14,7 @@ import filelock
 from assets.families import FAMILIES
 from assets.step import CORES
 from data_contracts.refusal import Refusal
-from pipelines import campaigns, cluster, graph, instance, notices, tasks, workers
+from pipelines import campaigns, graph, instance, notices, tasks, workers
 from pipelines.launcher import Launcher
 from pipelines.workers import Task
 from resources import atomic
@@ -52,13 +52,9 @@ class Night:
         for name, family in FAMILIES.items():
             settings.limits_of(name, family.limits)
         post = notices.Post(home)
-        if settings.cluster:
-            cluster.check(settings.cluster)
         with self._turn():
             atomic.sweep(home.root)
-            instance.bury_dead_runs(self.records, home)
-            instance.limit_gpu(self.records, settings)
-            campaigns.withdraw(home)
+            self._prepare()
             for outcome in workers.outcomes(*self._planned(plan)):
                 for line in outcome.news:
                     self.tell(line)
@@ -74,16 +70,25 @@ class Night:
             keys = set()
         if not keys:
             raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
-        if addresses := home.settings().cluster:
-            cluster.check(addresses)
-        instance.bury_dead_runs(self.records, home)
-        campaigns.withdraw(home)
+        self._prepare()
         launcher, failures = Launcher.of(self.workspace, self.records), []
         by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}
         for family, names in campaigns.register(home, self.records).items():
             for name in names:
                 failures += launcher.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
         return failures + launcher.materialize("selection", keys - by_campaign)
+
+    def _prepare(self) -> None:
+        """Clear away what is dead or withdrawn, and see that there is somewhere to run."""
+        home = self.workspace.home
+        settings = home.settings()
+        if settings.cluster:
+            from pipelines import cluster
+
+            cluster.check(settings.cluster)
+        instance.bury_dead_runs(self.records, home)
+        instance.limit_gpu(self.records, settings)
+        campaigns.withdraw(home)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -124,10 +129,12 @@ class Night:
             if found[family] and (will_change or study):
                 busy.add(family)
 
+        page = home.reports / "index.html"
         if early:
-            news = [f"The fleet report is ready, and training follows: {home.reports / 'index.html'}"]
+            news = [f"The fleet report is ready, and training follows: {page}"]
             early["first report"] = Task(partial(tasks.report, launcher, "fleet", news), list(early))
-        fleet = {"report": Task(partial(tasks.report, launcher, "fleet", []), [*early, *serving])}
+        news = [f"The fleet report has the models' verdicts, and the studies follow: {page}"] if fits else []
+        fleet = {"report": Task(partial(tasks.report, launcher, "fleet", news), [*early, *serving])}
         planned = early | serving | fleet | fits | exhibits
         if plan.studies:
             planned["study report"] = Task(partial(tasks.report, launcher, "studies", []), list(planned))

@@ -51,8 +51,10 @@ class Lake:
         """Replace one part in one step."""
         arrow = pa.Table.from_pandas(table, preserve_index=False)
         arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, b"gridhealth": json.dumps(asdict(tag))})
+        # A dictionary of the values in spectra or waveforms would triple the time, and save nothing.
+        plain = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
         with aside(self._path(key, part)) as draft:
-            pq.write_table(arrow, draft)
+            pq.write_table(arrow, draft, use_dictionary=plain)
 
     def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
         """The named parts, or all, one under another in order of name."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.operations import started
+from benchmarks.driving import started
 from models.top_oil import simulator
 
 CHECKOUT = Path(__file__).parents[2]

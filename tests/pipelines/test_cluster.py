@@ -12,7 +12,7 @@ import pytest
 import yaml
 from distributed import Client
 
-from benchmarks.operations import until
+from benchmarks.driving import until
 from pipelines.instance import open_instance
 from resources.home import Home
 
@@ -37,7 +37,8 @@ def postgres(free_port):
 
 def test_a_cluster_gives_the_same_tables_as_one_machine(owner, as_of, postgres, start, tmp_path):
     loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-    start("dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
+    quiet = {"DASK_LOGGING__DISTRIBUTED": "error"}
+    start("dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", tmp_path / "scheduler.json", env=quiet)
     address = until(lambda: json.loads((tmp_path / "scheduler.json").read_text() or "{}").get("address"))
     alone = Home(owner.home.rename(tmp_path / "alone")).lake
     shutil.copytree(tmp_path / "alone" / "campaigns", owner.home / "campaigns")
@@ -45,10 +46,10 @@ def test_a_cluster_gives_the_same_tables_as_one_machine(owner, as_of, postgres, 
     assert "has no workers" in owner.call("run").err
 
     for _ in range(2):
-        start("dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny")
+        start("dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny", env=quiet)
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=600)
-        owner.run(*as_of)
+        owner.run("--family", "top_oil", *as_of)
         steps = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(steps.values()) > 10
 

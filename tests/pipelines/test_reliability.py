@@ -10,7 +10,7 @@ import dagster as dg
 import pytest
 
 from assets.step import GPU_POOL
-from benchmarks.operations import VERDICTS, files, query, read_everything, until
+from benchmarks.driving import VERDICTS, files, query, read_everything, until
 from pipelines.instance import bury_dead_runs, open_instance
 from resources import owner as processes
 from resources.home import Home

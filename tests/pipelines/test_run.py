@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from pipelines import instance
+from pipelines.commands import server
 from pipelines.definitions import defs
 from resources.home import Home
 
@@ -84,12 +85,21 @@ def test_a_selection_remakes_its_assets_alone(owner, as_of):
     assert "selects no asset" in owner.call("run", "--select", "top_oil/verdict").err
 
 
+def test_all_that_leads_to_the_report_reaches_it_past_a_refused_campaign(user, unit):
+    user.campaign("empty", {"e.csv": unit[:0]}, family="top_oil")
+    user.campaign("sound", {"s.csv": unit[-50:]}, family="top_oil")
+    user.run("--select", '+key:"fleet/report"')
+    assert "007" in (user.home / "reports" / "fleet.csv").read_text()
+    assert "e.csv" in (user.home / "reports" / "index.html").read_text()
+
+
 def test_every_asset_has_a_description():
     assert [spec.key for spec in defs.resolve_all_asset_specs() if not spec.description] == []
 
 
 def test_plain_dagster_dev_is_configured_as_a_home_is():
-    assert yaml.safe_load((Path(__file__).parents[2] / "dagster.yaml").read_text()) == instance.CONFIG
+    for name, content in {"dagster.yaml": instance.CONFIG, "workspace.yaml": server.WORKSPACE}.items():
+        assert yaml.safe_load((Path(__file__).parents[2] / name).read_text()) == content
 
 
 def test_loading_the_definitions_imports_nothing_heavy():

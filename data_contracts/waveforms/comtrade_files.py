@@ -13,7 +13,7 @@ import numpy as np
 from data_contracts.text import decoded
 from data_contracts.waveforms.trace import Damaged, Trace, evenly_spaced
 
-_PART = re.compile(rb"^--- *file type: *(CFG|INF|HDR|DAT)[^\n]*---\r?\n", re.IGNORECASE | re.MULTILINE)
+_PART = re.compile(rb"^--- *file type: *(CFG|INF|HDR|DAT)[^\n]*--- *\r?\n", re.IGNORECASE | re.MULTILINE)
 _VALUE_BYTES = {"BINARY": 2, "BINARY32": 4, "FLOAT32": 4}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class _Layout(NamedTuple):
 
     first_row: int
     seconds: float
+    first_times_s: list[float]
     names: list[str]
     units: list[str]
     stated_samples: int
@@ -39,11 +40,10 @@ class _Layout(NamedTuple):
 
 def is_export(path: Path) -> bool:
     """Whether the file's rows are numbers that follow one another within milliseconds."""
-    rows = _head(path)
-    if (layout := _layout(rows)) is None:
+    if (layout := _layout(_head(path))) is None:
         return False
-    start, _, then = (float(row[0].replace(",", ".")) for row in islice(filter(any, rows[layout.first_row :]), 3))
-    return 0 < (then - start) * layout.seconds <= 2 / _SLOWEST_HZ and start * layout.seconds < _SERIAL_DAYS
+    times_s = layout.first_times_s
+    return 0 < (times_s[-1] - times_s[0]) / (len(times_s) - 1) <= 1 / _SLOWEST_HZ and times_s[0] < _SERIAL_DAYS
 
 
 def read(path: Path) -> list[Trace]:
@@ -55,12 +55,13 @@ def read(path: Path) -> list[Trace]:
     time_s, *channels = np.concatenate(blocks, axis=1)
     if len(time_s) < layout.stated_samples:
         raise Damaged(f"is truncated: it holds {len(time_s):,} of its {layout.stated_samples:,} samples")
-    if _breaks_off(path, text) or np.isnan(channels[-1][-1]):
+    if _breaks_off(path, text):
         raise Damaged("is truncated: it ends in the middle of a line")
     rate_hz = float(f"{evenly_spaced(time_s * layout.seconds):.7g}")
     return [
         Trace(name, unit, rate_hz, np.where(abs(values) > _OVER_RANGE, np.inf, values), time_s[0] * layout.seconds)
         for name, unit, values in zip(layout.names, layout.units, channels, strict=True)
+        if not np.isnan(values).all()
     ]
 
 
@@ -71,22 +72,23 @@ def _head(path: Path) -> list[list[str]]:
 
 
 def _layout(rows: list[list[str]]) -> _Layout | None:
-    """Find the row of names, the row of units if there is one, and three rows of numbers below them."""
+    """Find the row of names, the row of units if there is one, and the first times below them."""
     filled = [number for number, row in enumerate(rows) if any(row)]
     for top in (number for number in filled if _split(rows[number][0])[0].lower() in _TIME_NAMES):
         width = max(column for column, cell in enumerate(rows[top], 1) if cell)
         names, spelled = map(list, zip(*map(_split, rows[top][:width]), strict=True))
         below = [number for number in filled if number > top]
-        if below and rows[below[0]][0].strip("()[]").casefold() in _SECONDS:
-            spelled = [cell.strip("()[]") for cell in rows[below.pop(0)][:width]]
-        is_numeric = len(below) > 2 and all(re.match(_NUMBER, rows[number][0]) for number in below[:3])
-        if is_numeric and len(spelled) == width > 1 and spelled[0].casefold() in _SECONDS:
+        second = [cell.strip("()[]- ") for cell in rows[below[0]]] if below else [""]
+        if second[0].casefold() in _SECONDS and not any(re.match(_NUMBER, cell) for cell in second):
+            spelled = [lower or upper for lower, upper in zip_longest(second[:width], spelled, fillvalue="")]
+            below = below[1:]
+        times = [float(rows[n][0].replace(",", ".")) for n in below[:5] if re.match(_NUMBER, rows[n][0])]
+        if len(times) > 2 and width > 1 and (seconds := _SECONDS.get(spelled[0].casefold())):
             facts = {row[0].lower(): row[1] for row in rows[:top] if len(row) > 1}
             told = [unit or facts.get("vertical units", "") for unit in spelled[1:]]
             stated = facts.get("record length", "")
-            known = [units.spelled(unit) or unit for unit in told]
-            seconds = _SECONDS[spelled[0].casefold()]
-            return _Layout(below[0], seconds, names[1:], known, int(stated) if stated.isdecimal() else 0)
+            known, samples = [units.spelled(unit) or unit for unit in told], int(stated) if stated.isdecimal() else 0
+            return _Layout(below[0], seconds, [time * seconds for time in times], names[1:], known, samples)
     return None
 
 

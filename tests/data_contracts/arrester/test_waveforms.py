@@ -103,6 +103,19 @@ def test_lost_rows_and_a_missing_data_file_are_told(field, waves):
         waveforms.read(field.save("b.cfg", "station,device,1999\n"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time_s,Ix (mA),Remark\n0,1,start\n0.001,2,\n0.002,3,\n0.003,4,\nEnd of data\n",
+        "Time,Ix (mA)\nms,-\n0,1\n1,2\n2,3\n3,4\n",
+        "time_s,Ix (mA)\n,9\n0,1\n0.001,2\n0.002,3\n0.003,4\n",
+    ],
+)
+def test_words_around_the_samples_are_neither_samples_nor_units(field, text):
+    (trace,) = waveforms.read(field.save("a.csv", text))
+    assert (trace.unit, trace.rate_hz, trace.values.tolist()) == ("mA", 1000, [1, 2, 3, 4])
+
+
 def test_a_monitors_table_with_spreadsheet_dates_is_no_waveform(field):
     rows = pd.DataFrame({"time": 46_000 + np.arange(9) / 288, "total_current_ma": 1.8})
     assert not waveforms.is_waveform(field.save("monitor.csv", rows))

@@ -1,6 +1,7 @@
 """Oscilloscopes' text exports: a few lines about the capture, then a column of times and one for each channel."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -22,7 +23,7 @@ _SERIAL_DAYS = 20_000  # A spreadsheet's dates are numbers above this, and five 
 _OVER_RANGE = 1e30  # Instruments write 9.9E+37 for a sample off the screen.
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _EXPONENT = re.compile(r"[eE][+-]\d\d+$")
-_UNIT_IN_NAME = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|[_ /-]([munµμk]?[sav]))", re.IGNORECASE)
+_UNIT_IN_NAME = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|[_ /-]([munμk]?[sav]))", re.IGNORECASE)
 _SECONDS = {"ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9} | dict.fromkeys(("", "s", "sec", "second", "seconds"), 1.0)
 _TIME_NAMES = ("time", "t", "x-axis", "xaxis", "x", "second", "seconds", "zeit")
 
@@ -67,7 +68,7 @@ def read(path: Path) -> list[Trace]:
 
 def _head(path: Path) -> list[list[str]]:
     with path.open("rb") as file:
-        lines = decoded(file.read(_HEAD_BYTES)).splitlines()[:HEAD_ROWS]
+        lines = unicodedata.normalize("NFKC", decoded(file.read(_HEAD_BYTES))).splitlines()[:HEAD_ROWS]
     return [[cell.strip() for cell in row] for row in delimited.rows("\n".join(lines))]
 
 

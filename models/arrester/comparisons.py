@@ -97,7 +97,7 @@ def _first_values(values: pd.Series, time: pd.Series, life: pd.Series) -> pd.Ser
 
 def _against_peers(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.DataFrame:
     # One bay's name may recur at another site. Arresters that nothing groups are peers only if they are few.
-    name = (site.fillna("") + "/" + group).fillna("\0" + rows["campaign"])
+    name = (site.fillna("") + "/" + group).str.lower().str.rstrip(".").fillna("\0" + rows["campaign"])
     sections = rows.reindex(columns=section_columns(rows))
     count = (sections.notna() * np.arange(1, sections.shape[1] + 1)).max(axis=1).fillna(0)
     rows["sections"] = count.astype(int)

@@ -16,6 +16,7 @@ _AXES = {
     "uhf": ("ns", "UHF, V"),
     "temperature": ("place along the column, from the top", "warming, K"),
 }
+_DASHES = {"sparrow": "-", "random": "--", "tpe": ":"}
 
 
 def measured_profiles(internal: pd.DataFrame) -> Figure:
@@ -64,7 +65,7 @@ def search(trials: pd.DataFrame, epochs: pd.DataFrame) -> Figure:
     """The three searches of the first seed, and the training of the sparrows' choice."""
     figure, (progress, learning) = plotting.panels(1, 2)
     for method, rows in trials[trials["seed"] == trials["seed"].min()].groupby("method", sort=False):
-        (line,) = progress.step(rows["trial"], 100 * rows["best_loss"], where="post", label=method)
+        (line,) = progress.step(rows["trial"], 100 * rows["best_loss"], _DASHES[method], where="post", label=method)
         progress.scatter(rows["trial"], 100 * rows["loss"], s=10, color=line.get_color(), alpha=0.5)
     progress.set(xlabel="trial", ylabel="validation error, %", title="Each trial, and the best so far")
     for part in ("train", "validation"):

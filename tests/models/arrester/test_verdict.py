@@ -85,7 +85,8 @@ def test_a_de_energized_unit_is_neither_scored_nor_a_baseline():
 
 def test_a_sister_phase_shows_what_a_first_survey_cannot():
     phases = [
-        unit(name, group=["bay"], resistive_current_ma=[ma]) for name, ma in (("A", 0.1), ("B", 0.1), ("C", 0.25))
+        unit(name, group=[group], resistive_current_ma=[ma])
+        for name, group, ma in (("A", "bay", 0.1), ("B", "bay", 0.1), ("C", "Bay.", 0.25))
     ]
     assert statuses(*phases) == "normal normal attention"
 

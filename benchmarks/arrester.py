@@ -1,0 +1,139 @@
+"""How long the arrester's quick study takes, and its search against the same search written plainly.
+
+python benchmarks/arrester.py                      the quick study, and a short search both ways
+python benchmarks/arrester.py --paper              10 sparrows and 15 rounds both ways; about 20 minutes
+python benchmarks/arrester.py --paper --every 16   the same, with the plain time projected from every 16th recipe
+
+Both searches have the same sampler, windows, layers and examples an epoch. The plain one trains every recipe to its
+last epoch and validates once, as the paper does.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+
+from models.arrester import search, simulator, specimens
+from models.arrester.budgets import BUDGETS, Budget
+from models.arrester.classifier import Lesson, Recipe
+from models.arrester.results import scored
+from models.profile import Profile
+from models.search import driver
+from resources import demo
+from resources.home import Home
+
+SEED = 1
+SHORT = Budget(sparrows=3, rounds=3, epoch_share=0.4, seeds=1, noise_repeats=1)
+
+
+class PlainNetwork(nn.Module):
+    def __init__(self, hidden):
+        super().__init__()
+        self.waves = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv1d(1, 32, 3, padding=1), nn.ReLU(), nn.Conv1d(32, 64, 3, padding=1), nn.ReLU(), nn.MaxPool1d(8)
+            )
+            for _ in range(3)
+        )
+        self.field = nn.Sequential(
+            *(nn.Conv2d(1, 32, 3, padding=1), nn.ReLU(), nn.MaxPool2d(3, ceil_mode=True)),
+            *(nn.Conv2d(32, 64, 3, padding=1), nn.ReLU(), nn.MaxPool2d(3, ceil_mode=True)),
+            *(nn.Conv2d(64, 128, 3, padding=1), nn.ReLU(), nn.Flatten(2)),
+        )
+        self.lstm, self.output = nn.LSTM(320, hidden, batch_first=True), nn.Linear(hidden, 6)
+
+    def forward(self, *sources):
+        features = [branch(x[:, None]) for branch, x in zip([*self.waves, self.field], sources, strict=True)]
+        return self.output(self.lstm(torch.cat(features, dim=1).mT)[0][:, -1])
+
+
+def fit_plainly(lesson, recipe):
+    """The validation error of one recipe."""
+    train, validation = (TensorDataset(*map(torch.tensor, p.rows.values())) for p in (lesson.train, lesson.validation))
+    torch.manual_seed(SEED)
+    network = PlainNetwork(recipe.hidden)
+    optimiser = torch.optim.Adam(network.parameters(), recipe.learning_rate, weight_decay=recipe.l2)
+    drawn = torch.utils.data.RandomSampler(train, num_samples=lesson.epoch_size)
+    for _ in range(math.ceil(recipe.epochs * lesson.epoch_share)):
+        for *sources, label in DataLoader(train, recipe.batch_size, sampler=drawn):
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(network(*sources), label).backward()
+            optimiser.step()
+    *sources, label = validation.tensors
+    with torch.no_grad():
+        return (network(*sources).argmax(1) != label).float().mean().item()
+
+
+def clocks():
+    """Seconds on the clock, and on the processors with those of finished commands."""
+    return np.array([time.perf_counter(), sum(os.times()[:4])])
+
+
+def told(seconds):
+    return f"{seconds[0]:.0f} s ({seconds[1]:.0f} of CPU)"
+
+
+def run(home, *options):
+    command = [sys.executable, "-m", "pipelines", "--home", home.root, "run", "--family", "arrester", *options]
+    start = clocks()
+    subprocess.run(command, check=True, capture_output=True)
+    return clocks() - start
+
+
+def searching(windows, budget, every):
+    rows, kind = specimens.labelled(windows)
+    parts = specimens.by_arrester(rows, SEED)
+    lesson = Lesson(parts, kind.sources, budget.epoch_share)
+    print(f"{budget.sparrows} sparrows, {budget.rounds} rounds, {budget.epoch_share:.0%} of the epochs:")
+
+    start = clocks()
+    found = search.run(lesson, search.start(lesson, Recipe(), SEED), "sparrow", budget, SEED)
+    ours, losses = clocks() - start, found.trials["loss"]
+    print(f"  ours   {told(ours)}, validation error {losses.min():.3f}; {losses.isna().sum()} trials stopped early")
+    scores = scored(found.classifier.calls(parts.test))
+    print(f"         {found.classifier.recipe}: {', '.join(f'{name} {value:.1f}' for name, value in scores.items())}")
+
+    start = clocks()
+    if every == 1:
+        sampler = search.sampler("sparrow", budget, SEED)
+        plainly = driver.minimise(
+            lambda t: fit_plainly(lesson, Recipe(**t.params)), search.SPACE, sampler, budget.trials
+        )
+        plain = clocks() - start
+        print(f"  plain  {told(plain)}, validation error {plainly.history['loss'].min():.3f}")
+    else:
+        fitted = [fit_plainly(lesson, Recipe.of(trial)) for trial in found.trials[1::every].to_dict("records")]
+        plain = (clocks() - start) * budget.trials / len(fitted)
+        print(f"  plain  {told(plain)}, projected from {len(fitted)} of our {budget.trials} recipes")
+    wall, cpu = plain / ours
+    print(f"  Ours is {wall:.1f} times as fast ({cpu:.1f} by CPU). Targets for the paper's search: 600 s, and 2 times.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--paper", action="store_true")
+    parser.add_argument("--every", type=int, default=1)
+    given = parser.parse_args()
+    print(f"On {torch.get_num_threads()} threads.")
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder))
+        demo.write(home, {"arrester": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
+        run(home, "--no-train")
+        if not given.paper:
+            print(f"The quick study, as a command: {told(run(home, '--no-train', '--studies'))}. Target: 60 s.")
+            assert home.lake.rows("arrester/table_15_repeats")
+        searching(home.lake.read("arrester/windows"), BUDGETS[Profile.FULL] if given.paper else SHORT, given.every)
+
+
+if __name__ == "__main__":
+    main()

@@ -89,7 +89,8 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: Workspace) 
         return dg.SkipReason("A run is waiting already.")
 
     in_lake = {name: "" for family in FAMILIES for name in home.lake.parts(f"{family}/intake")}
-    seen, handled = json.loads(context.cursor) if context.cursor else ({}, in_lake)
+    memory: list[dict[str, str]] = json.loads(context.cursor) if context.cursor else [{}, in_lake]
+    seen, handled = memory
     listings = {name: _listing(home.campaigns.root / name) for name in home.campaigns.names()}
     moving = sorted(name for name in {*listings, *seen} if listings.get(name) != seen.get(name))
     touched = {name for name in {*listings, *handled} if listings.get(name) != handled.get(name)}.difference(moving)

@@ -65,7 +65,7 @@ def job(name: str, keys: Collection[str], on_dask: bool = False) -> dg.JobDefini
     """A job of only these assets. Cutting one out of the whole graph would cost more than most steps do."""
     executor, wanted = dg.in_process_executor, set(map(dg.AssetKey.from_user_string, keys))
     if on_dask:
-        from pipelines.cluster import executor  # type: ignore[no-redef]
+        from pipelines.cluster import executor
 
     chosen = [asset for asset in graph.all_assets() if not wanted.isdisjoint(asset.keys)]
     resources = {"workspace": Workspace()}

@@ -66,8 +66,8 @@ def report(launcher: Launcher, group: str, news: list[str]) -> Outcome:
 
 
 def _to_the_model(family: str, train: bool) -> list[Step]:
-    (contest,) = graph.steps(family, lambda step: step.role is Role.CONTEST) or [None]
-    return [step for step in graph.leading_to(contest) if train or not step.trains] if contest else []
+    contests = graph.steps(family, lambda step: step.role is Role.CONTEST)
+    return [step for contest in contests for step in graph.leading_to(contest) if train or not step.trains]
 
 
 def _to_the_verdicts(family: str) -> list[Step]:

@@ -45,7 +45,7 @@ def outcomes(tasks: Mapping[str, Task], workers: int) -> Iterator[Outcome]:
     shape = "{n_fmt}/{total_fmt} {bar:20} {elapsed} {desc}"
     with tqdm(total=len(tasks), bar_format=shape, disable=None, leave=False) as bar, ExitStack() as stack:
         threads = max(1, cores() // workers) if workers > 1 else 0
-        idle = [_Worker(threads, stack) for _ in range(workers)] if threads else [None]
+        idle: list[_Worker | None] = [_Worker(threads, stack) for _ in range(workers)] if threads else [None]
         while waiting or running:
             unfinished = {*waiting, *(name for name, _ in running.values())}
             for name in [name for name in waiting if unfinished.isdisjoint(waiting[name].after)][: len(idle)]:

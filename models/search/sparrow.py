@@ -1,14 +1,12 @@
 """Sparrow search (Xue and Shen, 2020) as an Optuna sampler, on the unit cube of a search space."""
 
 from collections.abc import Generator, Sequence
-from typing import Any
 
 import numpy as np
 from optuna import Study
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial, TrialState
 
+from models.search.cube import CubeSampler
 from models.search.driver import Space
 
 SAFETY, PRODUCERS, SCOUTS = 0.8, 0.2, 0.1
@@ -48,37 +46,19 @@ def flight(sparrows: int, rounds: int, size: int, random: np.random.Generator) -
                 places[sparrow], losses[sparrow] = moved, loss
 
 
-class SparrowSampler(BaseSampler):
+class SparrowSampler(CubeSampler):
     """Minimises over integer and real ranges, one trial at a time; `sparrows * (rounds + 1)` trials in all.
 
     A pruned or failed trial counts as no better than where its sparrow stood.
     """
 
     def __init__(self, space: Space, sparrows: int, rounds: int, seed: int) -> None:
-        self._space = dict(space)
+        super().__init__(space)
         self._flight = flight(sparrows, rounds, len(space), np.random.default_rng(seed))
         self._place = next(self._flight)
 
-    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
-        return self._space
-
-    def sample_relative(
-        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
-    ) -> dict[str, Any]:
-        return {name: _value(self._space[name], share) for name, share in zip(self._space, self._place, strict=True)}
-
-    def sample_independent(
-        self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
-    ) -> Any:
-        raise ValueError(f"{param_name} is not in the sparrows' search space.")
+    def next_place(self, study: Study) -> np.ndarray:
+        return self._place
 
     def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
         self._place = self._flight.send(values[0] if values and state == TrialState.COMPLETE else np.finfo(float).max)
-
-
-def _value(span: BaseDistribution, share: float) -> float:
-    if not isinstance(span, FloatDistribution | IntDistribution):
-        raise TypeError("Sparrows search ranges of numbers.")
-    value = span.low * (span.high / span.low) ** share if span.log else span.low + share * (span.high - span.low)
-    value = float(np.clip(value, span.low, span.high))
-    return round(value) if isinstance(span, IntDistribution) else value

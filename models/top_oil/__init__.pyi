@@ -1,9 +1,14 @@
 from . import backtest as backtest
+from . import case as case
+from . import comparisons as comparisons
+from . import figures as figures
 from . import forecaster as forecaster
 from . import grid as grid
 from . import heating as heating
 from . import network as network
+from . import preparation as preparation
 from . import simulator as simulator
+from . import tables as tables
 from . import trees as trees
 from . import verdict as verdict
 from . import vmd as vmd

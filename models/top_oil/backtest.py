@@ -6,17 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models import splits
 from models.candidate import Candidate, Stored
 from models.profile import Profile
 from models.progress import shown
 from models.shortage import NotEnoughData
 from models.top_oil import forecaster, intervals, recipe
+from models.top_oil.budgets import NIGHTLY
+from models.top_oil.division import FEWEST_ORIGINS, Unit, split
 from models.top_oil.forecaster import Fleet, Forecaster
-from models.top_oil.recipe import Unit
 from models.top_oil.series import HORIZONS, Series
 
-_FEWEST_ORIGINS = 24
 _BASELINES = ("persistence", "yesterday", "ridge")
 # Past this many origins in all, the baselines keep their scores but not their every forecast.
 _MOST_ORIGINS_WITH_BASELINES = 10_000
@@ -29,20 +28,12 @@ class _Tested(NamedTuple):
     calibration: intervals.Calibration
 
 
-def split(rows: pd.DataFrame) -> Unit | None:
-    """One unit's rows cut 7:1:2 in time; None if a part would be too short to use."""
-    parts, series = splits.by_time(np.zeros(len(rows)), validation=0.1, test=0.2), Series(rows)
-    unit = Unit(series, len(parts.train), len(rows) - len(parts.test))
-    train, test = series.sound_origins(0, unit.validation_start), series.origins(unit.test_start, len(series))
-    return unit if min(len(train), len(unit.validation), len(test)) >= _FEWEST_ORIGINS else None
-
-
 def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """Train every unit that has enough history."""
     units = {name: unit for name, rows in windows.groupby("equipment_id") if (unit := split(rows))}
     if not units:
         raise NotEnoughData("Training needs about three weeks of readings; until then a plain forecast serves.")
-    budget = recipe.BUDGETS[profile]
+    budget = NIGHTLY[profile]
     starts = {name: unit.test_start for name, unit in units.items()}
     fleet = recipe.refitted(recipe.chosen(units, budget, seed), units, starts, budget, seed)
     is_small = sum(len(unit.series) - unit.test_start for unit in units.values()) <= _MOST_ORIGINS_WITH_BASELINES
@@ -84,7 +75,7 @@ def losses(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarr
 
 def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
     series = unit.series
-    origins, spread = series.origins(unit.test_start, len(series)), intervals.spread_k(series)
+    origins, spread = unit.test, intervals.spread_k(series)
     changes = model.members_k(series, origins, recipe.members(model))
     changes = {"served": model.blended_k(changes), **changes}
     errors = {name: change - series.changes(origins) for name, change in changes.items()}
@@ -128,7 +119,7 @@ def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
         }
     )
     calibration = model.calibration
-    if tracked.sum() >= _FEWEST_ORIGINS:
+    if tracked.sum() >= FEWEST_ORIGINS:
         calibration = intervals.calibrated(
             errors["served"][tracked], errors["linear"][tracked], spread[origins[tracked]]
         )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from models.top_oil.division import Pool
 from models.top_oil.features import Features
-from models.top_oil.series import Pool, Series
+from models.top_oil.series import Series
 
 # Of history, by_hour, season, week and conditions. A group that proves its worth is released from these.
 _PENALTIES = np.array([200.0, 1500.0, 1500.0, 30_000.0, 30_000.0])

@@ -7,10 +7,11 @@ import numpy as np
 from torch import Tensor, nn
 
 from models import training
+from models.top_oil.division import Pool
 from models.top_oil.features import YEAR_H, waves
-from models.top_oil.series import DAY_H, HORIZONS, Pool, Series
+from models.top_oil.series import DAY_H, HORIZONS, Series
 from models.top_oil.softs import Softs
-from models.top_oil.windows import MODES
+from models.top_oil.windows import MODES, completed
 
 _SERVED_LOOKBACK_H = 48
 
@@ -87,9 +88,8 @@ def _served() -> nn.Module:
 
 
 def _served_channels(series: Series) -> Channels:
-    modes = np.column_stack([series.measured(name) for name in MODES])
-    modes[:, 0] = np.where(np.isnan(modes[:, 0]), series.oil_c, modes[:, 0])
+    modes = completed(np.column_stack([series.measured(name) for name in MODES]), series.oil_c)
     # SOFTS takes the level out of each window, so where the oil stands against its past month comes as context.
     standing = series.oil.level(np.arange(len(series)), 240) / series.oil.scale
     context = np.column_stack([waves(series.hour, DAY_H, 1), waves(series.hour, YEAR_H, 1)[:, 1], standing])
-    return Channels(series, np.column_stack([series.oil_c, np.nan_to_num(modes)]), context)
+    return Channels(series, np.column_stack([series.oil_c, modes]), context)

@@ -1,48 +1,16 @@
 """How the served forecaster is made: its members are weighed on validation, then fitted again on all that is known."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-
-from models.profile import Profile
 from models.progress import shown
 from models.top_oil import baselines, blending, cooling, grid, intervals, linear, network, trees
+from models.top_oil.budgets import Nightly
+from models.top_oil.division import Pool, Unit, thinned
 from models.top_oil.forecaster import Fleet, Forecaster, Shared
 from models.top_oil.limits import OilLimits
-from models.top_oil.series import HORIZONS, Pool, Series, thinned
+from models.top_oil.series import HORIZONS, Series
 from models.top_oil.windows import MODES
-from models.training import Training
-
-
-@dataclass(frozen=True)
-class Budget:
-    """The shared models' effort, which does not grow with the fleet: origins drawn, trees grown, SOFTS's training."""
-
-    origins: int
-    rounds: int
-    training: Training
-
-
-BUDGETS = {
-    Profile.SMOKE: Budget(2000, 20, Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)),
-    Profile.QUICK: Budget(30_000, 150, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
-    Profile.FULL: Budget(120_000, 500, Training(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)),
-}
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A series with the rows at which its validation and its test begin."""
-
-    series: Series
-    validation_start: int
-    test_start: int
-
-    @property
-    def validation(self) -> np.ndarray:
-        """The origins on which members are weighed."""
-        return self.series.sound_origins(self.validation_start, self.test_start)
 
 
 def members(forecaster: Forecaster) -> list[str]:
@@ -52,7 +20,7 @@ def members(forecaster: Forecaster) -> list[str]:
     )
 
 
-def chosen(units: Mapping[str, Unit], budget: Budget, seed: int) -> Fleet:
+def chosen(units: Mapping[str, Unit], budget: Nightly, seed: int) -> Fleet:
     """Fit on each unit's training rows, then weigh its members and calibrate its intervals on its validation rows."""
     stops = {name: unit.validation_start for name, unit in units.items()}
     train = _pool(units, dict.fromkeys(units, 0), stops)
@@ -76,7 +44,7 @@ def chosen(units: Mapping[str, Unit], budget: Budget, seed: int) -> Fleet:
 
 
 def refitted(
-    fleet: Fleet, units: Mapping[str, Unit], stops: Mapping[str, int], budget: Budget, seed: int, softs: object = None
+    fleet: Fleet, units: Mapping[str, Unit], stops: Mapping[str, int], budget: Nightly, seed: int, softs: object = None
 ) -> Fleet:
     """The same blends, fitted on each unit's rows before its stop. The network, which needs validation, stays."""
     pool = thinned(_pool(units, dict.fromkeys(units, 0), stops), budget.origins, seed)

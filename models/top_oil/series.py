@@ -137,13 +137,3 @@ class Series:
         found, frozen = np.full(len(self), len(self)), np.flatnonzero(self.is_frozen)
         np.minimum.at(found, self._run_start[frozen], frozen)
         return np.where(self._run_start < np.arange(len(self)), found[self._run_start], len(self))
-
-
-# Origins of several units, for the models that the whole fleet shares.
-Pool = list[tuple[Series, np.ndarray]]
-
-
-def thinned(pool: Pool, most: int, seed: int) -> Pool:
-    """A random part of each unit's origins, about `most` in all, so that a large fleet costs no more to learn."""
-    random, share = np.random.default_rng(seed), min(most / sum(len(origins) for _, origins in pool), 1)
-    return [(series, np.sort(random.permutation(own)[: int(np.ceil(share * len(own)))])) for series, own in pool]

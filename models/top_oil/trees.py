@@ -3,8 +3,9 @@
 import lightgbm
 import numpy as np
 
+from models.top_oil.division import Pool
 from models.top_oil.features import Features
-from models.top_oil.series import HORIZONS, Pool
+from models.top_oil.series import HORIZONS
 
 _HORIZONS_AN_ORIGIN = 4
 # Neighbouring hours are near copies, so the trees are kept weak: random cuts, large leaves, few features each.

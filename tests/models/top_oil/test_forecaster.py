@@ -4,7 +4,7 @@ import pytest
 
 from models.profile import Profile
 from models.shortage import NotEnoughData
-from models.top_oil import backtest, blending, forecaster, grid, intervals, recipe, windows
+from models.top_oil import backtest, blending, budgets, division, forecaster, grid, intervals, recipe, windows
 from models.top_oil.series import HORIZONS, Series
 
 
@@ -36,8 +36,8 @@ def test_beats_the_baselines_with_intervals_that_cover(candidate):
 
 
 def test_the_future_changes_no_feature_and_no_forecast(readings):
-    unit = backtest.split(before := features(readings))
-    model = recipe.chosen({"T1": unit}, recipe.BUDGETS[Profile.SMOKE], 0).units["T1"]
+    unit = division.split(before := features(readings))
+    model = recipe.chosen({"T1": unit}, budgets.NIGHTLY[Profile.SMOKE], 0).units["T1"]
     changed = readings.copy()
     changed.loc[changed["time"] > before["time"][1300], ["top_oil_c", "load_pu", "ambient_c", "winding_c"]] = 7.0
     after = features(changed)

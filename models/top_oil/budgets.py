@@ -1,0 +1,54 @@
+"""How much each profile spends on the served forecaster and on the paper's study."""
+
+from dataclasses import dataclass
+
+from models.profile import Profile
+from models.training import Training
+
+
+@dataclass(frozen=True)
+class Nightly:
+    """The shared models' effort, which does not grow with the fleet: origins drawn, trees grown, SOFTS's training."""
+
+    origins: int
+    rounds: int
+    training: Training
+
+
+@dataclass(frozen=True)
+class Study:
+    """The study's effort.
+
+    Attributes:
+        hours: The newest hours of one transformer that it takes; the paper has 8,484.
+        lookbacks_h: The windows among which validation chooses.
+        trials: Of each search, for SOFTS and for every baseline alike.
+        inner: Trials that the two-level search spends on each choice of ranges.
+        epochs: The fewest and the most that a search may ask for.
+        epoch_size: Training origins drawn for each epoch; all if None.
+        checked: The most validation origins on which training is stopped.
+        explained: Training origins whose SHAP values are computed.
+    """
+
+    hours: int
+    lookbacks_h: tuple[int, ...]
+    trials: int
+    inner: int
+    epochs: tuple[int, int]
+    epoch_size: int | None
+    checked: int
+    explained: int
+
+
+NIGHTLY = {
+    Profile.SMOKE: Nightly(2000, 20, Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)),
+    Profile.QUICK: Nightly(30_000, 150, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
+    Profile.FULL: Nightly(120_000, 500, Training(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)),
+}
+STUDY = {
+    Profile.SMOKE: Study(720, (24,), trials=2, inner=1, epochs=(1, 1), epoch_size=128, checked=32, explained=16),
+    Profile.QUICK: Study(8484, (24, 48), trials=8, inner=2, epochs=(2, 3), epoch_size=1024, checked=96, explained=200),
+    Profile.FULL: Study(
+        8484, (24, 48, 96, 168), trials=100, inner=5, epochs=(8, 50), epoch_size=None, checked=850, explained=2000
+    ),
+}

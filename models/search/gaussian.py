@@ -96,4 +96,6 @@ class TwoLevelSampler(UcbSampler):
         if len(self._losses) < self._startup:
             return int(order[0])
         best = np.reshape(self._losses, (-1, self._inner)).min(axis=1)
+        if best.argmin() < len(best) - 1 and len(order) > 1:  # Ranges that brought no gain sit out a round.
+            order = order[order != self._visited[-1]]
         return int(order[most_promising(self._corners[self._visited], best, self._corners[order])])

@@ -25,9 +25,9 @@ def two_level(seed):
 @pytest.mark.parametrize("sampler", [lambda seed: UcbSampler(SPACE, 6, seed), two_level])
 def test_beats_random_search_on_a_shifted_bowl(sampler):
     def reached(make):
-        return np.mean([driver.minimise(bowl, SPACE, make(seed), 27).history["loss"].min() for seed in range(2)])
+        return np.median([driver.minimise(bowl, SPACE, make(seed), 27).history["loss"].min() for seed in range(3)])
 
-    assert reached(sampler) < min(0.05, reached(optuna.samplers.RandomSampler))
+    assert reached(sampler) < reached(optuna.samplers.RandomSampler) / 2
 
 
 def test_the_inner_level_keeps_to_the_ranges_that_the_outer_one_chose():

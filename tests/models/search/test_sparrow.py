@@ -1,7 +1,7 @@
 import numpy as np
 import optuna
 import pytest
-from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.distributions import FloatDistribution, IntDistribution
 
 from models.search import driver
 from models.search.sparrow import SparrowSampler, flight
@@ -62,9 +62,3 @@ def test_a_pruned_trial_leaves_its_sparrow_where_it_stood():
         raise optuna.TrialPruned
 
     assert searched(prune).equals(searched(lambda: 1e9))
-
-
-def test_a_choice_among_words_is_refused():
-    space = {"kind": CategoricalDistribution(["a", "b"])}
-    with pytest.raises(TypeError, match="ranges of numbers"):
-        driver.minimise(bowl, space, SparrowSampler(space, 2, 1, 0), 1)

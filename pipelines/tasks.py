@@ -19,7 +19,8 @@ def serve(launcher: Launcher, family: str, unread: Collection[str], train: bool)
         failures += launcher.materialize(f"{family} reading", keys, name)
         if home.lake.tag(f"{family}/intake", name):
             intake = home.lake.read(f"{family}/intake", [name]).iloc[0]
-            news += [f"{name}: {intake['message']}"] if intake["state"] == "accepted" else []
+            if intake["state"] == "accepted":
+                news += [f"{name}: {intake['message']}", *(f"  {note}" for note in intake["notes"].splitlines())]
 
     registry = home.registry(family)
     # Once more if the served model proves broken, so that it is replaced in the same night.

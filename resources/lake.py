@@ -15,6 +15,8 @@ from resources.atomic import aside
 
 FORMAT = 1
 WHOLE = "all"
+_DIGEST_ROWS = 2**18
+_LARGE_ROWS = 2**21
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,13 @@ class Tag:
 
 def content_digest(table: pd.DataFrame) -> str:
     """A digest of columns and values. It is taken of plain Parquet, which has one way to write them."""
-    arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata().combine_chunks()
-    sink = pa.BufferOutputStream()
-    pq.write_table(arrow, sink, compression="none", use_dictionary=False, write_statistics=False)
-    return hashlib.sha256(sink.getvalue()).hexdigest()[:16]
+    digest = hashlib.sha256()
+    for start in range(0, len(table) or 1, _DIGEST_ROWS):
+        arrow = pa.Table.from_pandas(table.iloc[start : start + _DIGEST_ROWS], preserve_index=False)
+        arrow, sink = arrow.replace_schema_metadata().combine_chunks(), pa.BufferOutputStream()
+        pq.write_table(arrow, sink, compression="none", use_dictionary=False, write_statistics=False)
+        digest.update(sink.getvalue())
+    return digest.hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,22 @@ class Lake:
         plain = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
         with aside(self._path(key, part)) as draft:
             pq.write_table(arrow, draft, use_dictionary=plain)
+        del arrow
+        pa.default_memory_pool().release_unused()
 
     def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
         """The named parts, or all, one under another in order of name."""
         wanted = self.parts(key) if parts is None else sorted(parts)
-        tables = [pq.read_table(self._path(key, part), columns=columns) for part in wanted]
-        return pa.concat_tables(tables, promote_options="permissive").to_pandas() if tables else pd.DataFrame()
+        if not wanted:
+            return pd.DataFrame()
+        tables = (pq.read_table(self._path(key, part), columns=columns) for part in wanted)
+        arrow = pa.concat_tables(tables, promote_options="permissive")
+        # Freed column by column. A small table's columns would come out as views that cannot be written to.
+        is_large = arrow.num_rows > _LARGE_ROWS
+        table = arrow.to_pandas(split_blocks=is_large, self_destruct=is_large)
+        del arrow
+        pa.default_memory_pool().release_unused()
+        return table
 
     def head(self, key: str, rows: int) -> pd.DataFrame:
         """The first rows of the first part that has any."""

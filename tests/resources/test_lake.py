@@ -19,3 +19,12 @@ def test_a_digest_follows_the_rows_and_not_where_they_came_from(rows):
     table = pd.DataFrame(rows, columns=["x", "name"]).astype({"x": "float64", "name": "str"})
     alone = pd.DataFrame(rows[1:], columns=table.columns).astype(table.dtypes)
     assert content_digest(table[1:]) == content_digest(alone) != content_digest(table)
+
+
+def test_a_large_table_reads_writable_and_its_last_row_counts_in_the_digest(tmp_path):
+    lake, table = Lake(tmp_path), pd.DataFrame({"x": range(2**21 + 1)})
+    lake.write("f/t", table, Tag())
+    read = lake.read("f/t")
+    assert content_digest(read) == content_digest(table)
+    read.loc[2**21, "x"] = 0
+    assert content_digest(read) != content_digest(table)

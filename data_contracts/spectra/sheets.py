@@ -69,7 +69,7 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     is_scan = raw["scan"].notna()
     scans = raw.loc[is_scan, [*tables.SOURCE, *_SCAN]].set_index("scan", drop=False)
     if scans.empty:
-        raise Refusal(f"{campaign.name} has a sample sheet and no spectrum. Put the spectra in the same folder.")
+        raise Refusal(f"{campaign.name} has a sample sheet and no spectrum. Give the folder that holds both.")
     own_id = _stated_ids(scans, campaign).fillna(_own_ids(scans))
     described = _described(raw[~is_scan].drop(columns=_SCAN), scans, campaign)
     bare = scans.loc[~scans.index.isin(described["spectrum"]), tables.SOURCE].reset_index(names="spectrum")
@@ -86,10 +86,12 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     reason = rows.pop("reason").fillna(own["scan_problem"])
     reason = reason.fillna(('"' + rows["is_reference"] + '" is neither yes nor no').where(marked.isna()))
     rows["is_reference"] = marked.eq(True) | _named_references(rows, manifest, campaign)
-    inspected, unknown_word = inspection.ageing_class(rows)
+    inspected, complaints = inspection.ageing_class(rows)
+    for row in rows.assign(told=complaints).dropna(subset="told").drop_duplicates("told").head().itertuples():
+        campaign.notes.append(f"{campaign.name}/{row.source_file}, row {row.source_row}: {row.told}.")
     rows["label"] = rows["label"].fillna(inspected)
     rows = rows.drop(columns=[name for name in inspection.COLUMNS if name in rows and rows[name].isna().all()])
-    return Parsed(rows.assign(**_absorbances(own, manifest.measured_as)), reason.fillna(unknown_word))
+    return Parsed(rows.assign(**_absorbances(own, manifest.measured_as)), reason)
 
 
 def _is_named(path: Path, campaign: Campaign) -> bool:

@@ -63,7 +63,7 @@ def test_a_file_that_is_asked_for_may_have_any_ending(taken):
 
 
 def test_a_sheet_without_insulators_leaves_each_spectrum_its_own(taken):
-    readings = taken({"a.csv": SPECTRUM, "b.csv": SPECTRUM, "s.csv": "file,label\nb.csv,2\na.csv,light\n"}).readings
+    readings = taken({"a.csv": SPECTRUM, "b.csv": SPECTRUM, "s.csv": "file,label\na.csv,light\nb.csv,2\n"}).readings
     assert readings[["equipment_id", "label"]].to_numpy().tolist() == [["a", "light"], ["b", "severe"]]
 
 
@@ -81,10 +81,10 @@ def test_what_cannot_be_used_is_rejected_with_its_reason_and_the_rest_goes_on(ta
     assert 'no spectrum "../outside.csv"' in reasons["s.csv", 2]
     assert "could be 1/x.csv or 2/x.csv" in reasons["s.csv", 3]
     assert "later row" in reasons["s.csv", 4]
-    assert 'chalking cannot be "purple"' in reasons["s.csv", 6]
+    assert any('row 6: chalking cannot be "purple"' in note for note in result.notes)
     assert "cut short" in reasons["cut.spa", 1]
     assert "no column of wavenumbers" in reasons["notes.dat", 1]
-    assert sorted(result.readings["equipment_id"]) == ["1/x", "2/x", "D"]
+    assert sorted(result.readings["equipment_id"]) == ["1/x", "2/x", "D", "E"]
 
 
 def test_a_link_out_of_the_campaign_is_refused(taken, tmp_path):
@@ -127,3 +127,8 @@ def test_the_worst_finding_gives_the_class(findings, expected):
     classes, reasons = inspection.ageing_class(pd.DataFrame([findings, {}]))
     assert classes.fillna("").tolist() == [expected, ""]
     assert reasons.isna().all()
+
+
+def test_an_unknown_word_leaves_the_class_open_unless_it_is_severe_anyway():
+    findings = pd.DataFrame({"hydrophobicity": ["HC2", "HC7", "HC2"], "chalking": ["some", "some", "n/a"]})
+    assert inspection.ageing_class(findings)[0].fillna("").tolist() == ["", "severe", "light"]

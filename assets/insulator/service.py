@@ -28,7 +28,8 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 @family.candidate()
 def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
     """The two-tier ensemble on band ratios, fitted on four fifths of the labelled insulators, scored on the rest."""
-    return insulator.classifier.candidate(windows, limits, profile, seed)
+    rows = insulator.specimens.divided(windows, seed)
+    return insulator.classifier.candidate(rows, windows, limits, profile, seed)
 
 
 @family.contest

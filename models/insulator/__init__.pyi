@@ -3,6 +3,7 @@ from . import experiments as experiments
 from . import figures as figures
 from . import information as information
 from . import simulator as simulator
+from . import specimens as specimens
 from . import tables as tables
 from . import verdict as verdict
 from . import windows as windows

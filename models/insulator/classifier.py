@@ -10,7 +10,7 @@ import pandas as pd
 
 from models import metrics
 from models.candidate import Candidate, Stored
-from models.insulator import ensemble, quality, reference, specimens, tuning, verdict
+from models.insulator import ensemble, quality, reference, tuning, verdict
 from models.insulator.budgets import BUDGETS
 from models.insulator.limits import AgeingLimits
 from models.insulator.specimens import CLASSES, Specimens
@@ -20,9 +20,10 @@ from models.profile import Profile
 RULE = "band-ratio rule"
 
 
-def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
-    """Tune and fit on four fifths of the labelled insulators, and score on the rest."""
-    rows = specimens.divided(windows, seed)
+def candidate(
+    rows: pd.DataFrame, windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int
+) -> Candidate:
+    """Tune and fit on the training part of the divided `rows`, and score on the rest; `windows` has the references."""
     train, test = rows[rows["part"] == "train"], rows[rows["part"] == "test"]
     folds = tuning.Folds(Specimens.of(train, RATIOS), len(CLASSES), BUDGETS[profile].folds, seed)
     tuned = tuning.tuned(folds, BUDGETS[profile])

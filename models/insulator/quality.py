@@ -39,7 +39,7 @@ def judge(sections: Mapping[str, Section | None], corrected: np.ndarray) -> tupl
             return SATURATED, f"{_named(BANDS[name])} is cut off flat at an absorbance of {top:.2f}"
     backbone, rocking = covered["area_si_o_si"], covered["area_si_ch3"]
     strength, organic = backbone.height.max(), corrected[_ORGANIC].max()
-    if max(strength, organic - np.median(corrected[_ORGANIC]), rocking.height.max()) < _WEAKEST:
+    if max(strength, rocking.height.max()) < _WEAKEST and organic - np.median(corrected[_ORGANIC]) < _WEAKEST / 2:
         return POOR_CONTACT, f"the Si-O-Si band is {abs(strength):.3f} high, where contact gives at least {_WEAKEST}"
     is_silicone = (
         strength > organic / 2

@@ -30,9 +30,13 @@ from resources.registry import Registry
 SMOKE = BUDGETS[Profile.SMOKE]
 
 
+def trained(windows):
+    return classifier.candidate(specimens.divided(windows, seed=0), windows, AgeingLimits(), Profile.SMOKE, seed=0)
+
+
 @pytest.fixture(scope="module")
 def candidate(surveyed):
-    return classifier.candidate(surveyed, AgeingLimits(), Profile.SMOKE, seed=0)
+    return trained(surveyed)
 
 
 def test_the_ensemble_learns_and_is_scored_on_unseen_insulators(candidate):
@@ -57,10 +61,10 @@ def test_the_pressure_on_the_crystal_changes_no_class(candidate, featured):
 
 
 def test_two_classes_are_enough_and_a_few_insulators_are_not(surveyed):
-    two = classifier.candidate(surveyed[surveyed["label"] != "medium"], AgeingLimits(), Profile.SMOKE, seed=0)
+    two = trained(surveyed[surveyed["label"] != "medium"])
     assert two.scores["accuracy"] > 0.9
     with pytest.raises(NotEnoughData, match="6 labelled insulators"):
-        classifier.candidate(surveyed[:30], AgeingLimits(), Profile.SMOKE, seed=0)
+        trained(surveyed[:30])
 
 
 def test_on_shuffled_labels_our_protocol_scores_chance_and_the_papers_does_not(surveyed):

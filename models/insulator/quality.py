@@ -38,11 +38,13 @@ def judge(sections: Mapping[str, Section | None], corrected: np.ndarray) -> tupl
         if name != "area_oh" and part.height.max() > _WEAKEST and _is_cut_off(part):
             return SATURATED, f"{_named(BANDS[name])} is cut off flat at an absorbance of {top:.2f}"
     backbone, rocking = covered["area_si_o_si"], covered["area_si_ch3"]
-    strength, organic = backbone.height.max(), corrected[_ORGANIC].max()
-    if max(strength, rocking.height.max()) < _WEAKEST and organic - np.median(corrected[_ORGANIC]) < _WEAKEST / 2:
+    strength, organic = backbone.height.max(), np.ptp(corrected[_ORGANIC])
+    is_weak = max(strength, rocking.height.max()) < _WEAKEST
+    if is_weak and organic < _WEAKEST / 2:
         return POOR_CONTACT, f"the Si-O-Si band is {abs(strength):.3f} high, where contact gives at least {_WEAKEST}"
     is_silicone = (
-        strength > organic / 2
+        not is_weak
+        and strength > organic / 2
         and _peaks_within(backbone, 985, 1120, strength)
         and _peaks_within(rocking, 775, 820, 0.05 * strength)
         and _peaks_within(section(GRID_PER_CM, corrected, _METHYL), 1250, 1272, 0.02 * strength)

@@ -45,6 +45,7 @@ def test_baseline_correction_removes_drift_and_changes_no_area():
         (np.minimum(NEW, 0.5), X > 0, "saturated"),
         (NEW, X < 3500, "range misses a band"),
         (NEW, (X < 1000) | (X > 1040), "range misses a band"),
+        (0.05 * np.exp(-(((X - 1730) / 20) ** 2)), X > 0, "not silicone"),
         (np.roll(NEW, 40), X > 0, "not silicone"),
         (0.6 * np.exp(-(((X - 2915) / 20) ** 2)), X > 0, "not silicone"),
     ],

@@ -15,7 +15,7 @@ from resources.report.axes import Axis
 
 _GRID = 2000
 _COLUMNS = np.array([b"%d," % step for step in range(_GRID + 1)])
-_ROWS = np.array([b"%d" % step for step in range(_GRID + 1)])
+_ROWS = np.array([b"%d " % step for step in range(_GRID + 1)])
 _FEW_POINTS = 40
 _LABEL_PX = 14
 _GAP_IN_STEPS = 12
@@ -135,10 +135,12 @@ def _beside(left: float) -> str:
 
 def _path(kind: str, across: np.ndarray, up: np.ndarray, lifts: np.ndarray | bool) -> str:
     """A path through points given as shares of the axes. The pen lifts before those marked, and leaves a dot."""
-    columns, rows = ((share * _GRID).astype(int).clip(0, _GRID) for share in (across, 1 - up))
-    # Looking the numbers up is several times as fast as formatting them.
-    steps = np.strings.add(np.where(lifts, b"h0M", b" "), np.strings.add(_COLUMNS[columns], _ROWS[rows]))
-    return f'<path class="{kind}" d="M{steps.tobytes().replace(bytes(1), b"").decode().removeprefix("h0M")}h0"/>'
+    # Looking the numbers up is many times as fast as formatting them.
+    steps = np.zeros((len(across), 3), _COLUMNS.dtype)
+    steps[lifts, 0] = b"h0M"
+    steps[:, 1] = _COLUMNS.take((across * _GRID).astype(int), mode="clip")
+    steps[:, 2] = _ROWS.take(((1 - up) * _GRID).astype(int), mode="clip")
+    return f'<path class="{kind}" d="M{steps.tobytes().translate(None, bytes(1)).decode().removeprefix("h0M")}h0"/>'
 
 
 def _stroke(trace: Trace, x: Axis, y: Axis) -> str:

@@ -8,23 +8,25 @@ from resources.report.evidence import Unit
 from resources.report.pictures import Section
 
 RULE = (
-    "Each indicator against its limits, tan delta also against the nameplate and the sister phases, "
-    "and the weighted index. A monitor must pass a limit twice running."
+    "Each indicator against its limits, tan delta also against the nameplate or first readings and the sister "
+    "phases, and the weighted index. A monitor must pass a limit on two readings in a row."
 )
-TABLES = ("cleaned",)
+TABLES = ()
 _GRADES = LEVELS[1:]
 _CONDITIONS = ["oil_temp_c", "ambient_c", "load_pu"]
-_REFERENCES = """
-    SELECT equipment_id, arg_max(tap_reference_ma, time) AS tap_ma, arg_max(pressure_reference_kpa, time) AS oil_kpa
-    FROM cleaned GROUP BY ALL ORDER BY equipment_id
-"""
+_JUDGED = ["delta_c_pct", "sister_tan_delta_pct", "rule_index", "risk_index", "is_warning"]
+_TAN_DELTA_REFERENCES = {
+    "nameplate_ratio": ("nameplate_tan_delta_pct", "nameplate"),
+    "history_ratio": ("first_tan_delta_pct", "first readings"),
+}
 _SHARES = axes.numbers(0, 1)
 
 
 def sections(unit: Unit) -> list[Section]:
     """The risk, the indicators, and the conditions of service."""
     trends = unit.trends("readings", list(INDICATORS))
-    (sisters,) = unit.trends("assessments", ["sister_tan_delta_pct"]).values()
+    # Where a monitor gives picofarads, only the assessments hold the change of capacitance.
+    trends["delta_c_pct"], sisters, *risks = unit.trends("assessments", _JUDGED).values()
     plots = {
         name: unit.plot(
             f"{title.capitalize()} ({measure})",
@@ -36,14 +38,13 @@ def sections(unit: Unit) -> list[Section]:
     }
     indicators = [plot for name, plot in plots.items() if name not in _CONDITIONS]
     return [
-        _risk(unit),
+        _risk(unit, *risks),
         Section("Indicators", indicators, "As read, before any cleaning."),
         Section("Conditions", [plots[name] for name in _CONDITIONS]),
     ]
 
 
-def _risk(unit: Unit) -> Section:
-    rule, risk, warned = unit.trends("assessments", ["rule_index", "risk_index", "is_warning"]).values()
+def _risk(unit: Unit, rule: Trace, risk: Trace, warned: Trace) -> Section:
     traces = [
         rule._replace(label="the rule's weighted index"),
         risk._replace(label="the model's risk index", colour="c3"),
@@ -72,18 +73,18 @@ def _limits(unit: Unit, name: str, trend: Trace) -> list[Level]:
     """The limits in the indicator's own unit; where they hold either way, on the side to which it has moved."""
     if not len(trend.y):
         return []
-    references = unit.rows("cleaned", ["tap_reference_ma", "pressure_reference_kpa"], _REFERENCES)
-    values = unit.limits.get(name, [])
-    if name == "tap_current_ma" and references:
-        values = [references["tap_ma"][0] * ratio for ratio in unit.limits.get("tap_current_ratio", [])]
-    elif name == "oil_pressure_kpa" and references:
-        side = 1 if trend.y[-1] >= references["oil_kpa"][0] else -1
-        values = [references["oil_kpa"][0] + side * change for change in unit.limits.get("pressure_change_kpa", [])]
+    said, values = unit.verdict, unit.limits.get(name, [])
+    if name == "tap_current_ma" and "tap_reference_ma" in said:
+        values = [said["tap_reference_ma"] * ratio for ratio in unit.limits.get("tap_current_ratio", [])]
+    elif name == "oil_pressure_kpa" and (usual := said.get("pressure_reference_kpa")) is not None:
+        side = 1 if trend.y[-1] >= usual else -1
+        values = [usual + side * change for change in unit.limits.get("pressure_change_kpa", [])]
     elif name == "delta_c_pct" and trend.y[-1] < 0:
         values = [-value for value in values]
     levels = list(map(Level.of, _GRADES, values))
-    if name == "tan_delta_pct" and isinstance(rated := unit.nameplate.get(name), float | int):
-        for at, ratio in enumerate(unit.limits.get("nameplate_ratio", [])):
-            if ratio * rated < levels[at].y:
-                levels[at] = Level(f"{ratio:g} x nameplate", ratio * rated, _GRADES[at])
+    for ratios, (reference, title) in _TAN_DELTA_REFERENCES.items():
+        if name == "tan_delta_pct" and reference in said:
+            for at, ratio in enumerate(unit.limits.get(ratios, [])):
+                if ratio * said[reference] < levels[at].y:
+                    levels[at] = Level(f"{ratio:g} x {title}", ratio * said[reference], _GRADES[at])
     return levels

@@ -29,8 +29,8 @@ def campaigns(workspace: Workspace) -> dg.MaterializeResult:
     _, unsound = home.campaigns.survey()
     records = [row for family in FAMILIES for row in home.lake.read(f"{family}/intake").to_dict("records")]
     records += [{"campaign": name, "state": "refused", "message": str(why)} for name, why in unsound.items()]
-    table = pd.DataFrame(records, columns=INTAKE_COLUMNS).drop_duplicates("campaign", keep="last")
-    table = table.astype(dict.fromkeys(INTAKE_COLUMNS[:4], "str") | dict.fromkeys(INTAKE_COLUMNS[4:], "Int64"))
+    table = pd.DataFrame(records, columns=[*INTAKE_COLUMNS, "notes"]).drop_duplicates("campaign", keep="last")
+    table = table.astype(dict.fromkeys(table, "str") | dict.fromkeys(INTAKE_COLUMNS[4:], "Int64"))
     home.lake.write("fleet/campaigns", table, Tag())
     return dg.MaterializeResult(metadata=described(table))
 

@@ -33,7 +33,7 @@ def show(home: Home) -> None:
             table.add_row(Text(row.status, _STYLES[row.status]), row.equipment_id, row.family, row.reason + news)
         console.print(table)
         if len(worrying) > _MOST_ROWS:
-            console.print(f"  and {len(worrying) - _MOST_ROWS:,} more that are not normal")
+            console.print(f"  and {len(worrying) - _MOST_ROWS:,} more in the report")
     if refused := [row["campaign"] for row in campaigns.to_dict("records") if row["state"] == "refused"]:
         console.print(f"Refused: {', '.join(refused)}", style="bold", soft_wrap=True)
     if (page := home.reports / "index.html").exists():

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -47,8 +48,15 @@ def _stepped(step: float, first: int, last: int) -> Axis:
     return Axis(values[0], values[-1], [(value, f"{value:,.6g}") for value in values])
 
 
-def times(first: float, last: float) -> Axis:
-    """An axis over these times with ticks at round ones. A single time gets a day on each side."""
+def times(first: float, last: float, zone: str = "UTC") -> Axis:
+    """An axis over these times with ticks at round ones, on the clock that the zone keeps at the last."""
+    ahead = (pd.Timestamp(last, unit="s", tz=zone).utcoffset() or timedelta()).total_seconds()
+    axis = _clock_times(first + ahead, last + ahead)
+    return Axis(axis.start - ahead, axis.end - ahead, [(value - ahead, label) for value, label in axis.ticks])
+
+
+def _clock_times(first: float, last: float) -> Axis:
+    """A single time gets a day on each side."""
     if last - first < _STEPS[0]:
         margin = _STEPS[0] if last > first else DAY
         first, last = first - margin, last + margin

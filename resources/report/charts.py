@@ -137,7 +137,7 @@ def _path(kind: str, across: np.ndarray, up: np.ndarray, lifts: np.ndarray | boo
     """A path through points given as shares of the axes. The pen lifts before those marked, and leaves a dot."""
     # Looking the numbers up is many times as fast as formatting them.
     steps = np.zeros((len(across), 3), _COLUMNS.dtype)
-    steps[lifts, 0] = b"h0M"
+    steps[:, 0][lifts] = b"h0M"
     steps[:, 1] = _COLUMNS.take((across * _GRID).astype(int), mode="clip")
     steps[:, 2] = _ROWS.take(((1 - up) * _GRID).astype(int), mode="clip")
     return f'<path class="{kind}" d="M{steps.tobytes().translate(None, bytes(1)).decode().removeprefix("h0M")}h0"/>'

@@ -44,7 +44,7 @@ def write(
         for row in fleet.to_dict("records"):
             name = row["equipment_id"]
             verdict, nameplate = _known(verdicts.get(name, {})), _known(nameplates.get(name, {}))
-            unit = Unit(name, evidence, verdict, limits, nameplate, marks[name])
+            unit = Unit(name, evidence, verdict, limits, nameplate, marks[name], row["zone"])
             try:
                 sections, failure = [*picture.sections(unit), _statuses(unit)], None
             except Exception as error:  # Whatever spoils a picture must not leave yesterday's verdict on the page.

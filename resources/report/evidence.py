@@ -78,6 +78,7 @@ class Unit:
         limits: The family's limits, as they were when the verdict was given.
         nameplate: Its row of `equipment.csv`, without the missing values.
         events: Its rows of `events.csv`.
+        zone: Its campaign's time zone, in which a sample bears the date that the laboratory gave it.
     """
 
     id: str
@@ -86,6 +87,7 @@ class Unit:
     limits: Mapping[str, Any]
     nameplate: Mapping[str, Any]
     events: Sequence[Mark]
+    zone: str = "UTC"
 
     @cached_property
     def period(self) -> Axis | None:
@@ -93,7 +95,7 @@ class Unit:
         span = self.rows("readings", ["time"], _SPANS)
         if not span or np.isnan(span["first"][0]):
             return None
-        return axes.times(span["first"][0], max([span["last"][0], *(event.x for event in self.events)]))
+        return axes.times(span["first"][0], max([span["last"][0], *(event.x for event in self.events)]), self.zone)
 
     def plot(self, title: str, traces: Sequence[Trace], **look: Any) -> Markup:
         """A chart of the unit's whole period, with its events."""

@@ -69,7 +69,7 @@ def _templates() -> Environment:
     )
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     templates.filters["markdown"] = lambda text: Markup(markdown.render(text))
-    for wording in (words.age, words.cell, words.counted, words.day, words.family, words.heading, words.moment):
+    for wording in (words.age, words.cell, words.counted, words.family, words.heading, words.moment):
         templates.filters[wording.__name__] = wording
     templates.tests["missing"] = words.is_missing
     return templates

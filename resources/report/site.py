@@ -28,7 +28,9 @@ def write(home: Home, families: Sequence[str]) -> Path:
             register, events, problem = home.equipment(), home.events(), None
         except Refusal as refusal:
             register, events, problem = pd.DataFrame(columns=["site"]), pd.DataFrame(), str(refusal)
+        zones = {name: campaign.manifest.timezone for name, campaign in home.campaigns.survey()[0].items()}
         fleet = fleet.assign(
+            zone=[zones.get(name) or "UTC" for name in fleet["campaign"]],
             site=fleet["equipment_id"].map(register["site"]).astype("str").fillna(""),
             age_days=(now - fleet["last_seen"]) / pd.Timedelta(days=1),
             path=list(map(equipment_path, fleet["family"], fleet["equipment_id"])),

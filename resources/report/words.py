@@ -66,14 +66,17 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def day(time: Any) -> str:
+def day(time: Any, zone: str = "UTC") -> str:
     """A date, in a form that no country misreads."""
-    return "undated" if pd.isna(time) else f"{time.day} {time:%b %Y}"
+    return moment(time, zone).partition(",")[0]
 
 
-def moment(time: Any) -> str:
-    """A time in UTC."""
-    return "undated" if pd.isna(time) else f"{day(time)}, {time:%H:%M} UTC"
+def moment(time: Any, zone: str = "UTC") -> str:
+    """A time on a zone's clock. One that names no zone is in UTC."""
+    if pd.isna(time):
+        return "undated"
+    local = pd.Timestamp(pd.Timestamp(time).asm8, tz="UTC").tz_convert(zone)
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"
 
 
 def age(days: float) -> str:

@@ -4,7 +4,6 @@ import re
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from resources.report import charts, tables, words
 from resources.report.axes import Axis
@@ -25,19 +24,28 @@ def sections(unit: Unit) -> list[Section]:
 def _currents(unit: Unit) -> Section:
     resistive, total, sisters = unit.trends("assessments", _CURRENTS).values()
     traces = [sisters._replace(label="its sister phases", colour="grey"), resistive._replace(label="this arrester")]
-    levels = unit.levels(watch_ma="attention", replace_ma="severe")
-    if (first := unit.verdict.get("baseline_resistive_ma")) is not None:
-        levels.append(Level(f"first values {first:.3g}", first, "grey"))
-        for growth in unit.levels(growth_attention_pct="attention", growth_severe_pct="severe"):
-            levels.append(Level(f"{growth.status}: +{growth.y:g}%", first * (1 + growth.y / 100), growth.status))
+    levels = unit.levels(watch_ma="attention", replace_ma="abnormal")
+    levels += _growths(unit, "baseline_resistive_ma", growth_attention_pct="attention", growth_severe_pct="severe")
+    of_total = _growths(
+        unit, "baseline_total_ma", total_growth_attention_pct="attention", total_growth_abnormal_pct="abnormal"
+    )
     plot = partial(unit.plot, from_zero=True, is_wide=True)
     return Section(
         "Leakage current",
         [
             plot("Resistive current (mA)", traces, levels=levels, height=220),
-            plot("Total current (mA)", [total], height=100),
+            plot("Total current (mA)", [total], levels=of_total, height=140),
         ],
     )
+
+
+def _growths(unit: Unit, baseline: str, **statuses: str) -> list[Level]:
+    if (first := unit.verdict.get(baseline)) is None:
+        return []
+    grown = [
+        Level(f"{status}: +{pct:g}%", first * (1 + pct / 100), status) for _, pct, status in unit.levels(**statuses)
+    ]
+    return [Level(f"first values {first:.3g}", first, "grey"), *grown]
 
 
 def _profile(unit: Unit) -> Section:
@@ -71,5 +79,5 @@ def _profile(unit: Unit) -> Section:
             charts.plot("Surface temperature (°C)", across("c"), x=axis),
             tables.plain(["Method", "Degraded section", "Probability"], rows),
         ],
-        f"The newest temperatures: {words.moment(pd.Timestamp(said['time']))}.",
+        f"The newest temperatures: {words.moment(said['time'], unit.zone)}.",
     )

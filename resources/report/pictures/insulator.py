@@ -4,7 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from models.insulator.bands import BANDS, GRID_PER_CM
-from resources.report import axes, charts, tables
+from resources.report import axes, charts, tables, words
 from resources.report.axes import Axis
 from resources.report.charts import Mark, Trace
 from resources.report.evidence import Unit
@@ -27,7 +27,7 @@ _SPOT = {
 }
 _MOST_SPOTS = 24
 _SPOTS = f"""
-    SELECT equipment_id, strftime(time, '%-d %b %Y') AS day,
+    SELECT equipment_id, time,
         * EXCLUDE (equipment_id, time) REPLACE (round(methyl_loss_pct, 1) AS methyl_loss_pct,
         round(hydroxyl_gain_pct, 1) AS hydroxyl_gain_pct)
     FROM (SELECT equipment_id, time, {", ".join(_SPOT)} FROM assessments)
@@ -80,7 +80,11 @@ def _on_grid(absorbance: np.ndarray | None) -> np.ndarray:
 
 def _spots(unit: Unit) -> Table | None:
     spots = unit.rows("assessments", list(_SPOT), _SPOTS)
-    return tables.plain(["Date", *_SPOT.values()], list(zip(*spots.values(), strict=True)), is_wide=True)
+    rows = [
+        ("" if np.isnat(time) else words.day(time, unit.zone), *rest)
+        for time, *rest in zip(*spots.values(), strict=True)
+    ]
+    return tables.plain(["Date", *_SPOT.values()], rows, is_wide=True)
 
 
 def _ageing(unit: Unit) -> Markup | None:

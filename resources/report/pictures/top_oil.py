@@ -52,8 +52,10 @@ def _forecast(unit: Unit, levels: list[Level]) -> Section:
         if levels:
             note += f", {abs(levels[0].y - peak):.1f} K {'under' if peak < levels[0].y else 'over'} the limit"
         note += "." if np.isfinite(band.high).any() else ". The history is too short for an interval."
-    chart = charts.plot("Top oil (°C)", traces, levels=levels, band=band, marks=marks, height=240, is_wide=True)
-    return Section("The next day", [chart], note)
+    times = np.concatenate([trace.x for trace in traces])
+    x = axes.times(times.min(), times.max(), unit.zone) if len(times) else None
+    chart = charts.plot("Top oil (°C)", traces, x=x, levels=levels, band=band, marks=marks, height=240, is_wide=True)
+    return Section("The day after the last reading", [chart], note)
 
 
 def _past_error(unit: Unit) -> Section:
@@ -88,7 +90,7 @@ def _cooling(unit: Unit) -> Section:
         Trace("what load and ambient explain", expected.x, expected.y, "grey", "dashed"),
         oil._replace(label="measured"),
     ]
-    plot = partial(charts.plot, x=axes.times(oil.x[0], oil.x[-1]), marks=unit.events, is_wide=True)
+    plot = partial(charts.plot, x=axes.times(oil.x[0], oil.x[-1], unit.zone), marks=unit.events, is_wide=True)
     levels = unit.levels(cooling_k="attention", cooling_abnormal_k="abnormal")
     return Section(
         "Cooling",

@@ -1,7 +1,6 @@
 """Transformer faults: each method's call, Duval's triangle and pentagon, and the gases against their limits."""
 
 import numpy as np
-import pandas as pd
 from markupsafe import Markup
 
 from models.transformer import duval
@@ -70,13 +69,15 @@ def sections(unit: Unit) -> list[Section]:
         unit.plot(words.heading(gas), [trend], levels=_limits(unit, gas), from_zero=True)
         for gas, trend in trends.items()
     ]
-    note = "The limits are C57.104's Tables 1 and 2 for the newest sample. A bound such as <1 is drawn at 1."
+    note = "The limits are C57.104's for the newest sample."
     is_trend = any(len(trend.x) > 1 for trend in trends.values())
-    gases = Section("Gases", [_samples(unit), *plots * is_trend], note * is_trend)
+    gases = Section(
+        "Gases", [_samples(unit), *plots * is_trend], note + " A bound such as <1 is drawn at 1." * is_trend
+    )
     if unit.verdict.get("fault", "N") == "N":
         caution = "No fault is named now. These diagrams have no healthy zone, so a place in them is no finding."
         if before := unit.verdict.get("fault_before_processing"):
-            caution += f" Before the oil was processed, the call was {before}: {_MEANINGS.get(before)}."
+            caution += f" Before the oil was processed, the call was {before}: {_meaning(before)}."
         return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
     return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
 
@@ -94,10 +95,14 @@ def _limits(unit: Unit, gas: str) -> list[Level]:
     return [Level.of(status, unit.verdict[name]) for name, status in named.items() if name in unit.verdict]
 
 
+def _meaning(call: str) -> str:
+    return _MEANINGS.get(call) or " or ".join(_MEANINGS.get(part, part) for part in call.split("/"))
+
+
 def _calls(unit: Unit) -> Table | None:
     def row(method: str, column: str) -> tuple[str, str, str, str]:
         call, chance = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
-        meaning = _MEANINGS.get(call, "") if call else "no diagnosis"
+        meaning = _meaning(call) if call else "no diagnosis"
         return method, call or "none", meaning, f"{chance:.0%}" if chance else ""
 
     ours = {"fault": "Our call", "fault_rival": "Its close rival"}
@@ -138,11 +143,15 @@ def _samples(unit: Unit) -> Table | None:
         WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest(5)}
     """
     found = unit.rows("readings", gases, query)
-    times = list(map(pd.Timestamp, found.get("time", [])))
-    dated = words.day if len({*map(words.day, times)}) == len(times) else words.moment
-    rows = [[dated(time), *(_as_reported(found, gas, at) for gas in gases)] for at, time in enumerate(times)]
+    moments = [words.moment(time, unit.zone) for time in found.get("time", [])]
+    days = [moment.partition(",")[0] for moment in moments]
+    dates = days if len({*days}) == len(days) else moments
+    rows = [[date, *(_as_reported(found, gas, at) for gas in gases)] for at, date in enumerate(dates)][::-1]
+    for table in (1, 2):
+        if rows and any(limits := [unit.verdict.get(f"limit{table}_{gas}") for gas in gases]):
+            rows.append([f"Limit, Table {table}", *limits])
     headings = [words.heading(gas.removesuffix("_ppm")) for gas in gases]
-    return tables.plain(["Newest (ppm)", *headings], rows[::-1], is_wide=True)
+    return tables.plain(["Newest (ppm)", *headings], rows, is_wide=True)
 
 
 def _as_reported(samples: dict[str, np.ndarray], gas: str, at: int) -> object:

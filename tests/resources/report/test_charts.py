@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from resources.lake import Lake, Tag
-from resources.report import axes, charts
+from resources.report import axes, charts, words
 from resources.report.charts import Level, Mark, Trace
 from resources.report.evidence import Evidence, Unit
 
@@ -43,6 +43,20 @@ def test_a_lone_spike_is_named_and_does_not_flatten_the_rest():
     chart = charts.plot("", [Trace("", np.arange(100.0), values)], levels=[Level.of("attention", 0.5)])
     assert "▲ 72<" in chart
     assert max(map(float, re.findall(r'class="y"[^>]*>([^<]*)', chart))) == 0.5
+
+
+def test_few_readings_are_dots_joined_by_one_line():
+    line, dots = re.findall(r' d="([^"]*)"', charts.plot("", [Trace("", np.arange(3) * 600.0, np.array([0, 2, 4]))]))
+    assert line == "M0,2000 1000,1000 2000,0 h0"
+    assert dots == "M0,2000 h0M1000,1000 h0M2000,0 h0"
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Chicago", "UTC+05:30"])
+def test_a_day_begins_at_the_campaigns_midnight(zone):
+    midnight = pd.Timestamp("2026-11-26").tz_localize(zone)
+    axis = axes.times(midnight.timestamp() - 2 * axes.DAY, midnight.timestamp() + 3600, zone)
+    assert axis.ticks[-1] == (midnight.timestamp(), "26 Nov")
+    assert words.day(midnight.tz_convert("UTC").asm8, zone) == words.day(midnight, zone) == "26 Nov 2026"
 
 
 def test_no_line_crosses_an_outage():

@@ -23,7 +23,13 @@ def feed(name, last_c=60.0, hours=100):
 
 @pytest.fixture(scope="module")
 def owner(module_user):
-    units = [feed("T10", 112), feed("T2", 98), feed("silent", hours=20), *map(feed, ODD)]
+    units = [
+        feed("T10", 112),
+        feed("T2", 98),
+        feed("silent", hours=20),
+        *map(feed, ODD),
+        feed("T2")[:1].assign(time="never"),
+    ]
     module_user.campaign("monitors", {"feed.csv": pd.concat(units)}, family="top_oil")
     module_user.campaign("bench", {"feed.csv": feed("specimen", 112)}, family="top_oil", use="learn")
     module_user.campaign("broken", {"feed.csv": "<i>time</i>,oil\n1,2\n"}, family="top_oil")
@@ -61,7 +67,10 @@ def test_the_list_is_worst_first_with_what_is_late_refused_and_changed(page):
     assert "specimen" not in listed(page)
     assert "Worse" in page.inner_text("#fleet tbody tr")
     assert "broken was refused" in page.inner_text(".refused")
-    assert "silent (3 days)" in page.inner_text(".notice:not(.refused)")
+    rejected, late = page.locator(".notice:not(.refused)").all_inner_texts()
+    assert "1 row could not be used" in rejected
+    assert "never" in page.inner_text(".table")
+    assert "silent (3 days)" in late
     assert not page.locator(".simulated").count()
 
 

@@ -19,8 +19,8 @@ _ROWS_TO_JUDGE_A_FILE = 3
 _NO_SIGNAL = (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535)
 
 
-def enforce(rows: pd.DataFrame, campaign: Campaign) -> int:
-    """Refuse rows that cannot be what their headers say; otherwise give the number of expectations met.
+def enforce(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign) -> int:
+    """Refuse `usable` rows that cannot be what their headers say; otherwise give the number of expectations met.
 
     The campaign is judged as a whole and then file by file, since one export in Fahrenheit can hide among many in
     Celsius. A share and a median need no more than a large sample.
@@ -28,10 +28,12 @@ def enforce(rows: pd.DataFrame, campaign: Campaign) -> int:
     expect = _great_expectations().expectations
     quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in rows]
     sample = rows[["source_file", *(quantity.name for quantity in quantities)]]
+    is_chosen = usable if usable.any() else ~usable
     if len(rows) > _MOST_ROWS:
         file_starts = np.flatnonzero(~sample["source_file"].duplicated())[:, None] + np.arange(50)
         chosen = np.union1d(np.random.default_rng(0).integers(len(rows), size=_MOST_ROWS), file_starts)
-        sample = sample.iloc[chosen[chosen < len(rows)]]
+        is_chosen = is_chosen & np.isin(np.arange(len(rows)), chosen, kind="table")
+    sample = sample[is_chosen]
     values = pd.DataFrame({quantity.name: _signal(sample[quantity.name], quantity) for quantity in quantities})
     values = values.reindex(sample.index).assign(source_file=sample["source_file"]).reset_index(drop=True)
     by_file = values.groupby("source_file")

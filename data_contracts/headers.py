@@ -115,7 +115,7 @@ class Vocabulary:
                     continue
                 return Claim(name, header, key(body), rank + 1000 * bool(remarks), prefix=prefix)
             if rank == _STATED and (column := self.stated[name]):
-                unit = unit or next(filter(None, map(units.spelled, _remarks(header))), None)
+                unit = unit or _unit_within(header, self.quantities[name])
                 if column.unit and (not unit or not remarks):
                     unit = units.spelled(column.unit) or column.unit
                 return Claim(name, header, key(body), rank - (header == column.source), unit, prefix)
@@ -211,9 +211,13 @@ def _is_figures(cell: str) -> bool:
     return not cell.strip("0123456789+-.,:/TZ ")
 
 
-def _remarks(header: str) -> list[str]:
-    """Whatever in a header might be a unit."""
-    return [remark for _, _, remarks in _readings(header) for remark in remarks]
+def _unit_within(header: str, quantity: Quantity) -> str | None:
+    """The unit in a header that the manifest names. A last word that cannot be one, as in "Tan delta A", is none."""
+    for _, _, remarks in _readings(header):
+        for remark in remarks:
+            if (unit := units.spelled(remark)) and (_BRACKETS.search(header) or units.fits(unit, quantity.unit)):
+                return unit
+    return None
 
 
 @lru_cache(maxsize=20_000)

@@ -96,7 +96,7 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
     absorbed = _absorbed(raw, rows) if campaign.schema.read else None
     del raw  # If the caller holds it no longer, its memory goes column by column.
-    expectations = contract.enforce(rows, campaign)
+    expectations = contract.enforce(rows, reason.isna().to_numpy(), campaign)
     if campaign.schema.screen:
         reason = reason.fillna(campaign.schema.screen(rows))
     # A monitor's status word says that the sensor was out at that time, which is worth keeping.
@@ -109,7 +109,11 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     usable = reason.isna().to_numpy()
     rejected = rows.loc[~usable, REJECTED_COLUMNS[:-1]].assign(reason=reason[~usable].astype("str"))
     _refuse_if_empty(rows, usable, rejected, campaign)
-    _note_words(rows, usable, campaign)
+    for name in (name for name in columns.measures(campaign) if f"{name}_text" in rows):
+        if rows[f"{name}_text"].notna().to_numpy()[usable].any():
+            _note_words(rows, name, usable, campaign)
+        else:
+            rows = rows.drop(columns=[f"{name}_text", f"{name}_is_bound"], errors="ignore")
     ordered = {name: rows[name] for name in (*LEADING, *rows.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE)}
     del rows, reason
     readings, merged = repeats.resolve(ordered, campaign.schema.identity, usable)
@@ -194,16 +198,14 @@ def _refuse_if_empty(rows: pd.DataFrame, usable: np.ndarray, rejected: pd.DataFr
             raise Refusal(f"{campaign.name}/{rows['source_file'].iloc[0]} has no value of {quantity.name}. {remedy}")
 
 
-def _note_words(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign) -> None:
-    for name in columns.measures(campaign):
-        if f"{name}_is_bound" not in rows:
-            continue
-        is_word = rows[f"{name}_text"].notna() & rows[name].isna() & rows[f"{name}_is_bound"].ne(True) & usable
-        if is_word.any():
-            first = rows.iloc[is_word.argmax()]
-            campaign.notes.append(
-                f"{campaign.name}/{first['source_file']}, row {first['source_row']}: "
-                f"{listed([first[f'{name}_text']])} is no value of {name}, and is kept as missing"
-                + f", as are {is_word.sum() - 1:,} more" * bool(is_word.sum() > 1)
-                + "."
-            )
+def _note_words(rows: pd.DataFrame, name: str, usable: np.ndarray, campaign: Campaign) -> None:
+    if f"{name}_is_bound" not in rows:
+        return
+    is_word = rows[f"{name}_text"].notna() & rows[name].isna() & rows[f"{name}_is_bound"].ne(True) & usable
+    if is_word.any():
+        first = rows.iloc[is_word.argmax()]
+        more = f", as are {is_word.sum() - 1:,} more" * bool(is_word.sum() > 1)
+        campaign.notes.append(
+            f"{campaign.name}/{first['source_file']}, row {first['source_row']}: "
+            f"{listed([first[f'{name}_text']])} is no value of {name}, and is kept as missing{more}."
+        )

@@ -78,10 +78,9 @@ def header_row(head: Mapping[int, list[str]], vocabulary: Vocabulary) -> int:
 
 
 def _titles(rows: list[list[str]], names: list[str], campaign: Campaign) -> dict[str, str]:
-    """The equipment, tank and the like that only the lines above a table name."""
+    """The equipment, tank and fluid that only the lines above a table name."""
     vocabulary, titles = Vocabulary.of(campaign), {}
-    wanted = {text.name for text in campaign.schema.texts} - {"time", "label"}
-    wanted |= set() if campaign.manifest.equipment_id else {"equipment_id"}
+    wanted = {name for name in ("equipment_id", "tank", "fluid") if not getattr(campaign.manifest, name, None)}
     wanted -= {claim.name for claim in map(vocabulary.claim, names) if claim}
     for cells in rows:
         filled = [cell for cell in cells if cell]
@@ -104,11 +103,8 @@ def _holds_units(cells: list[str], names: list[str], vocabulary: Vocabulary) -> 
     claimed = {claim.name: cell for claim, cell in filled if claim and cell}
     measures = {"value", *vocabulary.quantities}
     has_unit = any(units.spelled(cell) for name, cell in claimed.items() if name in measures)
-    return (
-        has_unit
-        or (bool(claimed) and claimed.keys() <= measures)
-        or (claimed.keys() == {"time"} and "yy" in claimed["time"].lower())
-    )
+    only_explains = all(name in measures or "yy" in cell.lower() for name, cell in claimed.items())
+    return has_unit or (only_explains and (bool(claimed) or "-" in cells))
 
 
 def _with_unit(name: str, unit: str) -> str:

@@ -77,11 +77,14 @@ def parse(
     plain = cells if cells.dtype == float else None
     if plain is None and campaign.manifest.decimal != "comma":
         column = clean(pa.chunked_array([pa.array(cells)]), notation.separator)
-        plain = None if column is None else pd.Series(column.to_numpy(), cells.index)
+        if column is not None and not (cells.str.match(_DOUBTFUL).any() and "," in notation.marks):
+            plain = pd.Series(column.to_numpy(), cells.index)
     if plain is not None:
         return Numbers(pd.Series(units.converted(plain.to_numpy(), unit, target), cells.index, copy=False))
 
     codes, distinct = cells.fillna("").factorize()
+    if not quantity or quantity.possible[0] < 0:  # Elsewhere, brackets are a laboratory's mark of an estimate.
+        distinct = distinct.str.replace(r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$", r"-\1\2", regex=True)
     spellings = _Spellings.of(pa.array(distinct))
     mark = _MARKS.get(campaign.manifest.decimal or "") or "."
     if spellings.is_doubtful.any() and not campaign.manifest.decimal:
@@ -149,7 +152,7 @@ class _Spellings:
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "_Spellings":
         text = pa.chunked_array([cells]).cast(pa.string()).combine_chunks()
         is_odd = pc.match_substring_regex(text, r"[^\d.,eE+-]")
-        tidied = pa.array(map(words.tidied, text.filter(is_odd).to_pylist()), pa.string())
+        tidied = pa.array([words.tidied(cell, "NFKC") for cell in text.filter(is_odd).to_pylist()], pa.string())
         text = pc.replace_with_mask(text, is_odd, tidied)
         sign, figures, unit = (part.fill_null("") for part in pc.extract_regex(text, _PARTS).flatten())
         return cls(text, sign.to_numpy(zero_copy_only=False), figures, unit.to_numpy(zero_copy_only=False))

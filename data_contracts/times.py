@@ -77,7 +77,7 @@ def _clocks(cells: pd.Series, campaign: Campaign, place: str) -> tuple[np.ndarra
     codes, distinct = cells.fillna("").factorize()
     text = pa.chunked_array([pa.array(distinct)]).cast(pa.string()).combine_chunks()
     if pc.any(pc.match_substring_regex(text, r"[^ -~]|^[ \"'=]| $|  ")).as_py():
-        text = pa.array(map(words.tidied, text.to_pylist()), pa.string())
+        text = pa.array([words.tidied(cell, "NFKC") for cell in text.to_pylist()], pa.string())
     for pattern, plainer in _RARER_FORMS.items():
         if pc.any(pc.match_substring_regex(text, pattern)).as_py():
             text = pc.replace_substring_regex(text, pattern, plainer)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,9 @@ def tidy(cells: pd.Series) -> pd.Series:
     return mapped(cells, lambda cell: tidied(cell) or None)
 
 
-def tidied(cell: str) -> str:
+def tidied(cell: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
     """One cell, as `tidy` leaves it. `="007"` and `'=A1` are how spreadsheets are told that a cell is text."""
-    cell = " ".join(unicodedata.normalize("NFKC", cell).replace("\u200b", "").replace("\u2212", "-").split())
+    cell = " ".join(unicodedata.normalize(form, cell).replace("\u200b", "").replace("\u2212", "-").split())
     if cell[:1] in "=\"'":
         return re.sub(rf"^=?\"(.*)\"$|^'(?=[\d{re.escape(_FORMULA)}])", lambda found: found[1] or "", cell).strip()
     return cell

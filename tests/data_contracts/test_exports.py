@@ -164,6 +164,21 @@ def test_a_workbook_with_a_sheet_for_each_unit(admit):
     assert '"Limits"' in "".join(taken.notes)
 
 
+def test_negatives_as_accounting_systems_write_them(admit):
+    rows = admit("H2,Ambient\n,-\n5,(3.5)\n(0.4),2.5-\n").readings
+    assert cells(rows, "h2_ppm", "ambient_c") == [[5, -3.5], [None, -2.5]]
+
+
+def test_thousands_typed_as_text_in_a_workbook(admit):
+    rows = admit({"a.xlsx": workbook(S=[["H2", "CO2"], ["12,5", "3.850"]])}).readings
+    assert cells(rows, "h2_ppm", "co2_ppm") == [[12.5, 3850]]
+
+
+def test_a_stated_header_may_end_in_a_phase(admit):
+    rows = admit("time,Tan Delta A\n2026-01-01,0.3\n", "bushing", columns={"tan_delta_pct": "Tan Delta A"}).readings
+    assert rows["tan_delta_pct"].tolist() == [0.3]
+
+
 def test_a_survey_in_microamps(admit):
     survey = "Arrester;Date;Total current [µA];Resistive current [uA]\nSA-1;2026-05-01;850;62,5\n"
     rows = admit(survey.encode("cp1252"), "arrester").readings

@@ -47,19 +47,14 @@ class Night:
 
     def run(self, plan: Plan) -> list[str]:
         """Bring up to date whatever has changed, and send word of what is new."""
-        home, failures = self.workspace.home, []
-        settings = home.settings()
-        for name, family in FAMILIES.items():
-            settings.limits_of(name, family.limits)
-        post = notices.Post(home)
-        with self._turn():
-            atomic.sweep(home.root)
-            self._prepare()
-            for outcome in workers.outcomes(*self._planned(plan)):
-                for line in outcome.news:
-                    self.tell(line)
-                failures += [failure for failure in dict.fromkeys(outcome.failures) if failure not in failures]
-            return failures + post.after_run(failures, is_whole=_is_whole(plan))
+        post = notices.Post(self.workspace.home)
+        try:
+            with self._turn():
+                failures = self._work(plan)
+                return failures + post.after_run(failures, is_whole=_is_whole(plan))
+        except (Refusal, OSError) as problem:
+            post.of_failure(f"The night failed: {problem}")
+            raise
 
     def select(self, query: str) -> list[str]:
         """Materialize the assets that a selection in Dagster's syntax names, changed or not."""
@@ -78,10 +73,22 @@ class Night:
                 failures += launcher.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
         return failures + launcher.materialize("selection", keys - by_campaign)
 
+    def _work(self, plan: Plan) -> list[str]:
+        self._prepare()
+        atomic.sweep(self.workspace.home.root)
+        failures = []
+        for outcome in workers.outcomes(*self._planned(plan)):
+            for line in outcome.news:
+                self.tell(line)
+            failures += outcome.failures
+        return list(dict.fromkeys(failures))
+
     def _prepare(self) -> None:
-        """Clear away what is dead or withdrawn, and see that there is somewhere to run."""
+        """Refuse settings that cannot work, and clear away what is dead or withdrawn."""
         home = self.workspace.home
         settings = home.settings()
+        for name, family in FAMILIES.items():
+            settings.limits_of(name, family.limits)
         if settings.cluster:
             from pipelines import cluster
 
@@ -121,9 +128,9 @@ class Night:
             study = graph.steps(family, lambda step: step.is_study and plan.studies)
             study = study if will_change else graph.stale(family, study, workspace)
             own = {f"{family}/{step.name}": step for step in study if step.trains}
-            for name, step in own.items():
+            for place, (name, step) in enumerate(own.items()):
                 needs = [other for other in own if other != name and own[other] in graph.leading_to(step)]
-                fits[name] = Task(partial(tasks.experiment, launcher, family, step.name), [family, *needs])
+                fits[place, name] = Task(partial(tasks.experiment, launcher, family, step.name), [family, *needs])
             if study:
                 exhibits[f"{family}: tables"] = Task(partial(tasks.exhibits, launcher, family), [family, *own])
             if found[family] and (will_change or study):
@@ -135,7 +142,8 @@ class Night:
             early["first report"] = Task(partial(tasks.report, launcher, "fleet", news), list(early))
         news = [f"The fleet report has the models' verdicts, and the studies follow: {page}"] if fits else []
         fleet = {"report": Task(partial(tasks.report, launcher, "fleet", news), [*early, *serving])}
-        planned = early | serving | fleet | fits | exhibits
+        # Every study's first fit before any second: the first are long, and others wait for them.
+        planned = early | serving | fleet | {name: fits[place, name] for place, name in sorted(fits)} | exhibits
         if plan.studies:
             planned["study report"] = Task(partial(tasks.report, launcher, "studies", []), list(planned))
         return planned, self._workers(len(busy))

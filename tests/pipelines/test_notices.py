@@ -62,3 +62,12 @@ def test_an_address_that_is_none_is_refused_before_any_work(user):
     user.campaign("any", {}, family="top_oil")
     (user.home / "settings.yaml").write_text("notify: me at work")
     assert "address 1 is no Apprise URL" in user.call("run").err
+
+
+def test_a_night_that_cannot_begin_is_told_once(user, inbox):
+    user.campaign("any", {}, family="top_oil")
+    (user.home / "settings.yaml").write_text(f"notify: {inbox.address}\nlimits: {{top_oil: {{limt_c: 90}}}}")
+    for _ in range(2):
+        assert "limt_c" in user.call("run").err
+    ((_, message),) = inbox.messages
+    assert message.startswith("The night failed: settings.yaml")

@@ -7,7 +7,7 @@ from pipelines.definitions import defs
 from resources.home import Home
 
 
-def test_a_tick_retrains_a_campaign_comes_and_goes_and_a_click_remakes_a_table(owner, unit, start, free_port, browser):
+def test_a_tick_retrains_a_campaign_comes_and_goes_and_a_click_remakes_a_table(owner, unit, start, free_port, request):
     for folder in ("registry", "lake/top_oil/candidate"):
         shutil.rmtree(owner.home / folder)
     (owner.home / "settings.yaml").write_text("schedule: {cron: '* * * * *', profile: smoke}")
@@ -31,5 +31,6 @@ def test_a_tick_retrains_a_campaign_comes_and_goes_and_a_click_remakes_a_table(o
     assert set(ui.outcomes("assess_changes")) == {"SUCCESS"}
 
     (table,) = [key for key in keys if key.startswith("arrester/table_03")]
+    browser = request.getfixturevalue("browser")
     assert ui.rematerialize(browser, owner.home, table)[1] == [f"lake/{table}/all.parquet"]
     assert registry.versions() == [1], "neither the sensor nor the click trains"

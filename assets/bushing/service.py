@@ -16,6 +16,7 @@ family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simula
 @family.stage
 def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """A row for each electrical reading: oil values filled forward, wild readings flagged, dead sensors blank."""
+    bushing.cleaning.narrow(readings)
     return bushing.cleaning.cleaned(readings, equipment, events)
 
 

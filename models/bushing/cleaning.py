@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from models.bushing.indicators import ELECTRICAL, INDICATORS
 from models.bushing.monitor import Monitor
@@ -37,6 +38,16 @@ def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFram
         words = described.filter(["defect", "label"]).groupby(described["equipment_id"]).ffill()
         described = described.assign(**words).iloc[rows]
     return pd.concat([described.reset_index(drop=True), pd.DataFrame(columns, copy=False)], axis=1)
+
+
+def narrow(readings: pd.DataFrame) -> None:
+    """Cut `readings`, in place, to the columns and the precision that cleaning uses. It halves their memory."""
+    for name in list(readings.columns):
+        if name.startswith("source_") or name.endswith("_text"):
+            del readings[name]
+        elif name in INDICATORS:
+            readings[name] = readings[name].astype(np.float32)
+        pa.default_memory_pool().release_unused()
 
 
 def _beat(monitor: Monitor) -> np.ndarray:

@@ -57,15 +57,19 @@ def examine(monitor: Monitor) -> Findings:
 
 def _fault(monitor: Monitor, name: str, channel: Channel) -> np.ndarray:
     """A sensor is owed where the file has its column or the bushing has had its readings."""
-    columns = [name, f"{name}_text", *["capacitance_pf_text"] * (name == "delta_c_pct")]
-    has_spoken = monitor.readings.filter(columns).notna().any(axis=1).to_numpy()
+    texts = [f"{name}_text", "capacitance_pf_text"] if name == "delta_c_pct" else [f"{name}_text"]
+    has_text = monitor.readings.filter(texts).notna().any(axis=1).to_numpy()
+    has_spoken = has_text | ~np.isnan(monitor.values(name))
+    is_silent = channel.is_silent
+    if name in ELECTRICAL and has_text.any():  # Nothing but words such as "Bad Input": no need to wait for more.
+        is_silent = is_silent | (has_text & np.isnan([monitor.values(each) for each in ELECTRICAL]).all(axis=0))
     is_owed = np.bincount(monitor.files, has_spoken)[monitor.files] > 0
     is_owed = (is_owed & ~monitor.flag("is_offline")) | ~np.isnan(channel.value)
     for unit, names in monitor.registered("not_measured").items():
         if name in re.findall(r"\w+", str(names).lower()):
             is_owed[monitor.units[str(unit)]] = False
     is_implausible = name == "tan_delta_pct" and monitor.held(name) < LEAST_TAN_DELTA_PCT
-    fault = np.select([channel.is_silent, channel.is_frozen], [SILENT, FROZEN]) * is_owed
+    fault = np.select([is_silent, channel.is_frozen], [SILENT, FROZEN]) * is_owed
     return np.where(is_implausible, IMPLAUSIBLE, fault).astype(np.int8)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from models import bushing, status
 from models.bushing import findings
-from models.bushing.indicators import CORE, INDICATORS, LEVELS
+from models.bushing.indicators import CORE, INDICATORS, LEVELS, SEVERE
 from models.bushing.limits import BushingLimits
 from models.bushing.monitor import LEAST_TAN_DELTA_PCT, Monitor
 from models.bushing.rule import INDEX_CUTS, MEASURES, Rule
@@ -45,7 +45,9 @@ def assess(monitor: Monitor, windows: pd.DataFrame, model: Stored | None, limits
 
     outlook = _outlook(monitor, windows, model)
     raised = outlook["raised_level"].fillna(0).to_numpy(int)
-    is_raised, is_warning = raised > level, outlook["is_warning"].eq(True).to_numpy() & (level < len(LEVELS) - 1)
+    is_raised = raised > level
+    # A model that lags behind the rule would warn of what has already happened.
+    is_warning = (outlook["is_warning"].eq(True) & (outlook["model_level"] >= sure_level)).to_numpy() & (level < SEVERE)
     reason = (
         _worded(_model_says, np.where(is_raised, raised, 0), np.where(is_raised, outlook["risk_index"].round(2), 0))
         + _worded(_sensors_say, is_out, *_worst_fault(found.faults), is_unknown)

@@ -94,3 +94,8 @@ def test_hourly_readings_get_a_level_but_no_warning(bench, candidate, specimen):
     assert assessed["risk_index"].notna().all()
     assert assessed["warning_probability"].isna().all()
     assert not assessed["is_warning"].any()
+
+
+def test_no_warning_of_a_level_that_the_rule_has_already_found(bench, candidate, specimen):
+    assessed = bench.assess(specimen, model=candidate.model, equipment={"S1": {"tan_delta_pct": 0.13}})
+    assert not assessed.query("model_status == 'normal' and rule_status == 'abnormal'")["is_warning"].max()

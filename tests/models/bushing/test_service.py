@@ -81,3 +81,10 @@ def test_a_monitor_that_repeats_its_last_values_is_not_believed(bench):
     unit = phase(days=20, noise=0.02)
     unit.loc[len(unit) - 48 :, ["tan_delta_pct", "capacitance_pf"]] = 0.3, 432
     assert "frozen" in bench.assess(unit)["reason"].iloc[-1]
+
+
+def test_a_row_of_status_words_is_unknown_at_once(bench):
+    unit = phase(days=2)
+    unit.loc[47, ["tan_delta_pct", "capacitance_pf"]] = np.nan
+    unit["tan_delta_pct_text"] = pd.Series({47: "Bad Input"})
+    assert bench.assess(unit)["status"][46:].tolist() == ["normal", "unknown"]

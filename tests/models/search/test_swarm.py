@@ -1,6 +1,5 @@
 import numpy as np
 from optuna.distributions import FloatDistribution
-from optuna.samplers import RandomSampler
 
 from models.search import driver
 from models.search.swarm import SwarmSampler
@@ -18,5 +17,6 @@ def best(sampler):
 
 def test_the_swarm_finds_a_shifted_minimum_better_than_chance_and_repeats():
     found = [best(SwarmSampler(8, seed)) for seed in range(3)]
-    assert np.median(found) < np.median([best(RandomSampler(seed)) for seed in range(3)]) / 5
+    by_chance = 10 * 4 * np.log(2) / (160 * np.pi)  # The median of the best of 160 even draws from a 10 by 4 box.
+    assert max(found) < by_chance / 5
     assert best(SwarmSampler(8, 0)) == found[0]

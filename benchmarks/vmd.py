@@ -1,10 +1,11 @@
 """Our VMD against three published ones, on trailing windows of real oil temperature.
 
-python benchmarks/vmd.py PATH/ETTh1.csv     (needs the extra `peers`)
+GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/vmd.py     (needs the extra `peers`)
 """
 
-import sys
+import os
 import time
+from pathlib import Path
 
 import fast_vmdpy
 import numba
@@ -43,9 +44,10 @@ def main(path):
             theirs, expected = timed(each, windows, repeats=2)
             rows.append((length, name, 1e3 * ours / len(windows), theirs / ours, np.abs(modes - expected).max()))
     print(f"Ours on {numba.get_num_threads()} threads; the peers take one window at a time.")
+    print("Targets: 200 times vmdpy and within 0.05 °C of it; 30 times the faster of the other two.")
     columns = ["points", "peer", "our ms a window", "times faster", "largest difference, °C"]
     print(pd.DataFrame(rows, columns=columns).round(3).to_string(index=False))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", "ETTh1.csv"))

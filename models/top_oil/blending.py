@@ -8,11 +8,11 @@ from scipy.optimize import nnls
 from models.top_oil.series import DAY_H
 
 # What did best over rolling validation periods of the two public transformers.
-PRIOR = {"linear": 0.5, "trees": 0.3, "softs": 0.2}
+PRIOR = {"linear": 0.65, "trees": 0.35}
 _OUTCLASSED = 1.5
 _LEAST_SHARE = 0.03
 # Days of validation that count for as much as the prior, between members whose forecasts differ as much as they err.
-_PRIOR_DAYS = 6.0
+_PRIOR_DAYS = 15.0
 
 
 def shares(errors: Mapping[str, np.ndarray]) -> dict[str, float]:

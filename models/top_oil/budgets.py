@@ -42,7 +42,7 @@ class Study:
 
 NIGHTLY = {
     Profile.SMOKE: Nightly(2000, 20, Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)),
-    Profile.QUICK: Nightly(30_000, 150, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
+    Profile.QUICK: Nightly(30_000, 250, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
     Profile.FULL: Nightly(120_000, 500, Training(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)),
 }
 STUDY = {

@@ -59,8 +59,8 @@ def ablations(case: Case, choices: pd.DataFrame, trials: pd.DataFrame) -> pd.Dat
 def whole_modes(channels: pd.DataFrame) -> pd.DataFrame:
     """The modes as the paper makes them, of the whole series at once: each hour's value knows the hours after it."""
     names = preparation.modes_of(channels)
-    modes = vmd.decompose(channels["top_oil_c"].to_numpy()[None], len(names)).modes[0]
-    return channels[["equipment_id", "time"]].assign(**dict(zip(names, modes, strict=True)))
+    (modes,), (centres,) = vmd.decompose(channels["top_oil_c"].to_numpy()[None], len(names))
+    return channels[["equipment_id", "time"]].assign(**dict(zip(names, modes[centres.argsort()], strict=True)))
 
 
 def leaks(case: Case, choices: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models import outliers
+from models.shortage import NotEnoughData
 
 LONGEST_FILL_H = 3
 FROZEN_AFTER = pd.Timedelta(hours=12)
@@ -20,6 +21,8 @@ def covariates(table: pd.DataFrame) -> list[str]:
 def with_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """The readings that have an oil temperature, with `load_pu` from power wherever the rating is known."""
     readings = readings.dropna(subset="top_oil_c")
+    if readings.empty:
+        raise NotEnoughData("No reading holds an oil temperature.")
     if "load_mw" not in readings or "rated_mva" not in equipment:
         return readings
     rating = pd.to_numeric(equipment["rated_mva"], errors="coerce")

@@ -11,7 +11,8 @@ from models.top_oil.features import Features
 from models.top_oil.series import Series
 
 # Of history, by_hour, season, week and conditions. A group that proves its worth is released from these.
-_PENALTIES = np.array([200.0, 1500.0, 1500.0, 30_000.0, 30_000.0])
+_PENALTIES = np.array([150.0, 1000.0, 500.0, 30_000.0, 30_000.0])
+_FLEET_PENALTY = 400.0
 _RELEASES = (0.1, 0.01, 0.001)
 _LEAST_GAIN = 0.01
 _FOLDS = 4
@@ -56,7 +57,7 @@ def fit_fleet(pool: Pool) -> Linear:
     """A model for any unit. It reads the oil's history alone: neither the clock nor a covariate."""
     each = [Features(series, origins) for series, origins in pool]
     inputs, missed = np.vstack([own.history() for own in each]), np.vstack([own.missed() for own in each])
-    return Linear(_solved(inputs.T @ inputs, inputs.T @ missed, 2 * _PENALTIES[0]).astype(np.float32))
+    return Linear(_solved(inputs.T @ inputs, inputs.T @ missed, _FLEET_PENALTY).astype(np.float32))
 
 
 def _groups(features: Features, covariates: Sequence[str]) -> list[np.ndarray]:

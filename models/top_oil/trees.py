@@ -7,7 +7,7 @@ from models.top_oil.division import Pool
 from models.top_oil.features import Features
 from models.top_oil.series import HORIZONS
 
-_HORIZONS_AN_ORIGIN = 4
+_HORIZONS_AN_ORIGIN = 6
 # Neighbouring hours are near copies, so the trees are kept weak: random cuts, large leaves, few features each.
 _SETTINGS = {
     "num_leaves": 31,
@@ -19,7 +19,7 @@ _SETTINGS = {
     "deterministic": True,
     "verbose": -1,
 }
-_TOTAL_STEP = 7.0
+_TOTAL_STEP = 14.0
 
 
 def fit(pool: Pool, rounds: int, seed: int) -> lightgbm.Booster:

@@ -31,8 +31,8 @@ def assess(readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFram
 
     limit, emergency = f"the limit of {limits.limit_c:g} °C", f"the emergency limit of {limits.emergency_c:g} °C"
     findings = [
-        (confirmed(oil >= limits.emergency_c, unit), Status.SEVERE, f"past {emergency} twice running"),
-        (confirmed(oil >= limits.limit_c, unit), Status.ABNORMAL, f"past {limit} twice running"),
+        (confirmed(oil >= limits.emergency_c, unit), Status.SEVERE, f"past {emergency} on two readings in a row"),
+        (confirmed(oil >= limits.limit_c, unit), Status.ABNORMAL, f"past {limit} on two readings in a row"),
         # A single reading past a limit asks to be confirmed, and a forecast that starts from it cannot do that.
         (oil >= limits.emergency_c, Status.ATTENTION, f"past {emergency} once, to be confirmed"),
         (oil >= limits.limit_c, Status.ATTENTION, f"past {limit} once, to be confirmed"),
@@ -44,27 +44,29 @@ def assess(readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFram
     applies, statuses, texts = zip(*findings, strict=True)
     first = np.select(applies, range(len(findings)), len(findings))
     of_oil = np.array([*statuses, Status.NORMAL])[first]
-    of_hot_spot = _graded(
-        confirmed(hot_spot >= limits.hot_spot_limit_c, unit), confirmed(hot_spot >= limits.hot_spot_emergency_c, unit)
-    )
+    is_bubbling = confirmed(hot_spot >= limits.hot_spot_emergency_c, unit)
+    of_hot_spot = _graded(confirmed(hot_spot >= limits.hot_spot_limit_c, unit), is_bubbling)
     of_cooling = _graded(excess.notna(), excess >= limits.cooling_abnormal_k)
 
     def of_winding(value: float) -> str:
         passed = limits.hot_spot_emergency_c if value >= limits.hot_spot_emergency_c else limits.hot_spot_limit_c
-        return f" Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C."
+        return f"Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C. "
 
-    reason = (
-        _told(oil, "Top oil {:.1f} °C, ".format)
-        + pd.array([f"{text}." for text in (*texts, f"under {limit}")], dtype="str").take(first)
-        + _told(
-            excess, " Up to {:.1f} K hotter in the last day than load and ambient explain: check the cooling.".format
-        )
-        + _told(hot_spot.where(of_hot_spot > Status.NORMAL), of_winding)
-        + _told(peak, " Forecast peak {:.1f} °C.".format)
-    )
-    table = assessment_table(rows, np.max([of_oil, of_hot_spot, of_cooling], axis=0), reason, ACTIONS, is_monitor=True)
-    return table.assign(
-        action=table["action"].mask(of_cooling > np.maximum(of_oil, of_hot_spot), _COOLING_ACTION),
+    def of_excess(value: float) -> str:
+        least = f"limit {limits.cooling_k:g} K"
+        return f"Oil up to {value:.1f} K hotter than load and ambient explain ({least}): check the cooling. "
+
+    oil_words = _told(oil, "Top oil {:.1f} °C, ".format) + pd.array(
+        [f"{text}. " for text in (*texts, f"under {limit}")], dtype="str"
+    ).take(first)
+    other_words = _told(hot_spot.where(of_hot_spot > Status.NORMAL), of_winding) + _told(excess, of_excess)
+    status = np.max([of_oil, of_hot_spot, of_cooling], axis=0)
+    worst_first = (oil_words + other_words).where(of_oil == status, other_words + oil_words)
+    reason = (worst_first + _told(peak, "Forecast peak {:.1f} °C.".format)).str.rstrip()
+    table = assessment_table(rows, status, reason, ACTIONS, is_monitor=True)
+    action = table["action"].mask(of_cooling > np.maximum(of_oil, of_hot_spot), _COOLING_ACTION)
+    table = table.assign(
+        action=action.mask(is_bubbling, ACTIONS[Status.SEVERE]),
         top_oil_c=oil,
         expected_c=rows["expected_c"],
         excess_k=excess,
@@ -72,6 +74,19 @@ def assess(readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFram
         forecast_peak_c=peak,
         urgency=np.fmax(np.fmax(oil, peak) / limits.limit_c, hot_spot / limits.hot_spot_limit_c),
     )
+    return _with_failed_sensors(table, readings, newest[status[newest.index] > Status.NORMAL])
+
+
+def _with_failed_sensors(table: pd.DataFrame, readings: pd.DataFrame, ailing: pd.Series) -> pd.DataFrame:
+    """Add an `unknown` for each unit whose sensor last gave a status word, or never a number; worse verdicts stand."""
+    has_spoken = readings["top_oil_c"].notna() | readings.reindex(columns=["top_oil_c_text"]).notna().any(axis=1)
+    is_mute = ~has_spoken.groupby(readings["equipment_id"]).transform("any")
+    last = readings[has_spoken | is_mute].drop_duplicates("equipment_id", keep="last")
+    failed = last[last["top_oil_c"].isna() & ~last["equipment_id"].isin(ailing)]
+    if failed.empty:
+        return table
+    status, reason = np.full(len(failed), Status.UNKNOWN), np.full(len(failed), "The oil sensor gives no temperature.")
+    return pd.concat([table, assessment_table(failed, status, reason, ACTIONS, is_monitor=True)], ignore_index=True)
 
 
 def _with_heating(readings: pd.DataFrame, heating: pd.DataFrame) -> pd.DataFrame:

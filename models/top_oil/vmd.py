@@ -31,13 +31,13 @@ def decompose(windows: np.ndarray, modes: int) -> Decomposition:
 
 
 def newest_values(series: np.ndarray, ends: np.ndarray, length: int, modes: int) -> np.ndarray:
-    """Each mode's value at each of `ends`, from the `length` points up to there and nothing later."""
+    """Each mode's value at each of `ends`, slowest first, from the `length` points up to there and nothing later."""
     values = np.empty((len(ends), modes))
     last_point = idct(np.eye(length))[:, -1]
     for start in range(0, len(ends), _WINDOWS_AT_ONCE):
         part = slice(start, start + _WINDOWS_AT_ONCE)
-        spectra, _ = _iterate(dct(series[ends[part, None] + np.arange(1 - length, 1)].astype(float)), modes)
-        values[part] = (spectra * last_point).sum(axis=-1)
+        spectra, centres = _iterate(dct(series[ends[part, None] + np.arange(1 - length, 1)].astype(float)), modes)
+        values[part] = np.take_along_axis((spectra * last_point).sum(axis=-1), centres.argsort(axis=1), axis=1)
     return values
 
 

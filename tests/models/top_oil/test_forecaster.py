@@ -117,4 +117,5 @@ def test_a_clear_winner_on_validation_is_served_alone():
     errors = {name: random.normal(0, 2, (500, 24)) for name in ("linear", "trees", "softs")}
     assert blending.shares(errors | {"thermal": random.normal(0, 1, (500, 24))}) == {"thermal": 1.0}
     assert blending.shares(errors).keys() == errors.keys()
+    assert blending.shares(dict.fromkeys(errors, errors["linear"])) == pytest.approx(blending.PRIOR, abs=0.01)
     assert sum(blending.shares(errors).values()) == pytest.approx(1)

@@ -14,7 +14,8 @@ def heated(readings, equipment=NO_EQUIPMENT, events=NO_EVENTS):
 
 
 def assessed(readings):
-    forecasts = forecaster.next_day(readings, grid.hourly(readings).assign(**dict.fromkeys(windows.MODES, 0.0)), None)
+    read = grid.with_load(readings, NO_EQUIPMENT)
+    forecasts = forecaster.next_day(read, grid.hourly(read).assign(**dict.fromkeys(windows.MODES, 0.0)), None)
     return verdict.assess(readings, heated(readings), forecasts, OilLimits())
 
 
@@ -36,6 +37,19 @@ def hourly(**columns):
 )
 def test_statuses(oil, expected):
     assert assessed(hourly(top_oil_c=oil))["status"].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("oil", "word", "expected"), [(60, "Bad Input", "unknown"), (120, "Bad Input", "severe"), (60, None, "normal")]
+)
+def test_a_status_word_is_not_normal_and_hides_no_fault(oil, word, expected):
+    readings = hourly(top_oil_c=[oil, oil + 1, None]).assign(top_oil_c_text=[None, None, word])
+    assert assessed(readings)["status"].iloc[-1] == expected
+
+
+def test_a_unit_that_never_gave_a_temperature_is_unknown():
+    readings = hourly(top_oil_c=[60, 61, None]).assign(equipment_id=["T1", "T1", "T2"])
+    assert assessed(readings)[["equipment_id", "status"]].to_numpy()[-1].tolist() == ["T2", "unknown"]
 
 
 def test_the_step_load_case_of_iec_60076_7():
@@ -94,4 +108,4 @@ def test_a_hot_winding_raises_the_status_of_cool_oil():
     last = assessed(hourly(top_oil_c=80 + 0.01 * np.arange(9), load_pu=[1.5] * 9)).iloc[-1]
     assert last["hot_spot_c"] == pytest.approx(80.08 + 26 * 1.5**1.3, abs=0.1)
     assert last["status"] == "attention"
-    assert "Hot spot" in last["reason"]
+    assert last["reason"].startswith("Hot spot")

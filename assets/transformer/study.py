@@ -75,7 +75,7 @@ def accuracy(calls: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def leak(calls: pd.DataFrame) -> pd.DataFrame:
-    """What a random split gains by putting overlapping windows of one transformer on both sides."""
+    """What a random split gains by putting one transformer on both sides, on the samples that both splits test."""
     return transformer.tables.leak(calls)
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 from data_contracts import columns, images
 from data_contracts.conditions import AMBIENT, LOAD
 from data_contracts.manifest import Manifest
-from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, Parsed, Quantity, Schema, Text
 
 
@@ -17,15 +16,15 @@ def _gas(formula: str, name: str, *others: str) -> Quantity:
 
 
 GASES = (
-    _gas("h2", "hydrogen"),
-    _gas("ch4", "methane"),
-    _gas("c2h6", "ethane"),
-    _gas("c2h4", "ethylene", "ethene", "ethelene"),
-    _gas("c2h2", "acetylene", "ethyne", "acethylene"),
-    _gas("co", "carbon monoxide"),
-    _gas("co2", "carbon dioxide"),
-    _gas("o2", "oxygen", "oxigen"),
-    _gas("n2", "nitrogen"),
+    _gas("h2", "hydrogen", "wasserstoff", "hydrogène", "hidrógeno"),
+    _gas("ch4", "methane", "methan", "méthane", "metano"),
+    _gas("c2h6", "ethane", "ethan", "éthane", "etano"),
+    _gas("c2h4", "ethylene", "ethene", "ethelene", "ethen", "ethylen", "éthylène", "etileno"),
+    _gas("c2h2", "acetylene", "ethyne", "acethylene", "ethin", "acetylen", "acétylène", "acetileno"),
+    _gas("co", "carbon monoxide", "kohlenmonoxid", "monoxyde de carbone", "monóxido de carbono"),
+    _gas("co2", "carbon dioxide", "kohlendioxid", "dioxyde de carbone", "dióxido de carbono"),
+    _gas("o2", "oxygen", "oxigen", "sauerstoff", "oxygène", "oxígeno"),
+    _gas("n2", "nitrogen", "stickstoff", "azote", "nitrógeno"),
 )
 _OTHER_SOURCES = (
     Quantity("ir_max_c", "degC", "Hottest point of the infrared image", ("ir max", "max surface temp"), (-60, 600)),
@@ -86,11 +85,6 @@ class TransformerManifest(Manifest, frozen=True):
 
 def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     rows, reason = columns.parse(raw, campaign)
-    if not any(quantity.name in rows for quantity in (*GASES, *_OTHER_SOURCES)):
-        raise Refusal(
-            f"{campaign.name} has no column for a gas or any other measurement. "
-            f"Name yours under `columns:` in {campaign.manifest_name}, as `h2_ppm: HEADER`."
-        )
     for name in ("tank", "fluid", "sampling"):
         if stated := getattr(campaign.manifest, name):
             rows[name] = rows[name].fillna(stated) if name in rows else stated
@@ -120,10 +114,11 @@ SCHEMA = Schema(
         Quantity("known_severity", "dimensionless", "How far the labelled fault had grown, 0 to 1", (), (0, 1)),
     ),
     texts=(
-        Text("tank", "The compartment sampled", ("compartment", "tank type")),
+        Text("tank", "The compartment sampled", ("compartment", "tank type", "apprtype")),
         Text("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
         Text("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
         Text("collection", "Who published a labelled case; the study leaves each out in turn", ("source",)),
+        Text("label", "The fault that was found", ("fault", "fault type", "type of fault")),
         Text("known_location", "Where the labelled fault was found", ("fault location",)),
     ),
     labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},

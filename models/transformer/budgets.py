@@ -32,6 +32,6 @@ class Budget:
 
 BUDGETS = {
     Profile.SMOKE: Budget(3, 1, 3, 64, 1e-2, 4, 16, 1, 20, 1, 1, 100),
-    Profile.QUICK: Budget(8, 1, 8, 128, 8e-3, 8, 32, 1, 200, 1, 3, 600),
+    Profile.QUICK: Budget(5, 1, 5, 128, 8e-3, 8, 32, 1, 200, 1, 3, 600),
     Profile.FULL: Budget(60, 10, 15, 64, 2e-3, 16, 64, 2, 500, 5, 10, 3000),
 }

@@ -70,7 +70,8 @@ def of_samples(
         Rule(Status.ATTENTION, " {} ppm, past the typical {} ppm (C57.104 Table 1).", level, tables.typical),
         Rule(Status.ATTENTION, since + "past the limit of {} ppm (C57.104 Table 3).", rise, tables.change),
     ]
-    return _found(rules, level, tables, rising=[rules[1], rules[3], rules[5]])
+    found = _found(rules, level, tables, rising=rules[1::2])
+    return found.join(pd.DataFrame(rates.ppm_year, columns=[f"rate_{gas}_year" for gas in GASES]))
 
 
 def of_monitors(

@@ -29,6 +29,7 @@ ABLATIONS = {
     "no ratio loss": Recipe(physics=Physics(ratio=0)),
     "no pre-training": Recipe(is_pretrained=False),
     "no sample weights": Recipe(is_weighted=False),
+    "no sensor offsets": Recipe(offsets=0),
     "as-of join for DTW": Recipe(is_warped=False),
 }
 LOST_PCT = range(0, 51, 10)
@@ -95,6 +96,7 @@ def _calls(record: Record, split: Split, called: np.ndarray) -> pd.DataFrame:
     rows = np.sort(np.concatenate(split))
     part = np.select([np.isin(rows, part) for part in split], list(Split._fields), "")
     return record.rows.loc[rows, ["equipment_id", "time", "label", "known_severity"]].assign(
+        sample=rows,
         group=record.groups[rows],
         part=part,
         called=faults.named(called, duval.ZONES),

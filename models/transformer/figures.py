@@ -36,7 +36,7 @@ def learning_curve(epochs: pd.DataFrame) -> Figure:
         loss.plot(own["epoch"], own["train_loss"], "--", color=line.get_color(), label=f"{method}, training")
         accuracy.plot(own["epoch"], 100 * own["validation_accuracy"], marker="o", markersize=3)
     loss.set(xlabel="epoch", ylabel="loss")
-    loss.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     accuracy.set(xlabel="epoch", ylabel="validation accuracy, %")
     return figure
 

@@ -34,6 +34,7 @@ class Recipe:
     network: type[Diagnoser] = PiTransformer
     thermal_bias: float = 1.0
     gas_bias: float = 1.0
+    offsets: float = 1.0
     physics: Physics | None = Physics()  # noqa: RUF009  (It is frozen.)
     is_pretrained: bool = True
     is_warped: bool = True
@@ -101,6 +102,7 @@ def fit(record: Record, split: Split, recipe: Recipe, budget: Budget, seed: int)
         budget.layers,
         thermal_bias=recipe.thermal_bias,
         gas_bias=recipe.gas_bias,
+        offsets=recipe.offsets,
     )
     settings = Training(
         budget.epochs, budget.batch_size, budget.learning_rate, 1e-4, budget.patience, cosine=True, seed=seed

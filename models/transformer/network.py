@@ -9,17 +9,26 @@ from torch.nn import functional
 
 from models.training import Batch
 from models.transformer.faults import STATES
+from models.transformer.gases import KEY_GASES
 from models.transformer.infrared import ImageEncoder
 from models.transformer.inputs import SOURCE_OF, STEPS
 from models.transformer.windows import FEATURES, SOURCES
 
 _GASES, _INFRARED, _OPERATION = (list(SOURCES).index(name) for name in ("gases", "infrared", "operation"))
 _MOST_IQRS = 8
+# Without a fresh offset for each window, a network learns to know a transformer by its sensors. The key gases
+# get a small one, since their ratios are the diagnosis. In interquartile ranges, chosen on validation transformers.
+_OFFSET_IQRS = [0.1 if name in KEY_GASES else 1.2 for name in FEATURES]
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The paper gives no sizes. `thermal_bias` and `gas_bias` are lambda 1 and 2 of Eq. 11."""
+    """The paper gives no sizes.
+
+    Attributes:
+        thermal_bias: Lambda 1 of Eq. 11, as `gas_bias` is lambda 2.
+        offsets: Scales the sensor offsets that are drawn for each training window.
+    """
 
     locations: int = 0
     image_channels: int = 16
@@ -29,6 +38,7 @@ class Shape:
     heads: int = 2
     thermal_bias: float = 1.0
     gas_bias: float = 1.0
+    offsets: float = 1.0
 
 
 class Outputs(NamedTuple):
@@ -61,6 +71,8 @@ class Diagnoser(nn.Module):
 
     def forward(self, batch: Batch) -> Outputs:
         scaled = ((batch["features"] - self.median) / self.spread).clamp(-_MOST_IQRS, _MOST_IQRS)
+        if self.training:
+            scaled = scaled + self.shape.offsets * scaled.new_tensor(_OFFSET_IQRS) * torch.randn_like(scaled[:, :1])
         encoded = self.encode(scaled.nan_to_num(), ~scaled.isnan(), batch)
         state, severity, location, hot_spot, ratios = self.heads(encoded).split(self.sizes, dim=-1)
         return Outputs(state, severity[..., 0].sigmoid(), location, hot_spot[..., 0], ratios)

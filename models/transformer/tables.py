@@ -79,12 +79,18 @@ def accuracy(calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def leak(calls: pd.DataFrame) -> pd.DataFrame:
-    """What each method gains when samples of one transformer lie on both sides of the split."""
-    table = accuracy(calls).set_index("method")
-    grouped, random = (table.loc[table["protocol"] == protocol, "test_pct"] for protocol in (GROUPED, RANDOM))
+    """What each method gains on the same test samples when the rest of their transformers is trained on."""
+    keys = ["method", "deal", "sample"]
+    random = _tested(calls, RANDOM)[[*keys, "is_right"]]
+    both = _tested(calls).merge(random, on=keys, suffixes=("", "_at_random"), validate="one_to_one")
+    if both.empty:
+        raise NotEnoughData("The two splits share no test sample.")
     return pd.DataFrame(
-        {"by_transformer_pct": grouped, "random_pct": random, "gain_points": random - grouped}
-    ).reset_index()
+        {"method": method, "samples": len(own)}
+        | {"by_transformer_pct": 100 * own["is_right"].mean(), "random_pct": 100 * own["is_right_at_random"].mean()}
+        | _share("gain_points", own.assign(is_right=own["is_right_at_random"].astype(float) - own["is_right"]))
+        for method, own in both.groupby("method", sort=False)
+    )
 
 
 def by_class(calls: pd.DataFrame) -> pd.DataFrame:

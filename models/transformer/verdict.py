@@ -22,8 +22,8 @@ ACTIONS = {
 # Gives the probability of each state at these positions of the readings, whose gases follow; missing if it cannot.
 Diagnose = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-_OTHER_TANKS = r"(?i)ltc|tap|divert|select|switch|bushing|cable"
-_OTHER_FLUIDS = r"(?i)ester|fr3|midel|envirotemp|biotemp|vegetable|soy|silicon|askarel"
+_OTHER_TANKS = r"(?i)ltc|tap|divert|select|switch|bushing|cable|schalter|changeur|cambiador"
+_OTHER_FLUIDS = r"(?i)ester|fr3|midel|envirotemp|biotemp|vegetable|soy|sili[ck]on|askarel"
 # A rival is worth naming from this share of the call's probability.
 _CLOSE = 0.5
 
@@ -127,7 +127,7 @@ def _of_gases(
             "pentagon_y": y,
             **dict(zip(GASES, gases.numbers(samples, GASES).T, strict=True)),
         }
-    ).join(found.filter(like="limit")[is_judged])
+    ).join(found.filter(regex="^(limit|rate)")[is_judged])
 
 
 def _exemption(samples: pd.DataFrame, equipment: pd.DataFrame) -> pd.Series:

@@ -1,0 +1,100 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from assets import transformer
+from models.profile import Profile
+from models.status import WORDS
+from models.transformer import verdict
+
+EXHIBITS = [
+    key.path[1]
+    for asset in transformer.family.assets
+    for key in asset.keys
+    if key.path[1].startswith(("table_", "study_", "figure_"))
+]
+LABORATORY = """Serial No,Tank,Sample Date,Oil Type,H2,CH4,C2H6,C2H4,C2H2
+004417,MAIN,2026-04-03,mineral,35,12,8,4,<1
+004417,LTC,2026-04-03,mineral,900,210,40,380,1450
+004418,MAIN,2026-04-03,FR3,60,12,450,9,ND
+004419,MAIN,2026-04-03,mineral,200,50,,40,300
+004420,MAIN,2026-04-03,mineral,0,0,0,0,0
+004421,MAIN,2026-04-03,mineral,20,-4,3,2,0
+004422,MAIN,2026-04-03,mineral,ND,ND,ND,ND,ND
+"""
+
+
+def checked(user, path):
+    printed = user.succeed("check", path, "--family", "transformer", "--timezone", "UTC", "--rows").out
+    rows = pd.read_csv(io.StringIO(printed))
+    return rows.assign(time=pd.to_datetime(rows["time"], utc=True))
+
+
+@pytest.fixture(scope="module")
+def demo(module_user):
+    module_user.succeed("demo", "--family", "transformer", "--profile", Profile.SMOKE)
+    return module_user
+
+
+def test_every_table_and_figure_has_rows_and_says_where_they_come_from(demo):
+    assert sorted(name[6:8] for name in EXHIBITS if name.startswith("table_")) == ["01", "02", "03", "04"]
+    origins = " union all ".join(f"select max(data_origin) as origin from transformer.{name}" for name in EXHIBITS)
+    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * len(EXHIBITS)
+
+
+def test_the_fleet_list_finds_the_arcing_the_hot_and_the_degassed(demo):
+    worst = demo.sql("select equipment_id, status from fleet.health order by rank limit 3")
+    assert worst.values.tolist() == [["GSU-2", "severe"], ["TX-203", "abnormal"], ["TX-206", "attention"]]
+
+
+def test_eight_methods_meet_both_splits_and_duval_gains_nothing_by_the_leak(demo):
+    assert demo.sql("select count(*) as n from transformer.table_04_accuracy group by protocol")["n"].tolist() == [8, 8]
+    assert demo.sql("select gain_points from transformer.study_leak where method = 'Duval'")["gain_points"].item() == 0
+
+
+def test_a_laboratory_file_from_rows_to_verdicts(user):
+    user.campaign("lab", {"a.csv": LABORATORY}, family="transformer", timezone="UTC")
+    user.run("--family", "transformer", "--as-of", "2026-05-01T00:00Z")
+    assert dict(user.sql("select equipment_id, status from fleet.health").values) == {
+        "004417": "normal",
+        "004417 LTC": "unknown",
+        "004418": "unknown",
+        "004419": "severe",
+        "004422": "normal",
+    }
+    assert user.sql("select source_row from transformer.rejected order by 1")["source_row"].tolist() == [6, 7]
+
+
+def test_a_tank_named_in_the_headers_is_kept_apart(user):
+    headers = ",".join(f"{tank}: {gas} (ppm)" for tank in ("MAIN", "LTC") for gas in ("Hydrogen", "Acetylene"))
+    files = {"a.csv": f"Timestamp,{headers}\n2026-04-03 10:00,12,0.1,900,1450\n"}
+    found = verdict.assess(checked(user, user.campaign("feed", files, equipment_id="T1")), verdict.Context())
+    assert dict(found[["equipment_id", "c2h2_ppm"]].values) == {"T1": 0.1, "T1 LTC": 1450}
+    assert "Not judged" in found["reason"][1]
+
+
+def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collection(user, real_data):
+    cases = pd.read_csv(real_data / "dga" / "labelled_cases.csv")
+    unseen = cases[cases["source"] == "dgalab"].reset_index(drop=True)
+    user.campaign("cases", {"a.csv": cases[cases["source"] != "dgalab"]}, family="transformer", use="learn")
+    user.campaign("unseen", {"b.csv": unseen.filter(like="_ppm")}, family="transformer", use="assess")
+    user.run("--family", "transformer")
+    found = user.sql("select * from transformer.assessments where campaign = 'unseen' order by source_row")
+    ours, duval = ((found[name] == unseen["label"]).mean() for name in ("fault", "fault_duval"))
+    assert ours > duval + 0.05
+    assert found["fault_probability"].mean() == pytest.approx(ours, abs=0.1)
+
+
+def test_five_years_of_a_real_monitor(user, real_data):
+    readings = checked(user, real_data / "dga" / "online_monitor.csv")
+    status = verdict.assess(readings, verdict.Context()).set_index("time")["status"].map(WORDS.index)
+    assert set(status["2012-12-24":"2012-12-31"]) == {WORDS.index("abnormal")}
+    assert status.max() < WORDS.index("severe")
+    assert status.diff().fillna(0).ne(0).rolling("365D").sum().max() <= 6
+
+    days = (readings["time"] - pd.Timestamp("2011-06-01", tz="UTC")) / pd.Timedelta(days=1)
+    readings["c2h2_ppm"] += np.clip(10 * days, 0, 20)
+    is_severe = verdict.assess(readings, verdict.Context())["status"] == "severe"
+    assert 0 <= days[is_severe.idxmax()] - days[readings["c2h2_ppm"] > 7].min() <= 1

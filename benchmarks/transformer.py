@@ -58,7 +58,7 @@ def zone_of(sample):
 
 def rules():
     fleets = {
-        "undated cases": fleet_of(SAMPLES, None),
+        "undated cases": fleet_of(SAMPLES, "0h").assign(time=lambda rows: rows["time"].mask(rows["time"].notna())),
         "monitors' readings": fleet_of(20, "4h"),
         "laboratory samples": fleet_of(5000, "91D"),
     }

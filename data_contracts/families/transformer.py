@@ -122,6 +122,7 @@ SCHEMA = Schema(
         Text("known_location", "Where the labelled fault was found", ("fault location",)),
     ),
     labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},
+    prefix="tank",
     needs_time=False,
     manifest=TransformerManifest,
     parse=_parse,

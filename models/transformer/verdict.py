@@ -92,7 +92,7 @@ def _of_gases(
     calls = _weighed(chances, by_rule, found, ppm, context.limits).take(found["basis"]).reset_index(drop=True)
     fault = calls["fault"].to_numpy()
     earlier = np.where(found["before"] >= 0, fault[found["before"]], NONE)
-    reason = found["reason"] + _told(calls)
+    reason = found["reason"] + _told(calls, found["status"] >= Status.ABNORMAL)
     status = found["status"].to_numpy()
     if (found["before"] >= 0).any():
         reason = _with_record(reason, found, earlier, history.days_of(samples["time"]))
@@ -180,11 +180,14 @@ def _weighed(
     return calls
 
 
-def _told(calls: pd.DataFrame) -> pd.Series:
-    """The diagnosis as a sentence; none where no fault is named."""
+def _told(calls: pd.DataFrame, is_abnormal: pd.Series) -> pd.Series:
+    """The diagnosis as a sentence; none where no fault is named. Many sound units are at status 2, so it hedges."""
     words = [f"{meaning} ({state})" for state, meaning in MEANINGS.items()]
     fault = calls["fault"].to_numpy()
-    first = findings.choice([f" Points to {word}" for word in words], np.where(fault == N, NONE, fault))
+    first = findings.choice(
+        [f" {verb} {word}" for verb in ("Too early to call a fault; it hints at", "Points to") for word in words],
+        np.where(fault > N, fault + len(words) * is_abnormal, NONE),
+    )
     second = findings.choice(
         [*(f", or else {word}." for word in words), "."], calls["rival"].to_numpy() % (len(words) + 1)
     )

@@ -57,6 +57,10 @@ def test_a_reason_gives_value_limit_and_fault(samples):
     )
 
 
+def test_a_gas_just_past_typical_only_hints_at_a_fault(samples):
+    assert assess(samples(h2_ppm=45))["reason"][0].endswith("it hints at partial discharge (PD).")
+
+
 def test_healthy_gas_has_a_zone_and_no_fault_whatever_the_model_says(samples):
     found = assess(samples(), sure_of("T3")).iloc[0]
     assert (found["status"], found["fault"], found["fault_duval"]) == ("normal", "N", "T2")

@@ -52,11 +52,13 @@ def call(ppm: np.ndarray) -> np.ndarray:
     by_key_gas = {
         D2: (level[:, C2H2] > 0.5) & (ppm[:, C2H4] >= 0.4 * ppm[:, C2H2]) & (ppm[:, C2H4] <= 5 * ppm[:, C2H2]),
         D1: (level[:, C2H2] > 0.5) & ~(ppm[:, C2H4] > 5 * ppm[:, C2H2]),
-        T3: level[:, C2H4] > 1,
+        # The triangle's thermal borders, were there no acetylene.
+        T3: (level[:, C2H4] > 1) & ~(ppm[:, C2H4] < ppm[:, CH4]),
+        T2: (level[:, CH4] > 1) & (4 * ppm[:, C2H4] >= ppm[:, CH4]),
         T1: (level[:, [CH4, C2H6]] > 1).any(axis=1),
     }
     zone = np.where(zone == NONE, np.select(list(by_key_gas.values()), list(by_key_gas), NONE), zone)
-    is_hydrogen = (level[:, H2] > 1) & (ppm[:, H2] > _CORONA_SHARE * ppm[:, :5].sum(axis=1))
+    is_hydrogen = (level[:, H2] > 1) & (ppm[:, H2] > _CORONA_SHARE * np.nansum(ppm[:, :5], axis=1))
     zone[is_hydrogen & np.isin(zone, [T1, T2, T3])] = PD
     is_outside = is_quiet & (level[:, [H2, C2H6]] > 1).any(axis=1)
     return np.where(is_outside, np.where(level[:, H2] > level[:, C2H6], PD, T1), zone)

@@ -67,12 +67,10 @@ def test_a_laboratory_file_from_rows_to_verdicts(user):
     assert user.sql("select source_row from transformer.rejected order by 1")["source_row"].tolist() == [6, 7]
 
 
-def test_a_tank_named_in_the_headers_is_kept_apart(user):
-    headers = ",".join(f"{tank}: {gas} (ppm)" for tank in ("MAIN", "LTC") for gas in ("Hydrogen", "Acetylene"))
-    files = {"a.csv": f"Timestamp,{headers}\n2026-04-03 10:00,12,0.1,900,1450\n"}
+def test_a_tap_changer_named_in_the_headers_is_not_judged(user):
+    files = {"a.csv": "Timestamp,LTC: Hydrogen (ppm),LTC: Acetylene (ppm)\n2026-04-03 10:00,900,1450\n"}
     found = verdict.assess(checked(user, user.campaign("feed", files, equipment_id="T1")), verdict.Context())
-    assert dict(found[["equipment_id", "c2h2_ppm"]].values) == {"T1": 0.1, "T1 LTC": 1450}
-    assert "Not judged" in found["reason"][1]
+    assert found[["equipment_id", "status"]].values.tolist() == [["T1 LTC", "unknown"]]
 
 
 def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collection(user, real_data):

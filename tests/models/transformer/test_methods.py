@@ -110,6 +110,10 @@ def test_the_expert_rule_hears_the_camera_and_the_discharge_sensor():
     [
         ([2000, 90, 20, 3, 0], "PD"),
         ([2000, 30, 5, 10, 60], "D1"),
+        ([2000, 90, np.nan, 3, 0], "PD"),
+        ([50, 500, 200, 60, np.nan], "T1"),
+        ([50, 500, 200, 300, np.nan], "T2"),
+        ([50, 500, 200, 900, np.nan], "T3"),
         ([10, 8, 200, 4, 0], "T1"),
         ([700, 420, 80, 990, 340], "D2"),
         ([np.nan, np.nan, np.nan, np.nan, 300], "D1"),

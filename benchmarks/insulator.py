@@ -58,8 +58,8 @@ def readers():
     for kind, paths, name, peer in peers:
         ours = seconds_a_file(read, paths)
         print(f"{kind}: {1e3 * ours:.2f} ms a file, {seconds_a_file(peer, paths) / ours:.1f} times the speed of {name}")
-    sound = [path for path in SPECTRA.glob("instruments/jcamp/*") if path.stem != "sqzdupd1"]
-    print(f"JCAMP-DX: {1e3 * seconds_a_file(read, sound):.2f} ms a file")
+    jcamp = list(SPECTRA.glob("instruments/jcamp/*"))
+    print(f"JCAMP-DX: {1e3 * seconds_a_file(read, jcamp):.2f} ms a file")
 
 
 def files():
@@ -74,6 +74,7 @@ def files():
         assessed = command(home, "run", "--family", "insulator", "--select", "*insulator/verdicts")
         rows = len(pd.read_parquet(Path(home, "lake/insulator/assessments")))
         print(f"{rows:,} files ({megabytes:.0f} MB) read and assessed: {assessed}; the aim is 20 s")
+        print(f"Then the fleet report, with a page for each: {command(home, 'run', '--family', 'insulator')}")
 
 
 def study():

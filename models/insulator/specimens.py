@@ -77,6 +77,7 @@ def divided(windows: pd.DataFrame, seed: int, keep_batch: bool = False) -> pd.Da
         keep_batch: Set the newest campaign's new insulators aside as `batch`, if they are at most a quarter of all.
     """
     rows = windows[windows["label"].notna() & (windows["quality"] == quality.OK)].assign(part="train")
+    rows = rows.sort_values(["equipment_id", "campaign", "spectrum"])  # The order of rows decides the blends.
     if keep_batch and len(rows):
         newest = rows.sort_values(["time", "campaign"], na_position="first")["campaign"].iloc[-1]
         is_batch = ~rows["equipment_id"].isin(rows.loc[rows["campaign"] != newest, "equipment_id"])

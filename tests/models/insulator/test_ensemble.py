@@ -93,7 +93,7 @@ def test_blends_stay_within_one_shed_and_one_class(rows, seed):
 def test_a_small_newer_campaign_is_the_separate_batch(surveyed):
     is_late = surveyed["equipment_id"] > "A-060"
     parts = specimens.divided(surveyed.assign(campaign=np.where(is_late, "b", "a")), seed=0, keep_batch=True)
-    assert (parts["part"] == "batch").equals(is_late)
+    assert (parts["part"] == "batch").sort_index().equals(is_late)
     assert parts.groupby("equipment_id")["part"].nunique().max() == 1
 
 

@@ -97,8 +97,8 @@ def everything(demo, scratch):
         with chromium() as browser:
             page = dagster.open(browser, "/asset-groups")
             page.get_by_role("button", name="Materialize all").click()
-            page.get_by_role("button", name="Launch backfill").click()
-            page.get_by_role("button", name="Launch backfill").wait_for(state="detached")
+            with page.expect_response(lambda response: "LaunchPartitionBackfill" in response.url):
+                page.get_by_role("button", name="Launch backfill").click()
         question = "{all: partitionBackfillsOrError {... on PartitionBackfills {results {status}}}}"
         start = time.perf_counter()
         (end,) = until(lambda: {b["status"] for b in dagster.ask(question)["all"]["results"]} - {"REQUESTED"}, 2)

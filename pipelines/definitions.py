@@ -1,11 +1,15 @@
 """What Dagster loads."""
 
+import warnings
 from datetime import timedelta
 
 import dagster as dg
 
 from pipelines import automation, graph
 from resources.workspace import Workspace
+
+# Dagster warns of a parameter that it passes itself, in every process that it starts.
+warnings.filterwarnings("ignore", "Parameter `owners`")
 
 # Only the fleet's assets are made every night; the others are rightly old while their inputs stand still.
 _NIGHTLY = dg.FreshnessPolicy.time_window(fail_window=timedelta(hours=50), warn_window=timedelta(hours=26))

@@ -35,7 +35,7 @@ def serve(folder: Path, port: int) -> None:
     os.environ.update({HOME_VARIABLE: str(folder), "DAGSTER_HOME": str(home.dagster)})
     # Runs may overlap here, and threads that spin while they wait would slow them severalfold.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command`,ignore:Parameter `owners`")
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command`")
     # Dagster imports from its working directory first, where a user may have a `models.py` of their own.
     os.chdir(home.dagster)
     atomic.write_text(Path("workspace.yaml"), yaml.safe_dump(WORKSPACE))

@@ -108,7 +108,7 @@ def main() -> None:
         readings = enlarge(home)
         steps = {
             "ranking and history": timed(lambda: materialize(home, fleet.health)),
-            "building the report": timed(lambda: materialize(home, fleet.report)),
+            "building the report (target 20 s)": timed(lambda: materialize(home, fleet.report)),
             "again, with nothing new": timed(lambda: materialize(home, fleet.report)),
         }
         pages, index = list(home.reports.glob("equipment/*/*.html")), home.reports / "index.html"
@@ -116,7 +116,8 @@ def main() -> None:
         for name, (clock, processor) in steps.items():
             print(f"{name}: {clock:.1f} s ({processor:.1f} CPU s)")
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
-        print(f"fleet page: {index.stat().st_size / 1e6:.2f} MB, opens in {opening_s(index):.2f} s")
+        print(f"fleet page: {index.stat().st_size / 1e6:.2f} MB (target 3 MB)")
+        print(f"opening it: {opening_s(index):.2f} s (target 1 s)")
         print(f"equipment page: {np.mean([page.stat().st_size for page in pages]) / 1e3:.0f} kB on average")
     ours, theirs = chart_costs_ms()
     print(f"one chart: {ours:.2f} ms against Matplotlib's {theirs:.0f} ms, {theirs / ours:.0f} times as fast")

@@ -10,6 +10,8 @@ HEALTH_COLUMNS = [
     *("rank", "family", "equipment_id", "status", "reason", "action", "last_seen", "is_stale"),
     *("data_origin", "campaign", "source_file", "source_row", "model_version", "limits"),
 ]
+# Families measure unlike things, so within a status those come first whose failure is most sudden and costly.
+PRECEDENCE = ["transformer", "bushing", "top_oil", "arrester", "insulator"]
 IDENTITY = ["family", "equipment_id"]
 # Long enough for a change to outlast a second run that day, short enough to be gone by the next night's.
 NEWS_LASTS = pd.Timedelta(hours=20)
@@ -27,7 +29,7 @@ def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> p
 
     Args:
         verdicts: A row for each family and equipment. Where a family gives `urgency`, the share of its
-            limit that the worst value has reached, it orders equipment within a status.
+            limit that the worst value has reached, it orders its equipment within a status.
         now: The time against which evidence is aged.
         staleness: How long evidence lasts.
     """
@@ -46,7 +48,10 @@ def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> p
     fleet.loc[silent, "status"] = "unknown"
 
     fleet["concern"] = pd.Categorical(fleet["status"], WORDS).codes
-    fleet = fleet.sort_values(["concern", "urgency", "family", "equipment_id"], ascending=[False, False, True, True])
+    fleet["precedence"] = fleet["family"].map({family: place for place, family in enumerate(PRECEDENCE)})
+    fleet = fleet.sort_values(
+        ["concern", "precedence", "urgency", *IDENTITY], ascending=[False, True, False, True, True]
+    )
     return fleet.assign(rank=range(1, len(fleet) + 1))[HEALTH_COLUMNS].reset_index(drop=True)
 
 

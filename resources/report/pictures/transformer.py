@@ -15,6 +15,7 @@ from resources.report.zones import Point, Zones
 RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
 TABLES = ()
 _GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
+_BESIDE_SAMPLES = {"Limit, Table 1": "limit1_{}", "Limit, Table 2": "limit2_{}", "Rise a year": "rate_{}_year"}
 _OTHERS = {
     "ir_max_c": "Hottest surface (°C)",
     "pd_pc": "Partial discharge (pC)",
@@ -147,9 +148,10 @@ def _samples(unit: Unit) -> Table | None:
     days = [moment.partition(",")[0] for moment in moments]
     dates = days if len({*days}) == len(days) else moments
     rows = [[date, *(_as_reported(found, gas, at) for gas in gases)] for at, date in enumerate(dates)][::-1]
-    for table in (1, 2):
-        if rows and any(limits := [unit.verdict.get(f"limit{table}_{gas}") for gas in gases]):
-            rows.append([f"Limit, Table {table}", *limits])
+    for title, column in _BESIDE_SAMPLES.items():
+        values = [unit.verdict.get(column.format(gas)) for gas in gases]
+        if rows and any(value is not None for value in values):
+            rows.append([title, *(value and round(value, 1) for value in values)])
     headings = [words.heading(gas.removesuffix("_ppm")) for gas in gases]
     return tables.plain(["Newest (ppm)", *headings], rows, is_wide=True)
 

@@ -144,7 +144,8 @@ def fit(
 def predict(network: Network, forward: Callable[[Network, Batch], Tensor], examples: Examples) -> np.ndarray:
     """The network's output for every example, in full precision, on the device that holds the network."""
     batches = _OnDevice(examples, next(network.parameters()).device).batches(_SCORING_BATCH)
-    network.eval()
+    if network.training:  # Walking the modules would be a sixth of the time for one example.
+        network.eval()
     with torch.inference_mode():
         return torch.cat([forward(network, batch) for _, batch in batches]).cpu().numpy()
 

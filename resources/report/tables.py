@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from resources.report import words
@@ -78,7 +79,10 @@ def of_frame(frame: pd.DataFrame) -> Table:
 
 
 def _texts(values: pd.Series, like: pd.Series) -> list[str]:
-    """Where the numbers of a column are of one size, they get the same decimals, so that their points align."""
+    """Where the numbers of a column are of one size, they get the same decimals, so that their points align.
+
+    A number that those decimals would show as zero keeps one digit.
+    """
     if pd.api.types.is_float_dtype(values) and pd.api.types.is_float_dtype(like):
         known = like.dropna().abs()
         sizes = known[known > 0]
@@ -87,7 +91,8 @@ def _texts(values: pd.Series, like: pd.Series) -> list[str]:
             most = 2 if is_percent else 4 - len(f"{int(sizes.max())}")
             both = pd.concat([known, values.dropna()])
             decimals = next((count for count in range(most) if (both.round(count) - both).abs().max() < 1e-9), most)
-            return ["" if pd.isna(value) else f"{value:z,.{decimals}f}" for value in values]
+            forms = np.where(values.astype(float).abs().between(1e-9, 0.5 / 10**decimals), ".1g", f"z,.{decimals}f")
+            return ["" if pd.isna(value) else format(value, form) for value, form in zip(values, forms, strict=True)]
     if pd.api.types.is_integer_dtype(values):
         return ["" if pd.isna(value) else f"{int(value):,}" for value in values]
     return [words.cell(value) for value in values]

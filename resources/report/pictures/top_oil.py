@@ -27,6 +27,14 @@ _ERRORS = """
     FROM backtest_scores GROUP BY ALL ORDER BY equipment_id, horizon_h
 """
 _AGEING = "FROM ageing ORDER BY equipment_id"
+# Each column's heading, and the digits that it is good for.
+_AGED = {
+    "seen_h": ("Seen (h)", 6),
+    "unseen_h": ("Not seen (h)", 6),
+    "life_used_h": ("Life used while seen (h)", 2),
+    "mean_ageing_rate": ("Mean rate", 2),
+    "last_day_ageing_rate": ("Rate in the last day", 2),
+}
 _HORIZONS = Axis(1, 24, [(hour, str(hour)) for hour in (1, 6, 12, 18, 24)], "hours ahead")
 _COOLING_DAYS = 10
 
@@ -105,17 +113,16 @@ def _cooling(unit: Unit) -> Section:
 def _hot_spot(unit: Unit, hot_spot: Trace) -> Section:
     levels = unit.levels(hot_spot_limit_c="attention", hot_spot_emergency_c="abnormal")
     ageing = unit.rows("ageing", ["life_used_h"], _AGEING)
-    forms = {"seen_h": "{:,.0f} h", "unseen_h": "{:,.0f} h", "life_used_h": "{:,.1f} h"}
-    forms |= dict.fromkeys(["mean_ageing_rate", "last_day_ageing_rate"], "{:.2g}")
-    row = [form.format(ageing[name][0]) for name, form in forms.items()] if ageing else []
-    headings = ["Seen", "Not seen", "Life used while seen", "Mean rate", "Rate in the last day"]
+    row = [float(f"{ageing[name][0]:.{digits}g}") for name, (_, digits) in _AGED.items()] if ageing else []
     return Section(
         "Hot spot and ageing",
         [
             unit.plot("Winding hot spot (°C)", [hot_spot._replace(colour="c1")], levels=levels, is_wide=True),
-            tables.plain(headings, [row] * bool(ageing and ageing["seen_h"][0]), is_wide=True),
+            tables.plain(
+                [heading for heading, _ in _AGED.values()], [row] * bool(ageing and ageing["seen_h"][0]), is_wide=True
+            ),
         ],
-        "Estimated from oil and load. At a rate of 1 the paper ages as designed.",
+        "Estimated from oil and load. At a rate of 1 the insulation ages as designed.",
     )
 
 

@@ -31,7 +31,7 @@ _METHODS = {
     "fault_expert": "The PI-Transformer's expert rule",
     "fault_model": "The five-gas model",
 }
-_MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing"}
+_MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing", "T": "overheating"}
 _PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
 _EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {newest(12)}"
 

@@ -23,6 +23,11 @@ def test_an_interval_joins_its_value_and_the_published_value_stands_beside_it():
     assert ["published" in column.kind for column in table.columns] == [False, False, True]
 
 
+def test_a_small_number_is_not_shown_as_zero():
+    table = tables.of_frame(pd.DataFrame({"learning_rate": [0.036, 0.02, 0.01, 0.0002, 0]}))
+    assert [row[0][0] for row in table.rows] == ["0.036", "0.020", "0.010", "0.0002", "0.000"]
+
+
 def test_rows_that_share_their_first_cell_form_groups():
     assert tables.of_frame(pd.DataFrame({"protocol": list("aabbb"), "f1": 1.0})).group_starts == {0, 2}
     assert not tables.of_frame(SCORES).group_starts

@@ -13,7 +13,7 @@ from data_contracts.refusal import Refusal, listed
 from data_contracts.schema import Campaign, Quantity
 
 _SHARE_POSSIBLE = 0.5
-_MOST_ROWS = 200_000
+_MOST_ROWS = 20_000
 _ROWS_TO_JUDGE_A_FILE = 3
 # What loggers write for a dead sensor. It says nothing about the unit.
 _NO_SIGNAL = (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535)

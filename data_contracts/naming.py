@@ -49,13 +49,20 @@ def filled_down(names: pd.Series, is_reading: pd.Series, campaign: Campaign, pla
     return names.ffill() if stated else names
 
 
-def refuse_unread_names(columns: Mapping[str, pd.Series], campaign: Campaign, place: str) -> None:
-    """A column of names under a header that we do not know would make one history of several units' readings."""
+def refuse_unread_names(columns: Mapping[str, pd.Series], when: pd.Series, campaign: Campaign, place: str) -> None:
+    """Names under a header that we do not know would make one history of several units' readings.
+
+    A column is suspect if it looks like names, or if it tells apart rows that often share their time, `when`.
+    """
     if campaign.manifest.equipment_id:
         return
+    is_twin = when.duplicated()
     for header, cells in columns.items():
         sample = [] if _NO_NAMES.search(key(header)) else words.sample(cells)
         names = [cell for cell in sample if _NAME.fullmatch(cell) and not dates.looks_like_one(cell)]
+        is_whole = bool(sample) and not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in sample)
+        if is_whole and 5 * is_twin.sum() > len(when) and cells.groupby(when).nunique().max() > 1:
+            names = sample = list(cells.head(50).unique())
         if len(set(names)) > 1 and 2 * len(names) > len(sample):
             raise Refusal(
                 f'{place}: "{header}" may name the equipment: {listed(dict.fromkeys(names), 3)}. '

@@ -21,7 +21,7 @@ class Quantity:
 
     Attributes:
         name: Ours, ending in the unit.
-        unit: The unit as pint spells it.
+        unit: The unit as `units.KINDS` spells it.
         description: What it measures.
         aliases: Other headers for it, without a unit.
         possible: Values outside this range are no measurements.

@@ -49,6 +49,8 @@ class Translation:
         self.claims = headers.match(self.headers, self.campaign, self.place)
         self.rows = {name: self.cells[name] for name in ("source_file", "source_row")}
         self.rows["campaign"] = words.constant(self.campaign.name, self.index)
+        if "unit" in self.claims and self.claims.keys().isdisjoint(("equipment_id", "value")):
+            self._claim_unit_as_equipment()
         self._read_words()
         self._read_label()
         is_wide = any(quantity.name in self.claims for quantity in self.campaign.schema.quantities)
@@ -73,6 +75,12 @@ class Translation:
             start, _, end = why.partition("{}")
             told = why if cells is None else (start + cells.astype("str").where(where).str.slice(0, 60) + end)
             self.reason = self.reason.mask(where, told)
+
+    def _claim_unit_as_equipment(self) -> None:
+        """A column "Unit" names the equipment, unless it holds the unit of measure."""
+        sample = words.sample(self.cells[self.claims["unit"][0].header])
+        if not self.campaign.manifest.equipment_id and not (len(set(sample)) == 1 and units.spelled(sample[0])):
+            self.claims["equipment_id"] = self.claims.pop("unit")
 
     def _read_words(self) -> None:
         for name in dict.fromkeys(["equipment_id", *(text.name for text in self.campaign.schema.texts)]):
@@ -173,7 +181,9 @@ class Translation:
         if names is not None and not names.hasnans:
             return
         if names is None and is_dated:
-            naming.refuse_unread_names(self.unread, self.campaign, self.place)
+            keys = [self.cells[self.taken[name]] for name in ("time", "time_of_day", "tag") if name in self.taken]
+            if unread := self.unread:
+                naming.refuse_unread_names(unread, keys[0].groupby(keys).ngroup(), self.campaign, self.place)
         elif names is not None and "equipment_id" in self.taken:
             has_value = np.any([column.notna() for column in self.rows.values() if column.dtype == float], axis=0)
             names = naming.filled_down(names, self.reason.isna() & has_value & is_dated, self.campaign, self.place)

@@ -1,90 +1,83 @@
-"""Units as people write them. Pint converts, but cannot read these: to it `F` is a farad and `MA` a megaampere."""
+"""Units as people write them. A library would not do: to pint, `F` is a farad and `MA` a megaampere."""
 
+import math
 import re
 import unicodedata
-from functools import cache
 
 import numpy as np
 
-_SPELLINGS = {
-    "degC": "c degc celsius degreec degreesc degreescelsius centigrade gradc oc",
-    "degF": "f degf fahrenheit degreef degreesf degreesfahrenheit",
-    "K": "k kelvin degk",
-    "ppm": "ppm ppmv ppmw ppmv/v μl/l ul/l mg/kg μg/g ug/g",
-    "ppb": "ppb nl/l",
-    "percent": "% pct percent vol% %vol",
-    "permille": "‰ permille",
-    "relative_saturation": "%rs %rh %sat rs% rh%",
-    "dimensionless": "pu perunit dimensionless",
-    "A": "a amp amps ampere amperes",
-    "mA": "ma milliamp milliamps",
-    "uA": "ua μa microamp microamps",
-    "kA": "ka",
-    "V": "v volt volts",
-    "mV": "mv millivolt millivolts",
-    "kV": "kv",
-    "pC": "pc",
-    "nC": "nc",
-    "pF": "pf",
-    "nF": "nf",
-    "Pa": "pa",
-    "hPa": "hpa",
-    "kPa": "kpa kpag",
-    "MPa": "mpa",
-    "bar": "bar barg",
-    "mbar": "mbar",
-    "psi": "psi psig psia",
-    "W": "w",
-    "kW": "kw",
-    "MW": "mw",
-    "MVA": "mva",
-    "Mvar": "mvar",
-    "Hz": "hz",
-    "kHz": "khz",
-    "dB": "db",
-    "mm": "mm",
-    "m/s": "m/s",
-    "mg/L": "mg/l",
-    "mN/m": "mn/m dyn/cm dynes/cm",
-    "year": "years",
+# For each kind of quantity, its units: how many of the first one each makes, and its other spellings.
+KINDS: dict[str, dict[str, tuple[float, str]]] = {
+    "temperature": {
+        "degC": (1, "c celsius degreec degreesc degreecelsius degreescelsius centigrade gradc oc"),
+        "degF": (5 / 9, "f fahrenheit degreef degreesf degreefahrenheit degreesfahrenheit"),
+        "K": (1, "kelvin degk"),
+    },
+    "share": {
+        "dimensionless": (1, "pu perunit fraction"),
+        "percent": (1e-2, "% pct vol% %vol"),
+        "permille": (1e-3, "‰"),
+        "mg/g": (1e-3, "mgkoh/g"),
+        "ppm": (1e-6, "ppmv ppmw ppmv/v μl/l ul/l mg/kg μg/g ug/g"),
+        "ppb": (1e-9, "nl/l"),
+    },
+    "current": {
+        "A": (1, "amp amps ampere amperes"),
+        "kA": (1e3, ""),
+        "mA": (1e-3, "milliamp milliamps milliampere"),
+        "uA": (1e-6, "μa microamp microamps microampere"),
+    },
+    "voltage": {"V": (1, "volt volts"), "kV": (1e3, "kilovolt"), "mV": (1e-3, "millivolt millivolts")},
+    "charge": {"pC": (1, "picocoulomb"), "nC": (1e3, "nanocoulomb")},
+    "capacitance": {"pF": (1, ""), "nF": (1e3, ""), "uF": (1e6, "μf")},
+    "pressure": {
+        "Pa": (1, ""),
+        "hPa": (1e2, ""),
+        "kPa": (1e3, "kpag"),
+        "MPa": (1e6, ""),
+        "bar": (1e5, "barg"),
+        "mbar": (1e2, ""),
+        "psi": (6894.757293168, "psig psia"),
+    },
+    "power": {"W": (1, ""), "kW": (1e3, ""), "MW": (1e6, "")},
+    "frequency": {"Hz": (1, "1/s pps"), "kHz": (1e3, "")},
+    "length": {"m": (1, "metre meter"), "cm": (1e-2, ""), "mm": (1e-3, ""), "ft": (0.3048, "feet")},
+    "speed": {"m/s": (1, ""), "mm/s": (1e-3, ""), "in/s": (0.0254, "ips")},
+    "gradient": {"K/m": (1, "c/m"), "K/cm": (1e2, "c/cm")},
+    "delay": {"ns": (1, ""), "us": (1e3, "μs")},
+    "angle": {"degree": (1, "deg degrees"), "rad": (180 / math.pi, "radian")},
 }
-_UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_DIFFERENCES = {"degC": "delta_degC", "degF": "delta_degF", "K": "delta_degC", "kelvin": "delta_degC"}
-_DEFINED = {"ppb": "nL/L", "permille": "mL/L"}
+# Known so that a header which bears one is taken for another measurement, and not for ours in an unknown unit.
+_OF_OTHER_THINGS = ("%RS", "%RH", "%sat", "RS%", "RH%", "MVA", "Mvar", "dB", "mg/L", "mN/m", "years")
+
+_KIND_OF = {unit: kind for kind, own in KINDS.items() for unit in own}
+_SPELLINGS = {unit.casefold(): unit for unit in (*_KIND_OF, *_OF_OTHER_THINGS)}
+_SPELLINGS |= {word: unit for own in KINDS.values() for unit, (_, words) in own.items() for word in words.split()}
+_FREEZING = {"degF": 32, "K": 273.15}
 
 
 def spelled(text: str) -> str | None:
     """The unit that `text` spells in any letter case, if it is one that we know."""
     text = unicodedata.normalize("NFKC", text.replace("º", "°").replace("˚", "°")).casefold()
-    return _UNITS.get(re.sub(r"^\s*in\s|[\s°._]", "", text))
+    return "degree" if text.strip() == "°" else _SPELLINGS.get(re.sub(r"^\s*in\s|[\s°._]", "", text))
+
+
+def fits(unit: str, target: str) -> bool:
+    """Whether a value in `unit` can be given in `target`."""
+    return unit == target or unit in KINDS.get(_KIND_OF.get(target, ""), ())
 
 
 def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray:
-    """`values` in the `target` unit. A target in kelvin is a difference of temperatures."""
+    """`values` in the `target` unit, which `unit` fits."""
     if unit == target:
         return values
-    import pint
-
-    if target in ("K", "kelvin") or target.startswith("delta_"):
-        unit, target = _DIFFERENCES.get(unit, unit), _DIFFERENCES.get(target, target)
+    sizes = KINDS[_KIND_OF[target]]
     with np.errstate(over="ignore"):
-        # Rounded so that 149 °F is 65 °C and not a hair more, which would matter at a limit.
-        return np.round(pint.Quantity(values, _DEFINED.get(unit, unit)).m_as(_DEFINED.get(target, target)), 10)
-
-
-@cache
-def fits(unit: str, target: str) -> bool:
-    """Whether a value in `unit` can be given in `target`."""
-    if len(unit) > 40 or re.search(r"\d\s*(\*\*|\^)", unit):  # Pint would work out 9**9**9.
-        return False
-    try:
-        converted(np.zeros(1), unit, target)
-    except Exception:  # Pint's parser lets through the errors of Python's tokenizer.
-        return False
-    return True
+        exact = (values - _FREEZING.get(unit, 0)) * (sizes[unit][0] / sizes[target][0]) + _FREEZING.get(target, 0)
+        return np.round(exact, 10)  # So that 149 °F is 65 °C and not a hair more, which would matter at a limit.
 
 
 def explaining(value: float, target: str, bounds: tuple[float, float]) -> list[str]:
     """The units in which `value` would lie within `bounds` of the `target` unit."""
-    others = [unit for unit in _SPELLINGS if unit != target and fits(unit, target)]
+    others = [unit for unit in _KIND_OF if unit != target and fits(unit, target)]
     return [unit for unit in others if bounds[0] <= converted(np.array([value]), unit, target)[0] <= bounds[1]]

@@ -179,6 +179,11 @@ def test_a_stated_header_may_end_in_a_phase(admit):
     assert rows["tan_delta_pct"].tolist() == [0.3]
 
 
+def test_a_column_headed_unit_names_the_equipment(admit):
+    rows = admit("unit,date,BDV\nB,2026-01-20,21\nC,2026-01-20,65\n").readings
+    assert cells(rows, "equipment_id", "breakdown_kv") == [["B", 21], ["C", 65]]
+
+
 def test_a_survey_in_microamps(admit):
     survey = "Arrester;Date;Total current [µA];Resistive current [uA]\nSA-1;2026-05-01;850;62,5\n"
     rows = admit(survey.encode("cp1252"), "arrester").readings
@@ -225,6 +230,7 @@ def test_every_doubt_comes_in_one_message(refusal):
     ("content", "cause"),
     [
         ("Apparat,Date,H2\nT1,2026-01-20,5\nT2,2026-01-21,500\n", 'equipment_id: "Apparat"'),
+        ("Feld,Date,H2\nNord,2026-01-20,5\nSüd,2026-01-20,500\n", 'equipment_id: "Feld"'),
         ("Asset,Date,H2\nT1,2026-01-20,5\n,2026-02-20,6\n", "fill_down"),
         ("Asset,Date,H2,H2\nT1,2026-01-20,5,50\n", "could each be h2_ppm"),
         (

@@ -22,12 +22,19 @@ def described(table: pd.DataFrame, shortage: str | None = None, is_exhibit: bool
         picture = base64.b64encode(table["png"].iloc[0]).decode()
         return {"figure": dg.MetadataValue.md(f"![figure](data:image/png;base64,{picture})")}
     shown = table if len(table) <= (MOST_ROWS if is_exhibit else _WHOLE_ROWS) else table.head(_PREVIEW_ROWS)
-    names = [str(name) for name in table.columns]
-    records = [dg.TableRecord(dict(zip(names, map(_cell, row), strict=True))) for row in shown.itertuples(index=False)]
-    schema = dg.TableSchema(list(map(dg.TableColumn, names, map(str, table.dtypes))))
+    cells = [list(map(_cell, row)) for row in shown.itertuples(index=False)]
+    return _metadata(list(map(str, table.columns)), list(map(str, table.dtypes)), cells, len(table), is_exhibit)
+
+
+def _metadata(
+    names: list[str], kinds: list[str], cells: list[list[str]], rows: int, is_exhibit: bool
+) -> dict[str, Any]:
+    """Apart from the table, because Dagster keeps for good the locals of a function that builds its records."""
+    records = [dg.TableRecord(dict(zip(names, row, strict=True))) for row in cells]
+    schema = dg.TableSchema(list(map(dg.TableColumn, names, kinds)))
     return {
         "table": dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in names])),
-        "dagster/row_count": len(table),
+        "dagster/row_count": rows,
     } | ({} if is_exhibit else {"dagster/column_schema": schema})
 
 

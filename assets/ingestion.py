@@ -1,6 +1,7 @@
 """The assets of each campaign, alike in every family: `raw`, then `readings`, `rejected`, `merged` and `intake`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 import pandas as pd
@@ -50,15 +51,7 @@ def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
         name=f"{family}__raw", specs=[spec("raw", "A campaign's files as read, under their own headers.", [])]
     )
     def raw(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult:
-        home, name = workspace.home, context.partition_key
-        stamp, problem, notes = campaign_stamp(home, family, name), None, ""
-        try:
-            campaign = home.campaigns.open(name)
-            table, notes = intake.read(campaign), "\n".join(campaign.notes)
-        except Refusal as refusal:
-            table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(refusal)
-        home.lake.write(f"{family}/raw", table, Tag(stamp, problem, {"notes": notes}), name)
-        return dg.MaterializeResult(metadata=described(table, problem))
+        return dg.MaterializeResult(metadata=_read(workspace.home, family, context.partition_key))
 
     glossary = "".join(f"\n- `{q.name}`: {q.description}." for q in schema.quantities)
     descriptions = {
@@ -85,37 +78,55 @@ def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
         read = home.lake.tag(f"{family}/raw", name)
         if read is None:
             raise dg.Failure(f"Materialize {family}/raw for {name} first.")
-        record: dict[str, object] = {"campaign": name, "family": family}
         try:
-            if read.shortage:
-                raise Refusal(read.shortage)
-            campaign = home.campaigns.open(name)
-            _keep_origins_apart(home, campaign)
-            campaign.notes.extend(read.facts.get("notes", "").splitlines())
-            taken = intake.admit(home.lake.read(f"{family}/raw", [name]), campaign)
+            record, shown, expectations = _publish(workspace, family, name, read)
         except Refusal as refusal:
-            tables = {}
-            record |= {"state": "refused", "message": str(refusal)}
+            record, shown = {"state": "refused", "message": str(refusal)}, {}
             yield dg.AssetCheckResult(passed=False, description=str(refusal), metadata={"campaign": name})
         else:
-            yield dg.AssetCheckResult(passed=True, metadata={"campaign": name, "expectations": taken.expectations})
-            tables = {"rejected": taken.rejected, "merged": taken.merged, "readings": taken.readings}
-            time, manifest = taken.readings["time"], campaign.manifest
-            facts = {"first": str(time.min(skipna=False)), "last": str(time.max())}
-            facts |= {"origin": manifest.origin, "use": manifest.use}
-            for table, rows in tables.items():
-                home.lake.write(f"{family}/{table}", rows, Tag(read.stamp, facts=facts), name)
-            record |= {"state": "accepted", "rows_read": sum(taken.counts.values()), **taken.counts}
-            record |= _told(taken, name, Published(home.lake, family, workspace.now))
+            yield dg.AssetCheckResult(passed=True, metadata={"campaign": name, "expectations": expectations})
         # Written last: its stamp tells the next run that this campaign is done.
-        kinds = dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"}
-        tables["intake"] = pd.DataFrame([record], columns=[*INTAKE_COLUMNS, "notes"]).astype(kinds)
-        home.lake.write(f"{family}/intake", tables["intake"], Tag(read.stamp), name)
+        summary = pd.DataFrame([{"campaign": name, "family": family, **record}], columns=[*INTAKE_COLUMNS, "notes"])
+        summary = summary.astype(dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"})
+        home.lake.write(f"{family}/intake", summary, Tag(read.stamp), name)
+        shown["intake"] = described(summary)
         for table in descriptions:
-            metadata = described(tables[table]) if table in tables else {"refused": "Any earlier result stands."}
+            metadata = shown.get(table, {"refused": "Any earlier result stands."})
             yield dg.MaterializeResult(asset_key=[family, table], metadata=metadata)
 
     return [raw, readings]
+
+
+# The tables live in these two functions, because Dagster keeps for good the locals of one that builds a result.
+def _read(home: Home, family: str, name: str) -> dict[str, Any]:
+    stamp, problem, notes = campaign_stamp(home, family, name), None, ""
+    try:
+        campaign = home.campaigns.open(name)
+        table, notes = intake.read(campaign), "\n".join(campaign.notes)
+    except Refusal as refusal:
+        table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(refusal)
+    home.lake.write(f"{family}/raw", table, Tag(stamp, problem, {"notes": notes}), name)
+    return described(table, problem)
+
+
+def _publish(workspace: Workspace, family: str, name: str, read: Tag) -> tuple[dict[str, Any], dict[str, Any], int]:
+    """Give the campaign's row of `intake`, each table's metadata, and the number of expectations met."""
+    if read.shortage:
+        raise Refusal(read.shortage)
+    home = workspace.home
+    campaign = home.campaigns.open(name)
+    _keep_origins_apart(home, campaign)
+    campaign.notes.extend(read.facts.get("notes", "").splitlines())
+    taken = intake.admit(home.lake.read(f"{family}/raw", [name]), campaign)
+    tables = {"rejected": taken.rejected, "merged": taken.merged, "readings": taken.readings}
+    time, manifest = taken.readings["time"], campaign.manifest
+    facts = {"first": str(time.min(skipna=False)), "last": str(time.max())}
+    facts |= {"origin": manifest.origin, "use": manifest.use}
+    for table, rows in tables.items():
+        home.lake.write(f"{family}/{table}", rows, Tag(read.stamp, facts=facts), name)
+    told = _told(taken, name, Published(home.lake, family, workspace.now))
+    record = {"state": "accepted", "rows_read": sum(taken.counts.values()), **taken.counts, **told}
+    return record, {table: described(rows) for table, rows in tables.items()}, taken.expectations
 
 
 def _told(taken: intake.Intake, name: str, published: Published) -> dict[str, str]:

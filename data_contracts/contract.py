@@ -2,7 +2,9 @@
 
 import gc
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -69,11 +71,12 @@ def _great_expectations() -> Any:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     gc.disable()
     try:
-        import great_expectations
+        # In a thread, since it keeps the tracebacks of optional imports, and with them every caller's tables.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(import_module, "great_expectations").result()
     finally:
         gc.freeze()
         gc.enable()
-    return great_expectations
 
 
 def _usual(quantity: Quantity) -> tuple[float, float]:

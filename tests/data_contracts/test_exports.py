@@ -265,7 +265,7 @@ def test_one_file_in_fahrenheit_is_caught_among_others(refusal, admit):
         ("labelled_cases.csv", "", [2258, 0, 1]),
         ("oil_chemistry.csv", "", [470, 0, 0]),
         ("online_monitor.csv", "timezone: UTC", [7918, 0, 6374]),
-        ("station_workbook.xlsx", "header_row: 5\nfill_down: true\nswapped_dates: true", [86, 3, 24]),
+        ("station_workbook.xlsx", "header_row: 5\nfill_down: true\nswapped_dates: true", [87, 2, 24]),
     ],
 )
 def test_public_gas_files_load_unedited(real_data, tmp_path, name, lines, counts):

@@ -22,7 +22,7 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
     end there. `elapsed_h`, `ageing_h` and `moisture_rise_ppm_h` are what Eq. 9-11 need.
     """
     is_live = cleaned["is_energized"].to_numpy()
-    rows = slice(None) if is_live.all() else np.flatnonzero(is_live)
+    rows = slice(None) if is_live.all() else is_live
     seconds, is_first = (
         seconds_of(cleaned["time"]),
         cleaned["is_first"].to_numpy() | first_rows(cleaned["equipment_id"]),
@@ -43,8 +43,9 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
         columns["ageing_h"][unit] = np.cumsum(rate * np.diff(time, prepend=time[0])) / 3600
         # Eq. 11 takes the size of the change, so that drying out would count as getting wet.
         columns["moisture_rise_ppm_h"][unit] = np.where(history > LENGTH, np.fmax(rise, 0), 0)
-    described = cleaned.filter(DESCRIPTIVE).iloc[rows].reset_index(drop=True)
-    return pd.concat([described, pd.DataFrame({k: v[rows] for k, v in columns.items()}, copy=False)], axis=1)
+    live = {name: columns.pop(name)[rows] for name in list(columns)}  # One column at a time is held twice.
+    described = {name: column.array[rows] for name, column in cleaned.filter(DESCRIPTIVE).items()}
+    return pd.DataFrame(described | live, copy=False)
 
 
 def positions(rows: np.ndarray, history: np.ndarray, before: int = 0, after: int = 0) -> np.ndarray:

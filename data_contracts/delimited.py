@@ -18,6 +18,7 @@ import pyarrow.csv
 
 from data_contracts import layout, limits
 from data_contracts.headers import Vocabulary
+from data_contracts.manifest import MANIFEST
 from data_contracts.refusal import Refusal
 from data_contracts.text import encoding_of
 
@@ -50,11 +51,14 @@ class Delimited:
     def open(cls, path: Path, shown_as: str, vocabulary: Vocabulary, encoding: str | None = None) -> "Delimited":
         """Measure the file and find its separator."""
         size, lines, sample = _measure(path, shown_as)
-        encoding = encoding or encoding_of(sample)
+        is_stated, encoding = bool(encoding), encoding or encoding_of(sample)
         with io.TextIOWrapper(_opened(path), encoding, "replace") as file:
             text = next(_texts(file, shown_as, limits.LINE.most // 4), "")
         if sum(character < "\t" or "\r" < character < " " for character in text[:4000]) > 40:
             raise Refusal(f"{shown_as} is not text. Export it again as CSV or as an Excel workbook.")
+        if not is_stated and not encoding.startswith("utf") and re.search(r"[^\x00-\x7f]{4}", text[:4000]):
+            advice = f"Add a line such as `encoding: gb18030` or `cp1251` to its {MANIFEST}, or save it as UTF-8."
+            raise Refusal(f"{shown_as} is neither UTF-8 nor Western European text. {advice}")
         if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|meta)", text):
             raise Refusal(f"{shown_as} is a web page or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.")
         separator = _separator(text, vocabulary)

@@ -40,7 +40,11 @@ LONG_FORM = (
     _text("tag", "What a row measures", "tag name, point, point name, signal, parameter, analyte, variable, gas"),
     _text("value", "What it measured", "result, reading, val, wert, concentration"),
     _text("unit", "The unit of the value", "units, uom, eng units, einheit"),
-    _text("quality", "Whether the historian trusts the value", "status, quality code, opc quality, data quality"),
+    _text(
+        "quality",
+        "Whether the historian trusts the value",
+        "status, quality code, opc quality, good, is good, data quality",
+    ),
     _text("qualifier", "A laboratory's sign that the value is a bound", "result qualifier, qual, prefix, sign"),
 )
 

@@ -1,8 +1,10 @@
 """Whose reading a row is, where the row does not say."""
 
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from functools import reduce
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -14,8 +16,9 @@ from data_contracts.schema import Campaign
 
 _NO_NAMES = re.compile(
     r"remark|comment|note|bemerk|descri|qual|status|state|flag|alarm|operator|by$|technician|analyst|lab|sample|"
-    r"report|order|job|result|diagnos|fault|condition|recommend|weather|mode|day|month|time|source|reason|method"
+    r"report|order|job|result|diagnos|fault|condition|recommend|weather|mode|day|month|time|source|reason|method|test"
 )
+_TELLS_APART = re.compile(r"station|^site|plant|^phase$|^winding$|^(appr|apparatus|equipment|asset)type$")
 _NAME = re.compile(r"(?i).*[^\W\d].*\d.*|\d.*[^\W\de].*|0\d+")
 
 
@@ -26,6 +29,9 @@ def default(file: str, rows: pd.Index, is_dated: bool, campaign: Campaign) -> pd
     if stated := campaign.manifest.equipment_id:
         for slot, word in {"{file}": path.name, "{folder}": path.parent.name, "{sheet}": sheet}.items():
             stated = stated.replace(slot, word or path.name)
+        if slots := re.findall(r"\{([^{}]+)\}", stated):
+            remedy = f"Mend `equipment_id` in {campaign.manifest_name}."
+            raise Refusal(f"{campaign.name}/{file} lacks a column among {listed(slots)}. {remedy}")
         return words.constant(words.tidied(stated), rows)
     if not is_dated:
         return f"{campaign.name}/{file}:" + rows.to_series().astype("str")
@@ -35,6 +41,35 @@ def default(file: str, rows: pd.Index, is_dated: bool, campaign: Campaign) -> pd
     )
     own = campaign.name if str(path) == campaign.name else f"{campaign.name}/{path}"
     return words.constant(f"{own} {sheet}".strip(), rows)
+
+
+def from_columns(cells: Mapping[str, pd.Series], campaign: Campaign) -> tuple[pd.Series | None, list[str]]:
+    """The names that a manifest's `{Substation} {Bank}` spells, if it names headers of this file, and those headers."""
+    pieces = re.split(r"\{([^{}]+)\}", campaign.manifest.equipment_id or "")
+    used = pieces[1::2]
+    if not used or not all(header in cells for header in used):
+        return None, []
+    parts = [words.tidy(cells[piece]).fillna("") if number % 2 else piece for number, piece in enumerate(pieces)]
+    return words.tidy(reduce(operator.add, parts)), used
+
+
+def refuse_shared_names(
+    names: pd.Series, tank: pd.Series | None, unread: Mapping[str, pd.Series], campaign: Campaign, place: str
+) -> None:
+    """One name may stand for several units: "T1" at two substations, or serials that a spreadsheet has rounded."""
+    if rounded := [name for name in names.dropna().unique() if re.fullmatch(r"\d[.,]\d+E\+\d\d", name)]:
+        remedy = "Export it again, with that column as text."
+        raise Refusal(f'{place}: a spreadsheet has rounded "{names.name}" to {listed(rounded, 3)}. {remedy}')
+    for header, cells in unread.items():
+        if _TELLS_APART.search(key(header)) and not _NO_NAMES.search(key(header)):
+            units = [names] if tank is None else [names, tank.fillna(tank.groupby(names).transform("first")).fillna("")]
+            is_shared = words.in_one_case(words.tidy(cells)).groupby(units).transform("nunique") > 1
+            if is_shared.any():
+                both, one = f'`equipment_id: "{{{header}}} {{{names.name}}}"`', f'`"{{{names.name}}}"`'
+                raise Refusal(
+                    f'{place}, row {is_shared.idxmax()}: "{names[is_shared].iloc[0]}" comes with more than one '
+                    f'"{header}". ' + campaign.advice(f"{both} if they are different units, or {one} if not,")
+                )
 
 
 def filled_down(names: pd.Series, is_reading: pd.Series, campaign: Campaign, place: str) -> pd.Series:

@@ -21,6 +21,9 @@ _WITH_MARK = {
     mark: rf"^[+-]?(\d*|[1-9]\d{{0,2}}({gap}\d{{2,3}})*{gap}\d{{3}})([{mark}]\d*)?([eE][+-]?\d+)?$"
     for mark, gap in ((".", "[, '\u2019]"), (",", "[. '\u2019]"))
 }
+# A laboratory's marks after a value: U for undetected; stars, and letters for high, low and estimated.
+_UNDER = r"^\s*<? ?([\d.,]+) ?U\s*$"
+_FLAGGED = r"(\d) ?(?:[*!]+|[HLJ]|\([HLJ*]\))\s*$"
 _UNDETECTED = r"(?i)^(n[./ ]?d\.?|n\.n\.|bdl|(not|none) detect\w*|non-?detect\w*|[<≤] ?(lod|loq|m?dl|rl))$"
 
 
@@ -85,6 +88,7 @@ def parse(
     codes, distinct = cells.fillna("").factorize()
     if not quantity or quantity.possible[0] < 0:  # Elsewhere, brackets are a laboratory's mark of an estimate.
         distinct = distinct.str.replace(r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$", r"-\1\2", regex=True)
+    distinct = distinct.str.replace(_UNDER, r"<\1", regex=True).str.replace(_FLAGGED, r"\1", regex=True)
     spellings = _Spellings.of(pa.array(distinct))
     mark = _MARKS.get(campaign.manifest.decimal or "") or "."
     if spellings.is_doubtful.any() and not campaign.manifest.decimal:

@@ -58,7 +58,8 @@ def read(campaign: Campaign) -> pd.DataFrame:
     campaign.notes.extend(empties)
     if not tables:
         wanted = f"matches {listed(campaign.manifest.files)} and " * bool(campaign.manifest.files)
-        raise Refusal(f"{campaign.name} holds no data file. Add one that {wanted}ends in {', '.join(SUFFIXES)}.")
+        remedy = f"Add one that {wanted}ends in {', '.join(SUFFIXES)}."
+        raise Refusal(*campaign.notes, f"{campaign.name} holds no data file. {remedy}")
     if not campaign.manifest.files and (others := campaign.files(_UNREADABLE + _IF_LISTED)):
         names = listed(path.name for path in others)
         campaign.notes.append(f"{campaign.name}: not read: {names}. Save any table among them as CSV or .xlsx.")

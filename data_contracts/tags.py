@@ -15,7 +15,7 @@ from data_contracts.schema import Campaign
 ANY_EQUIPMENT = "{equipment_id}"
 
 _BOUND = r"[<>≤]|<=|U|ND"
-_BAD = r"bad|invalid|fail|error|no data|timeout|offline|not connected|out of serv"
+_BAD = r"^false$|bad|invalid|fail|error|no data|timeout|offline|not connected|out of serv"
 
 
 class Meanings(NamedTuple):

@@ -10,6 +10,7 @@ from data_contracts.headers import Claim, key
 from data_contracts.refusal import Refusal, listed
 from data_contracts.schema import Campaign
 
+_HOUR = r"[01]?\d|2[0-4]"
 _OTHER_DATES = re.compile(r"install|commission|manufact|built|due|next|print|export|modif|creat")
 
 
@@ -20,6 +21,8 @@ def find(
     claimed = [claim.header for name in ("time", "time_of_day") for claim in claims.get(name, ())]
     samples = {header: sample for header in claimed if header in columns and (sample := words.sample(columns[header]))}
     clocks = [header for header, sample in samples.items() if 2 * sum(map(_is_clock, sample)) > len(sample)]
+    hours = [claim.header for claim in claims.get("time_of_day", ()) if claim.header in samples]
+    clocks += [header for header in hours if all(re.fullmatch(_HOUR, cell) for cell in samples[header])]
     days = [claim.header for claim in claims.get("time", ()) if claim.header in samples and claim.header not in clocks]
     days = days or _unnamed(columns, campaign, place)
     if not days:
@@ -31,7 +34,9 @@ def find(
 def joined(days: pd.Series, clocks: pd.Series) -> pd.Series:
     """Dates and times of day as one column."""
     day = words.mapped(days, lambda cell: re.sub(r"[ T]0?0:00(:00(\.0+)?)?$", "", cell.strip()))
-    return (day + " " + clocks.str.strip()).rename(f"{days.name} {clocks.name}")
+    return (day + " " + clocks.str.strip().str.replace(f"^({_HOUR})$", r"\1:00", regex=True)).rename(
+        f"{days.name} {clocks.name}"
+    )
 
 
 def _unnamed(columns: Mapping[str, pd.Series], campaign: Campaign, place: str) -> list[str]:

@@ -51,6 +51,8 @@ class Translation:
         self.rows["campaign"] = words.constant(self.campaign.name, self.index)
         if "unit" in self.claims and self.claims.keys().isdisjoint(("equipment_id", "value")):
             self._claim_unit_as_equipment()
+        if "value" in self.claims and "tag" not in self.claims and "Name" in self.cells:
+            self.claims["tag"] = [Claim("tag", "Name", "name", 0)]
         self._read_words()
         self._read_label()
         is_wide = any(quantity.name in self.claims for quantity in self.campaign.schema.quantities)
@@ -178,6 +180,14 @@ class Translation:
 
     def _read_equipment(self) -> None:
         names, is_dated = self.rows.get("equipment_id"), "time" in self.taken
+        spelt, used = naming.from_columns(self.cells, self.campaign)
+        if spelt is not None:
+            self.taken |= {f"equipment_id {header}": header for header in used}
+            self._reject(spelt.isna(), "no equipment is named")
+            self.rows["equipment_id"] = spelt
+            return
+        if names is not None and is_dated and "equipment_id" in self.taken:
+            naming.refuse_shared_names(names, self.rows.get("tank"), self.unread, self.campaign, self.place)
         if names is not None and not names.hasnans:
             return
         if names is None and is_dated:

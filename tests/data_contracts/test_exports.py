@@ -184,6 +184,24 @@ def test_a_column_headed_unit_names_the_equipment(admit):
     assert cells(rows, "equipment_id", "breakdown_kv") == [["B", 21], ["C", 65]]
 
 
+def test_one_name_at_two_substations(admit, refusal):
+    export = "Substation,Transformer,Date,H2\nNorth,T1,2026-01-20,5\nSouth,T1,2026-01-21,900\n"
+    assert '`equipment_id: "{Substation} {Transformer}"`' in refusal(export)
+    rows = admit(export, equipment_id="{Substation} {Transformer}").readings
+    assert rows["equipment_id"].tolist() == ["North T1", "South T1"]
+    assert admit(export, equipment_id="{Transformer}").readings["equipment_id"].tolist() == ["T1", "T1"]
+
+
+def test_a_laboratorys_marks_hide_no_value(admit):
+    rows = admit("Asset,C2H2\nA,410*\nB,38 H\nC,1 U\nD,3 µL/L\n").readings
+    assert cells(rows, "c2h2_ppm", "c2h2_ppm_is_bound") == [[410, False], [38, False], [1, True], [3, False]]
+
+
+def test_a_date_with_a_column_of_hours(admit):
+    rows = admit("Date,Hour,OT\n2026-01-20,1,50\n2026-01-20,24,51\n", "top_oil", timezone="UTC").readings
+    assert cells(rows, "time") == [["2026-01-20 01:00"], ["2026-01-21 00:00"]]
+
+
 def test_a_survey_in_microamps(admit):
     survey = "Arrester;Date;Total current [µA];Resistive current [uA]\nSA-1;2026-05-01;850;62,5\n"
     rows = admit(survey.encode("cp1252"), "arrester").readings
@@ -240,6 +258,9 @@ def test_every_doubt_comes_in_one_message(refusal):
         ("Serial: 1\nDate,H2\n2026-01-20,5\nSerial: 2\nDate,H2\n2026-02-20,9\n", "row 4: another table starts"),
         ("Asset,Date,H2\nT1,20/01/2026,5\nT1,02/21/2026,6\n", "has the day first, but"),
         ('Asset,Date,H2\n"T1,2026-01-20,5\nT1,2026-02-20,6\nT1,2026-03-20,6\n', "is not closed"),
+        ("Serial,Date,H2\n1.23457E+11,2026-01-20,5\n", "has rounded"),
+        ("Serial,ApprType,Tank,Date,H2\n1,TRN,MAIN,2026-01-20,5\n1,LTC,,2026-01-20,900\n", 'more than one "ApprType"'),
+        ("设备名称,H2\n主变,5\n".encode("gb18030"), "encoding: gb18030"),
         ("Asset,Date,H2\n", "has no rows"),
         ("<html><table><tr><td>H2</td></tr></table></html>", "web page"),
     ],

@@ -18,7 +18,8 @@ _NO_NAMES = re.compile(
     r"remark|comment|note|bemerk|descri|qual|status|state|flag|alarm|operator|by$|technician|analyst|lab|sample|"
     r"report|order|job|result|diagnos|fault|condition|recommend|weather|mode|day|month|time|source|reason|method|test"
 )
-_TELLS_APART = re.compile(r"station|^site|plant|^phase$|^winding$|^(appr|apparatus|equipment|asset)type$")
+_PART = re.compile(r"phase|winding|(appr|apparatus|equipment|asset)type|(bushing|arrester)(id|no|name)?")
+_SITE = re.compile(r"station|^site|plant")
 _NAME = re.compile(r"(?i).*[^\W\d].*\d.*|\d.*[^\W\de].*|0\d+")
 
 
@@ -60,8 +61,9 @@ def refuse_shared_names(
     if rounded := [name for name in names.dropna().unique() if re.fullmatch(r"\d[.,]\d+E\+\d\d", name)]:
         remedy = "Export it again, with that column as text."
         raise Refusal(f'{place}: a spreadsheet has rounded "{names.name}" to {listed(rounded, 3)}. {remedy}')
+    is_serial = bool(re.search(r"seri|^sn$", key(str(names.name))))  # It stays one unit wherever it is moved.
     for header, cells in unread.items():
-        if _TELLS_APART.search(key(header)) and not _NO_NAMES.search(key(header)):
+        if _PART.fullmatch(key(header)) or (_SITE.search(key(header)) and not is_serial):
             units = [names] if tank is None else [names, tank.fillna(tank.groupby(names).transform("first")).fillna("")]
             is_shared = words.in_one_case(words.tidy(cells)).groupby(units).transform("nunique") > 1
             if is_shared.any():

@@ -192,6 +192,10 @@ def test_one_name_at_two_substations(admit, refusal):
     assert admit(export, equipment_id="{Transformer}").readings["equipment_id"].tolist() == ["T1", "T1"]
 
 
+def test_a_serial_may_move_to_another_substation(admit):
+    assert len(admit("Site,Serial,Date,H2\nNorth,07,2026-01-20,5\nSouth,07,2026-02-20,6\n").readings) == 2
+
+
 def test_a_laboratorys_marks_hide_no_value(admit):
     rows = admit("Asset,C2H2\nA,410*\nB,38 H\nC,1 U\nD,3 µL/L\n").readings
     assert cells(rows, "c2h2_ppm", "c2h2_ppm_is_bound") == [[410, False], [38, False], [1, True], [3, False]]

@@ -43,5 +43,5 @@ def table(number: int) -> intake.Intake:
     """The readings of one table, with the specimen as `equipment_id`, and the rows that the contract rejects."""
     schema = Schema("arrester", _QUANTITIES[number], _TEXTS, needs_time=False)
     campaign = Campaign("reference", _FOLDER, Manifest(family="arrester", files=[f"table_{number}.csv"]), schema)
-    taken = intake.admit(intake.read(campaign), campaign)
+    taken = intake.of(campaign)
     return replace(taken, readings=taken.readings.astype({name: int for name in _PLACES if name in taken.readings}))

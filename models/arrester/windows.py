@@ -21,19 +21,22 @@ _UHF_HZ = 1e9
 
 def cut(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
     """Up to three windows for each acquisition that has waveforms or temperatures; both tables in one order."""
-    sections = section_columns(cleaned)
     rows = readings.filter(regex="_wave_|_rate_hz$|^temperature_").join(cleaned)
     rows = rows[rows.filter(regex=r"_wave_|^section_\d+_c$").notna().any(axis=1)]
+    profiles = rows.reindex(columns=section_columns(cleaned)).to_numpy(float)
+    acquisitions = rows[[*KEY, "label"]].assign(
+        sections=(np.isfinite(profiles) * np.arange(1, profiles.shape[1] + 1)).max(axis=1, initial=0),
+        is_warm_up=rows.get("temperature_instants", 1) > 1,
+        temperature=_temperatures(rows, profiles),
+    )
     windows = []
-    for row in rows.to_dict("records"):
-        profile = np.array([row[name] for name in sections], dtype=float)
-        facts = {name: row[name] for name in [*KEY, "label"]} | {"temperature": _temperature(row, profile)}
-        facts["sections"] = int(np.flatnonzero(np.isfinite(profile)).max(initial=-1)) + 1
-        facts["is_warm_up"] = row.get("temperature_instants", 1) > 1
+    for index, row in rows[rows.filter(like="_wave_").notna().any(axis=1)].to_dict("index").items():
         cycles = _cycles(row)
         for number, (cycle, uhf) in enumerate(zip(cycles, _pulses(row, len(cycles)), strict=True)):
-            windows.append(facts | cycle | {"window": number, "uhf": uhf})
-    return _table(windows, cleaned)
+            windows.append((index, number, cycle.get("current"), cycle.get("voltage"), uhf))
+    waves = pd.DataFrame(windows, columns=["index", "window", "current", "voltage", "uhf"]).set_index("index")
+    table = acquisitions.join(waves).reset_index(drop=True)
+    return table[COLUMNS].assign(window=table["window"].fillna(0).astype(int))
 
 
 def as_published(readings: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
@@ -53,12 +56,9 @@ def as_published(readings: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
             }
             scaled = {s: (v - v.mean()) / (v.std() or 1) for s, v in sources.items() if array(v) is not None}
             pieces.append(row | scaled | {"window": number})
-    return _table(pieces, windows)
-
-
-def _table(windows: list[dict[str, Any]], like: pd.DataFrame) -> pd.DataFrame:
-    table = pd.DataFrame([{name: window.get(name) for name in COLUMNS} for window in windows], columns=COLUMNS)
-    return table.astype({**like[[*KEY, "label"]].dtypes, "sections": int, "window": int, "is_warm_up": bool})
+    table = pd.DataFrame(pieces, columns=COLUMNS)
+    # Undated rows alone carry no zone.
+    return table.assign(time=pd.to_datetime(table["time"], utc=True)).astype(windows.dtypes[COLUMNS])
 
 
 def _cycles(row: dict[str, Any]) -> list[dict[str, np.ndarray]]:
@@ -93,18 +93,30 @@ def overlapping(samples: np.ndarray, size: int) -> np.ndarray:
     return sliding_window_view(np.pad(samples, (0, max(size - len(samples), 0))), size)[:: size // 2]
 
 
-def _temperature(row: dict[str, Any], profile: np.ndarray) -> np.ndarray | None:
-    """The rise since the first instant or, of one instant, the profile about its mean; stretched to 45 by 7."""
-    if (field := array(row.get("temperature_field_c"))) is not None:
-        field = field.reshape(-1, int(row["temperature_instants"]))
-    elif np.isfinite(profile).any():
-        known = np.flatnonzero(np.isfinite(profile))
-        field = np.interp(np.arange(known[-1] + 1), known, profile[known])[:, None]
-    else:
-        return None
-    field = field - (field[:, :1] if field.shape[1] > 1 else field.mean())
+def _temperatures(rows: pd.DataFrame, profiles: np.ndarray) -> pd.Series:
+    """Each acquisition's field of probes or, without one, its sections with any gap between them bridged."""
+    windows = pd.Series(None, rows.index, object)
+    is_known = np.isfinite(profiles)
+    patterns = is_known @ 2 ** np.arange(profiles.shape[1])
+    for pattern in np.unique(patterns[patterns > 0]):
+        alike = patterns == pattern
+        known = np.flatnonzero(is_known[alike][0])
+        bridge = np.array([np.interp(np.arange(known[-1] + 1), known, share) for share in np.eye(len(known))])
+        windows[alike] = pd.Series(list(_stretched((profiles[alike][:, known] @ bridge)[..., None])), rows.index[alike])
+    for index, field in rows.get("temperature_field_c", windows[:0]).dropna().items():
+        windows.at[index] = _stretched(field.reshape(1, -1, int(rows.at[index, "temperature_instants"])))[0]
+    return windows
+
+
+def _stretched(fields: np.ndarray) -> np.ndarray:
+    """The rise since the first instant or, of one instant, the profile about its mean; stretched to 45 by 7.
+
+    Args:
+        fields: Shaped (acquisition, place, instant).
+    """
+    fields = fields - (fields[..., :1] if fields.shape[2] > 1 else fields.mean(axis=1, keepdims=True))
     points, instants = (
         ((np.arange(size) + 0.5) * held / size).astype(int)
-        for size, held in zip(SHAPES["temperature"], field.shape, strict=True)
+        for size, held in zip(SHAPES["temperature"], fields.shape[1:], strict=True)
     )
-    return field[np.ix_(points, instants)].ravel().astype(np.float32)
+    return fields.astype(np.float32)[:, points[:, None], instants].reshape(len(fields), -1)

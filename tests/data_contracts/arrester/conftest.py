@@ -28,8 +28,7 @@ class Field:
     def intake(self, files, **manifest):
         for name, content in files.items():
             self.save(name, content)
-        campaign = intake.described("c", self.folder, {"family": "arrester", "timezone": "UTC", **manifest})
-        return intake.admit(intake.read(campaign), campaign)
+        return intake.of(intake.described("c", self.folder, {"family": "arrester", "timezone": "UTC", **manifest}))
 
 
 @pytest.fixture(scope="session")

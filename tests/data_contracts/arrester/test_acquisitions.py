@@ -75,6 +75,11 @@ def test_without_a_sheet_each_record_is_an_arrester_dated_by_its_clock(field, wa
     ]
 
 
+def test_an_undated_record_has_windows(field, waves):
+    taken = field.intake({"a.csv": waves()})
+    assert windows.cut(taken.readings, measured(taken))["time"].isna().tolist() == [True] * 3
+
+
 @pytest.mark.parametrize(
     ("spoil", "told"),
     [
@@ -131,6 +136,13 @@ def test_temperatures_join_the_waveforms_of_their_acquisition(field, waves):
     surface = "arrester,date,Section 1 (°C),Section 2 (°C)\nA,2026-03-01,20.5,21\n"
     (row,) = measured(field.intake({"a.csv": waves(), "sheet.csv": SHEET, "ir.csv": surface})).to_dict("records")
     assert (row["resistive_current_ma"], row["section_2_c"]) == pytest.approx((0.22, 21), rel=0.01)
+
+
+def test_sections_are_stretched_over_the_window_with_a_missing_one_bridged(field):
+    taken = field.intake({"ir.csv": "arrester,T1,T2,T3\nA,20,,26\nB,20,22,\n"})
+    three, two = windows.cut(taken.readings, measured(taken))[["sections", "temperature"]].values
+    assert (three[0], three[1].tolist()) == (3, np.repeat([-3, 0, 3], 15 * 7).tolist())
+    assert (two[0], two[1][[0, -1]].tolist()) == (2, [-1, 1])
 
 
 def test_a_temperature_of_nothing_in_particular_is_not_dropped_in_silence(field):

@@ -20,8 +20,7 @@ def store(tmp_path_factory):
     for name, content in laboratory.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.to_csv(index=False).encode())
-    campaign = intake.described("lab", folder, {"family": "arrester"})
-    readings = intake.admit(intake.read(campaign), campaign).readings
+    readings = intake.of(intake.described("lab", folder, {"family": "arrester"})).readings
     return windows.cut(readings, indicators.of(readings))
 
 

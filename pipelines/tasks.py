@@ -22,7 +22,7 @@ def serve(launcher: Launcher, family: str, unread: Collection[str], train: bool)
             if intake["state"] == "accepted":
                 news += [f"{name}: {intake['message']}", *(f"  {note}" for note in intake["notes"].splitlines())]
 
-    registry = home.registry(family)
+    registry, trained = home.registry(family), home.lake.tag(f"{family}/candidate")
     # Once more if the served model proves broken, so that it is replaced in the same night.
     for _ in range(2):
         before = registry.service()
@@ -35,6 +35,9 @@ def serve(launcher: Launcher, family: str, unread: Collection[str], train: bool)
         news += [f"{family}: version {v} no longer fits the features and is retired. {after.broken[v]}" for v in broken]
         if not broken:
             break
+    tried = home.lake.tag(f"{family}/candidate")
+    if tried and tried != trained and tried.shortage and home.lake.parts(f"{family}/readings"):
+        news += [f"{family}: no model was trained. {tried.shortage}"]
     return Outcome(news, failures)
 
 

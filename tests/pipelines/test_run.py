@@ -93,6 +93,12 @@ def test_all_that_leads_to_the_report_reaches_it_past_a_refused_campaign(user, u
     assert "e.csv" in (user.home / "reports" / "index.html").read_text()
 
 
+def test_a_run_says_once_why_it_trained_nothing(user, unit):
+    user.campaign("ours", {"s.csv": unit[-9:]}, family="top_oil", use="assess")
+    told = ["top_oil: no model was trained." in user.run("--family", "top_oil").err for _ in range(2)]
+    assert told == [True, False]
+
+
 def test_every_asset_has_a_description():
     assert [spec.key for spec in defs.resolve_all_asset_specs() if not spec.description] == []
 

@@ -31,7 +31,8 @@ def lessons(families):
 
     def noted(build, loss, train, validation, settings, *further):
         fitted = fit(build, loss, train, validation, settings, *further)
-        name = f"{build.__module__.removeprefix('models.')}: {type(fitted.network).__name__}"
+        module = getattr(build, "func", build).__module__
+        name = f"{module.removeprefix('models.')}: {type(fitted.network).__name__}"
         found.setdefault(name, (build, loss, train, validation, settings))
         return fitted
 

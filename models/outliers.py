@@ -1,5 +1,6 @@
 """Flags for readings that a sensor made up. Each looks only at the past, and none removes a row."""
 
+import numpy as np
 import pandas as pd
 
 
@@ -13,5 +14,6 @@ def is_spike(values: pd.Series, jump: float) -> pd.Series:
 
 def is_frozen(values: pd.Series, time: pd.Series, after: pd.Timedelta) -> pd.Series:
     """Whether a reading has repeated one value exactly for at least `after`, and at least four times."""
-    run = time.groupby(values.ne(values.shift()).cumsum())
-    return (time - run.transform("first") >= after) & (run.cumcount() >= 3)
+    position, clock = np.arange(len(values)), time.array
+    start = np.maximum.accumulate(np.where(np.diff(values, prepend=np.nan) != 0, position, 0))
+    return pd.Series((clock - clock[start] >= after) & (position - start >= 3), values.index)

@@ -50,7 +50,7 @@ class Notifications:
             heard = _Heard.model_validate_json(self.memory.read_bytes()) if self.memory.exists() else _Heard()
             for number, address in enumerate(self.addresses, 1):
                 known = heard.matters.setdefault(hashlib.sha256(address.encode()).hexdigest()[:16], set())
-                known -= set(filter(is_settled, known - matters.keys()))
+                known -= {key for key in known - matters.keys() if is_settled(key)}
                 news = [line for key, line in matters.items() if key not in known]
                 if news and not _deliver(address, news):
                     failures.append(f"Address {number} of `notify` could not be reached; the next run tries again.")

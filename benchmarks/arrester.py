@@ -10,16 +10,13 @@ last epoch and validates once, as the paper does.
 
 import argparse
 import math
-import os
-import subprocess
-import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import torch
+from timing import command, timed
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -74,49 +71,30 @@ def fit_plainly(lesson, recipe):
         return (network(*sources).argmax(1) != label).float().mean().item()
 
 
-def clocks():
-    """Seconds on the clock, and on the processors with those of finished commands."""
-    return np.array([time.perf_counter(), sum(os.times()[:4])])
-
-
-def told(seconds):
-    return f"{seconds[0]:.0f} s ({seconds[1]:.0f} of CPU)"
-
-
-def run(home, *options):
-    command = [sys.executable, "-m", "pipelines", "--home", home.root, "run", "--family", "arrester", *options]
-    start = clocks()
-    subprocess.run(command, check=True, capture_output=True)
-    return clocks() - start
-
-
 def searching(windows, budget, every):
     rows, kind = specimens.labelled(windows)
     parts = specimens.by_arrester(rows, SEED)
     lesson = Lesson(parts, kind.sources, budget.epoch_share)
     print(f"{budget.sparrows} sparrows, {budget.rounds} rounds, {budget.epoch_share:.0%} of the epochs:")
 
-    start = clocks()
-    found = search.run(lesson, search.start(lesson, Recipe(), SEED), "sparrow", budget, SEED)
-    ours, losses = clocks() - start, found.trials["loss"]
-    print(f"  ours   {told(ours)}, validation error {losses.min():.3f}; {losses.isna().sum()} trials stopped early")
+    found, ours = timed(lambda: search.run(lesson, search.start(lesson, Recipe(), SEED), "sparrow", budget, SEED))
+    losses = found.trials["loss"]
+    print(f"  ours   {ours}, validation error {losses.min():.3f}; {losses.isna().sum()} trials stopped early")
     scores = scored(found.classifier.calls(parts.test))
     print(f"         {found.classifier.recipe}: {', '.join(f'{name} {value:.1f}' for name, value in scores.items())}")
 
-    start = clocks()
     if every == 1:
         sampler = search.sampler("sparrow", budget, SEED)
-        plainly = driver.minimise(
-            lambda t: fit_plainly(lesson, Recipe(**t.params)), search.SPACE, sampler, budget.trials
-        )
-        plain = clocks() - start
-        print(f"  plain  {told(plain)}, validation error {plainly.history['loss'].min():.3f}")
+        minimise = partial(driver.minimise, lambda trial: fit_plainly(lesson, Recipe(**trial.params)), search.SPACE)
+        plainly, cost = timed(lambda: minimise(sampler, budget.trials))
+        plain = cost.seconds
+        print(f"  plain  {cost}, validation error {plainly.history['loss'].min():.3f}")
     else:
-        fitted = [fit_plainly(lesson, Recipe.of(trial)) for trial in found.trials[1::every].to_dict("records")]
-        plain = (clocks() - start) * budget.trials / len(fitted)
-        print(f"  plain  {told(plain)}, projected from {len(fitted)} of our {budget.trials} recipes")
-    wall, cpu = plain / ours
-    print(f"  Ours is {wall:.1f} times as fast ({cpu:.1f} by CPU). Targets for the paper's search: 600 s, and 2 times.")
+        trials = found.trials[1::every].to_dict("records")
+        _, cost = timed(lambda: [fit_plainly(lesson, Recipe.of(trial)) for trial in trials])
+        plain = cost.seconds * budget.trials / len(trials)
+        print(f"  plain  {plain:.0f} s, projected from {len(trials)} of our {budget.trials} recipes")
+    print(f"  Ours is {plain / ours.seconds:.1f} times as fast. Targets for the paper's search: 600 s, and 2 times.")
 
 
 def main():
@@ -128,9 +106,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         demo.write(home, {"arrester": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
-        run(home, "--no-train")
+        run = partial(command, folder, "run", "--family", "arrester", "--no-train")
+        run()
         if not given.paper:
-            print(f"The quick study, as a command: {told(run(home, '--no-train', '--studies'))}. Target: 60 s.")
+            print(f"The quick study, as a command: {run('--studies')}. Target: 60 s.")
             assert home.lake.rows("arrester/table_15_repeats")
         searching(home.lake.read("arrester/windows"), BUDGETS[Profile.FULL] if given.paper else SHORT, given.every)
 

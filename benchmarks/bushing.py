@@ -4,11 +4,11 @@ python benchmarks/bushing.py
 """
 
 import copy
-import time
 
 import numpy as np
 import pandas as pd
 import torch
+from timing import timed
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -93,16 +93,6 @@ def store_of(monitor):
     return windows.store(cleaning.cleaned(monitor.readings, monitor.equipment, monitor.events))
 
 
-def timed(work, repeats):
-    """The median seconds on the clock and of the processor, and the last result."""
-    spent = []
-    for _ in range(repeats):
-        start = np.array([time.perf_counter(), time.process_time()])
-        result = work()
-        spent.append(np.array([time.perf_counter(), time.process_time()]) - start)
-    return *np.median(spent, axis=0), result
-
-
 def assessing(samples, random):
     # The smoke profile trains briefly, but the networks are whole; the trees get the paper's 300 rounds.
     stored = nightly.candidate(samples, Profile.SMOKE, 0).model
@@ -114,16 +104,16 @@ def assessing(samples, random):
 
     recent = {name: column.to_numpy() for name, column in store_of(day)[: windows.LENGTH + 1].items()}
     newest = np.array([windows.LENGTH])
-    wall, cpu, _ = timed(lambda: (layer.level(rule.measures(recent))[-1], model.predict(recent, newest)), 500)
-    print(f"One sample, from its window to rule, level and warning: {1e3 * wall:.2f} ms ({1e3 * cpu:.2f} of CPU)")
+    _, cost = timed(lambda: (layer.level(rule.measures(recent))[-1], model.predict(recent, newest)), 500)
+    print(f"One sample, from its window to rule, level and warning: {1e3 * cost.seconds:.2f} ms")
     print("  Target: 3 ms. The paper: 64 ms.")
 
     def whole_day():
         fresh = Monitor(day.readings, day.equipment, day.events)
         return verdict.assess(fresh, store_of(fresh), stored, LIMITS)
 
-    wall, cpu, assessed = timed(whole_day, 3)
-    print(f"A day of {len(assessed):,} samples, from readings to assessments: {wall:.2f} s ({cpu:.2f} of CPU)")
+    assessed, cost = timed(whole_day, 3)
+    print(f"A day of {len(assessed):,} samples, from readings to assessments: {cost}")
     print("  Target: 2 s.")
 
 
@@ -134,9 +124,9 @@ def training(samples):
     x, y, rows = torch.tensor(series.windows(held)), level[held], {}
     for name, train in (("plain", train_plainly), ("ours", train_ours)):
         train(series, level, parts._replace(train=parts.train[:320]), Training(1, SETTINGS.batch_size))
-        wall, cpu, fitted = timed(lambda train=train: train(series, level, parts, SETTINGS), 1)
+        fitted, cost = timed(lambda train=train: train(series, level, parts, SETTINGS))
         with torch.no_grad():
-            rows[name] = [wall, cpu, *(100 * np.mean(net(x).argmax(1).numpy() == y) for net in fitted)]
+            rows[name] = [*cost[:2], *(100 * np.mean(net(x).argmax(1).numpy() == y) for net in fitted)]
     columns = ["seconds", "of CPU", "CNN accuracy, %", "encoder accuracy, %"]
     print(f"Both networks, {SETTINGS.epochs} epochs of {len(parts.train) // windows.STEP:,} windows:")
     print(pd.DataFrame(rows, index=columns).T.round(1).to_string())

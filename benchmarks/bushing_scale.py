@@ -3,11 +3,8 @@
 python benchmarks/bushing_scale.py [ROWS]     (ten million by default; needs about 3 GB of disk)
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
+from timing import command
 
 from models.bushing import simulator
 
@@ -39,18 +37,14 @@ def write_campaign(folder, rows):
 def main(rows):
     with tempfile.TemporaryDirectory() as home:
         size = write_campaign(Path(home, "campaigns", "monitors"), rows)
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "pipelines", "--home", home, "run", "--select", STAGES], check=True)
-        seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        cost = command(home, "run", "--select", STAGES)
         parts = list(Path(home, "lake", "bushing", "windows").glob("*.parquet"))
         stored = sum(pyarrow.parquet.read_metadata(part).num_rows for part in parts)
         store_size = sum(part.stat().st_size for part in parts)
-    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(
         f"{rows:,} rows, {size / 1e6:,.0f} MB of CSV, to {stored:,} rows, {store_size / 1e6:,.0f} MB of feature store:"
     )
-    print(f"{seconds:.1f} s ({used.ru_utime + used.ru_stime:.1f} of CPU), {peak_bytes / 1e9:.2f} GB at the peak")
-    print("Target for ten million rows: 60 s and 3 GB.")
+    print(f"{cost}. Target for ten million rows: 60 s and 3 GB.")
 
 
 if __name__ == "__main__":

@@ -4,16 +4,13 @@ python benchmarks/files.py
 """
 
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+from timing import command
 
 GASES = ["H2", "CH4", "C2H6", "C2H4", "C2H2", "CO", "CO2", "O2", "N2"]
 
@@ -49,16 +46,9 @@ def oversized(folder):
 
 def check(path, target):
     options = ["--family", "transformer", "--timezone", "Europe/Berlin"]
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "pipelines", "check", path, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        told, used = process.stdout.read(), os.wait4(process.pid, 0)[2]
-    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"{path.name}, {path.stat().st_size / 1e6:,.1f} MB: {time.perf_counter() - start:.1f} s "
-        f"({used.ru_utime + used.ru_stime:.1f} of CPU), {peak_bytes / 1e9:.2f} GB; target {target}"
-    )
-    print(f"    {told.splitlines()[-1][:110]}")
+    cost = command(path.parent, "check", path, *options, may_fail=True)
+    print(f"{path.name}, {path.stat().st_size / 1e6:,.1f} MB: {cost}; target {target}")
+    print(f"    {cost.told.splitlines()[-1][:110]}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/insulator.py [files | study]
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import command
 
 from data_contracts import intake
 from data_contracts.spectra import formats
@@ -25,14 +25,6 @@ from resources.home import Home
 
 FILES = 5000
 SPECTRA = Path(os.environ["GRIDHEALTH_TEST_DATA"]) / "ftir"
-
-
-def command(home, *arguments):
-    """The wall and CPU seconds of one command, start-up included."""
-    before, start = os.times(), time.perf_counter()
-    subprocess.run([sys.executable, "-m", "pipelines", "--home", home, *arguments], check=True, capture_output=True)
-    spent = sum(os.times()[2:4]) - sum(before[2:4])
-    return f"{time.perf_counter() - start:.1f} s ({spent:.1f} s of CPU)"
 
 
 def seconds_a_file(read, paths):

@@ -8,8 +8,6 @@ import resource
 import shutil
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
@@ -17,6 +15,7 @@ import dagster as dg
 import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
+from timing import timed
 
 from assets import fleet
 from assets.families import FAMILIES
@@ -29,13 +28,6 @@ from resources.report import charts, pictures
 from resources.workspace import Workspace
 
 UNITS = 2000
-
-
-def timed(work: Callable[[], object]) -> tuple[float, float]:
-    """Seconds on the clock and on the processors."""
-    clock, processor = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - clock, time.process_time() - processor
 
 
 def make_demo(home: Home) -> None:
@@ -97,7 +89,7 @@ def chart_costs_ms(repeats: int = 20) -> tuple[float, float]:
         panel.plot(x, y)
         figure.savefig(io.StringIO(), format="svg")
 
-    return min(timed(ours)[1] for _ in range(repeats)) * 1000, min(timed(theirs)[1] for _ in range(repeats)) * 1000
+    return timed(ours, repeats)[1].seconds * 1000, timed(theirs, repeats)[1].seconds * 1000
 
 
 def main() -> None:
@@ -116,8 +108,8 @@ def main() -> None:
         }
         pages, index = list(home.reports.glob("equipment/*/*.html")), home.reports / "index.html"
         print(f"{len(pages):,} equipment pages over {readings:,} readings")
-        for name, (clock, processor) in steps.items():
-            print(f"{name}: {clock:.1f} s ({processor:.1f} CPU s)")
+        for name, (_, cost) in steps.items():
+            print(f"{name}: {cost}")
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
         print(f"fleet page: {index.stat().st_size / 1e6:.2f} MB (target 3 MB)")
         print("opening it (target 1 s): {:.2f} s ({:.2f} CPU s)".format(*opening_s(index)))

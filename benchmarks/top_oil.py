@@ -5,12 +5,9 @@ GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/top_oil.py [softs] [fleet] [ett]  
 
 import logging
 import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +15,7 @@ import numpy as np
 import pandas as pd
 import top_oil_softs as protocol
 import yaml
+from timing import command, timed
 
 from models import training
 from models.profile import Profile
@@ -27,22 +25,6 @@ from resources.ett import manifest
 
 STEPS, BATCH, HORIZON = 264, 32, 96
 UNITS, DAYS = 200, 60
-
-
-def timed(work):
-    """Seconds on the clock and of the processor, those of commands included."""
-    started, before = time.perf_counter(), sum(os.times()[:4])
-    work()
-    return np.array([time.perf_counter() - started, sum(os.times()[:4]) - before])
-
-
-def told(seconds):
-    return f"{seconds[0]:.1f} s ({seconds[1]:.1f} s of CPU)"
-
-
-def command(home, *arguments):
-    line = [sys.executable, "-m", "pipelines", "--home", home, *map(str, arguments)]
-    return timed(lambda: subprocess.run(line, check=True, capture_output=True))
 
 
 def softs():
@@ -82,9 +64,9 @@ def softs():
             NeuralForecast([model], freq=1).fit(long)
 
         ours(2), theirs(2)
-        mine, peer = timed(partial(ours, STEPS)), timed(partial(theirs, STEPS))
-        print(f"SOFTS, {STEPS} steps at the size for {name}: ours {told(mine)}, neuralforecast {told(peer)}")
-        print("  {:.1f} times as fast, {:.1f} in CPU (target: 2)".format(*peer / mine))
+        (_, mine), (_, peer) = timed(partial(ours, STEPS)), timed(partial(theirs, STEPS))
+        print(f"SOFTS, {STEPS} steps at the size for {name}: ours {mine}, neuralforecast {peer}")
+        print(f"  {peer.seconds / mine.seconds:.1f} times as fast (target: 2)")
 
 
 def fleet():
@@ -96,8 +78,8 @@ def fleet():
         pd.concat(units).to_parquet(file)
         command(home, "add", file, "--family", "top_oil", "--name", "fleet")
         command(home, "run", "--family", "top_oil", "--profile", Profile.SMOKE)
-        seconds = command(home, "run", "--select", "top_oil/forecasts", "--as-of", hours[-1].isoformat())
-        print(f"Forecasts of {UNITS} transformers from stored models: {told(seconds)} (target: 10 s)")
+        cost = command(home, "run", "--select", "top_oil/forecasts", "--as-of", hours[-1].isoformat())
+        print(f"Forecasts of {UNITS} transformers from stored models: {cost} (target: 10 s)")
 
 
 def ett():
@@ -107,10 +89,8 @@ def ett():
             folder.mkdir(parents=True)
             shutil.copy(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", f"{name}.csv"), folder)
             (folder / "campaign.yaml").write_text(yaml.safe_dump(manifest(name)))
-        seconds = command(home, "run", "--family", "top_oil")
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
-        print(f"ETTh1 and ETTh2 from files to report: {told(seconds)}, {peak:.1f} GB (target: 90 s, 2 GB)")
-        print(f"The quick study: {told(command(home, 'run', '--family', 'top_oil', '--studies'))} (target: 90 s)")
+        print(f"From ETT to the report: {command(home, 'run', '--family', 'top_oil')} (target: 90 s, 2 GB)")
+        print(f"The quick study: {command(home, 'run', '--family', 'top_oil', '--studies')} (target: 90 s)")
 
 
 if __name__ == "__main__":

@@ -4,32 +4,24 @@ GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/transformer.py
 """
 
 import os
-import time
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import command, timed
 
 from data_contracts import intake
 from models.profile import Profile
 from models.status import WORDS, Status
-from models.transformer import duval, experiments, served, simulator, trials, verdict, windows
+from models.transformer import duval, served, simulator, trials, verdict
 from models.transformer.gases import GASES, KEY_GASES
 from models.transformer.verdict import Context
+from resources import demo
+from resources.home import Home
 
 SAMPLES = 100_000
 END = pd.Timestamp("2026-01-01", tz="UTC")
-
-
-def timed(work, repeats=1):
-    """The result, and the least time that it took, in words and in CPU seconds."""
-    times = []
-    for _ in range(repeats):
-        wall, cpu = time.perf_counter(), time.process_time()
-        result = work()
-        times.append((time.perf_counter() - wall, time.process_time() - cpu))
-    wall, cpu = np.min(times, axis=0)
-    return result, f"{wall:.2f} s ({cpu:.2f} of CPU)", cpu
 
 
 def fleet_of(units, every):
@@ -63,11 +55,11 @@ def rules():
         "laboratory samples": fleet_of(5000, "91D"),
     }
     for name, readings in fleets.items():
-        _, took, ours = timed(lambda readings=readings: verdict.assess(readings, Context()), 3)
-        print(f"{SAMPLES:,} {name}, to status, reason and five methods: {took}; target 1 s")
-    zones, took, theirs = timed(lambda: readings.apply(zone_of, axis=1))
+        _, ours = timed(lambda readings=readings: verdict.assess(readings, Context()), 3)
+        print(f"{SAMPLES:,} {name}, to status, reason and five methods: {ours}; target 1 s")
+    zones, theirs = timed(lambda: readings.apply(zone_of, axis=1))
     assert zones.tolist() == [duval.ZONES[zone] for zone in duval.triangle(readings[KEY_GASES].to_numpy())]
-    print(f"Peer, the triangle alone through DataFrame.apply: {took}, {theirs / ours:.1f} times ours for everything")
+    print(f"The triangle alone, by DataFrame.apply: {theirs}, {theirs.seconds / ours.seconds:.1f} times ours for all")
 
 
 def read(folder, name, **keys):
@@ -99,13 +91,10 @@ def monitor(readings):
 
 
 def study():
-    files = simulator.fleet(END, 1, Profile.QUICK).campaigns[0].files
-    readings = pd.concat(file for file in files.values() if isinstance(file, pd.DataFrame)).assign(campaign="records")
-    readings = readings.replace({"known_location": {"": None}}).sort_values(["equipment_id", "time"], ignore_index=True)
-    record = experiments.record_of(windows.steps(windows.cleaned(readings)), dict)
-    parts = (experiments.comparison, experiments.ablations, experiments.embedding)
-    _, took, _ = timed(lambda: [part(record, Profile.QUICK, 0) for part in parts])
-    print(f"The quick study's networks, baselines and t-SNE, without images: {took}; target 60 s for the whole study")
+    with tempfile.TemporaryDirectory() as home:
+        demo.write(Home(Path(home)), {"transformer": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
+        print(f"Demo read, trained and assessed: {command(home, 'run', '--family', 'transformer')}")
+        print(f"Quick study: {command(home, 'run', '--family', 'transformer', '--studies')}; target 60 s")
 
 
 def main():

@@ -4,7 +4,7 @@ GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/vmd.py     (needs the extra `peers
 """
 
 import os
-import time
+from functools import partial
 from pathlib import Path
 
 import fast_vmdpy
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import vmdpy
 import vmdrs_py
+from timing import timed
 
 from models.top_oil import vmd
 
@@ -20,14 +21,8 @@ MODES = 5
 PEERS = {"vmdpy": vmdpy.VMD, "fast-vmdpy": fast_vmdpy.VMD, "vmdrs-py": vmdrs_py.VMD}
 
 
-def timed(decompose, windows, repeats):
-    decompose(windows[:2])
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        modes = decompose(windows)
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), np.asarray(modes)
+def one_by_one(peer, windows):
+    return [peer(window, vmd.ALPHA, 0.0, MODES, 0, 1, vmd.TOLERANCE)[0] for window in windows]
 
 
 def main(path):
@@ -35,14 +30,13 @@ def main(path):
     rows = []
     for length in (168, 256, 512):
         windows = np.lib.stride_tricks.sliding_window_view(oil, length)[::170].copy()
-        ours, modes = timed(lambda batch: vmd.decompose(batch, MODES).modes, windows, repeats=10)
+        vmd.decompose(windows[:2], MODES)
+        found, ours = timed(partial(vmd.decompose, windows, MODES), repeats=11)
         for name, peer in PEERS.items():
-
-            def each(batch, peer=peer):
-                return [peer(window, vmd.ALPHA, 0.0, MODES, 0, 1, vmd.TOLERANCE)[0] for window in batch]
-
-            theirs, expected = timed(each, windows, repeats=2)
-            rows.append((length, name, 1e3 * ours / len(windows), theirs / ours, np.abs(modes - expected).max()))
+            one_by_one(peer, windows[:2])
+            expected, theirs = timed(partial(one_by_one, peer, windows), repeats=3)
+            difference = np.abs(found.modes - expected).max()
+            rows.append((length, name, 1e3 * ours.seconds / len(windows), theirs.seconds / ours.seconds, difference))
     print(f"Ours on {numba.get_num_threads()} threads; the peers take one window at a time.")
     print("Targets: 200 times vmdpy and within 0.05 °C of it; 30 times the faster of the other two.")
     columns = ["points", "peer", "our ms a window", "times faster", "largest difference, °C"]

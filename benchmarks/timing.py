@@ -1,0 +1,57 @@
+"""What a piece of work or a command costs, as every benchmark measures it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+
+class Cost(NamedTuple):
+    """Seconds on the clock and on the processors; for a command also its peak memory, and what it printed."""
+
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float = 0
+    told: str = ""
+
+    def __str__(self):
+        memory = f", {self.gigabytes:.2f} GB" if self.gigabytes else ""
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU){memory}"
+
+
+def timed(work, repeats=1):
+    """A function's last result, and its median cost with that of the processes that it has waited for."""
+    spent = []
+    for _ in range(repeats):
+        before, start = sum(os.times()[:4]), time.perf_counter()
+        result = work()
+        spent.append((time.perf_counter() - start, sum(os.times()[:4]) - before))
+    return result, Cost(*map(median, zip(*spent, strict=True)))
+
+
+def command(home, *arguments, may_fail=False):
+    """The cost of a gridhealth command, start-up included."""
+    line = [sys.executable, "-m", "pipelines", "--home", *map(str, [home, *arguments])]
+    with tempfile.TemporaryFile("w+") as log:
+        (status, peak), cost = timed(lambda: _watch(psutil.Popen(line, stdout=log, stderr=log)))
+        log.seek(0)
+        told = log.read()
+    if status and not may_fail:
+        raise subprocess.SubprocessError(f"{arguments} failed:\n{told}")
+    return cost._replace(gigabytes=peak / 1e9, told=told)
+
+
+def _watch(process):
+    """The exit status, and the most that the process and its workers held together, seen ten times a second."""
+    peak = 0
+    while True:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
+        with suppress(psutil.TimeoutExpired):
+            return process.wait(0.1), peak

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from models.top_oil.division import Pool
 from models.top_oil.features import Features
@@ -78,4 +77,5 @@ def _released(error: Callable[[np.ndarray], float]) -> np.ndarray:
 
 
 def _solved(gram: np.ndarray, moment: np.ndarray, penalty: np.ndarray | float) -> np.ndarray:
-    return cho_solve(cho_factor(gram + penalty * np.eye(len(gram)), check_finite=False), moment, check_finite=False)
+    # Not SciPy's: it brings a second BLAS, whose threads and NumPy's spin against each other at every turn.
+    return np.linalg.solve(gram + penalty * np.eye(len(gram)), moment)

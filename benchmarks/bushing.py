@@ -4,6 +4,8 @@ python benchmarks/bushing.py
 """
 
 import copy
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,7 @@ from models.profile import Profile
 from models.training import Training
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
+SEEDS = 5
 LIMITS = BushingLimits()
 SETTINGS = Training(epochs=4, batch_size=64, learning_rate=1e-3, cosine=True)
 
@@ -124,14 +127,15 @@ def training(samples):
     x, y, rows = torch.tensor(series.windows(held)), level[held], {}
     for name, train in (("plain", train_plainly), ("ours", train_ours)):
         train(series, level, parts._replace(train=parts.train[:320]), Training(1, SETTINGS.batch_size))
-        fitted, cost = timed(lambda train=train: train(series, level, parts, SETTINGS))
-        with torch.no_grad():
-            rows[name] = [*cost[:2], *(100 * np.mean(net(x).argmax(1).numpy() == y) for net in fitted)]
-    columns = ["seconds", "of CPU", "CNN accuracy, %", "encoder accuracy, %"]
-    print(f"Both networks, {SETTINGS.epochs} epochs of {len(parts.train) // windows.STEP:,} windows:")
-    print(pd.DataFrame(rows, index=columns).T.round(1).to_string())
-    wall, cpu = np.divide(rows["plain"][:2], rows["ours"][:2])
-    print(f"Training is {wall:.2f} times as fast ({cpu:.2f} by CPU). Target: 2, at the same accuracy.")
+        for seed in range(SEEDS):
+            fitted, cost = timed(partial(train, series, level, parts, replace(SETTINGS, seed=seed)))
+            with torch.no_grad():
+                rows[name, seed] = [cost.seconds, *(100 * np.mean(net(x).argmax(1).numpy() == y) for net in fitted)]
+    table = pd.DataFrame(rows, index=["seconds", "CNN accuracy, %", "encoder accuracy, %"]).T.groupby(level=0)
+    print(f"Both networks, {SETTINGS.epochs} epochs of {len(parts.train) // windows.STEP:,} windows, {SEEDS} seeds:")
+    print(table.agg(["mean", "std"]).round(1).to_string())
+    seconds = table["seconds"].mean()
+    print(f"Training is {seconds['plain'] / seconds['ours']:.2f} times as fast. Target: 2, at the same accuracy.")
 
 
 def main():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import lightgbm
 import numpy as np
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from models import training
@@ -15,17 +15,12 @@ from models.bushing.features import Series
 from models.bushing.indicators import LEVELS
 from models.bushing.networks import Convolution, Encoder
 from models.bushing.windows import LENGTH, STEP
-from models.shortage import NotEnoughData
 from models.training import Batch, Examples, Training
 
 NAMES = ["LightGBM", "1D-CNN", "Transformer encoder"]
 _TREES = {"learning_rate": 0.05, "max_depth": 6, "num_leaves": 64, "min_child_samples": 20, "max_bin": 63}
 _TREES_PATIENCE = 50
 _STOPPING_WINDOWS = 128
-# The CNN trains on runs of this many neighbouring windows, which share most of their convolutions.
-_RUN = 4
-# Batch normalization needs this many unrelated stretches in a batch.
-_FEWEST_RUNS = 16
 
 
 @dataclass(frozen=True)
@@ -89,30 +84,21 @@ def fit_networks(
     """The CNN and the encoder, each on at most `most` windows, under the weighted cross-entropy of Eq. 13."""
     whole, inputs = {"weights": labels.class_weights(level[train])}, series.values.shape[1]
 
-    def examples(rows: np.ndarray, most: int, run: int) -> Examples:
-        reach = (run - 1) * STEP
-        ends = thinned(rows[np.isin(rows - reach, rows) & (series.history[rows] > reach)], most // run, run * STEP)
-        if not len(ends):
-            raise NotEnoughData(f"Learning needs unbroken runs of more than {reach} readings.")
-        each = ends[:, None] + np.arange(-reach, 1, STEP)
-        return Examples({"windows": series.windows(ends, before=reach), "level": level[each]}, whole)
+    def examples(rows: np.ndarray, most: int) -> Examples:
+        ends = thinned(rows, most, STEP)
+        return Examples({"windows": series.windows(ends), "level": level[ends]}, whole)
 
-    def parts(run: int) -> tuple[Examples, Examples]:
-        return examples(train, most, run), examples(validation, max(most // 20, _STOPPING_WINDOWS), run)
-
-    def of_runs(network: Convolution, batch: Batch) -> Tensor:
-        return weighted_entropy(network.along(batch["windows"])[:, ::STEP].flatten(0, 1), batch)
-
-    def of_windows(network: Encoder, batch: Batch) -> Tensor:
+    def loss(network: nn.Module, batch: Batch) -> Tensor:
         return weighted_entropy(network(batch["windows"]), batch)
 
-    in_runs = replace(settings, batch_size=max(settings.batch_size // _RUN, _FEWEST_RUNS))
+    parts = examples(train, most), examples(validation, max(most // 20, _STOPPING_WINDOWS))
+    settings = replace(settings, mixed_precision=True)
     return (
-        training.fit(lambda: Convolution(inputs), of_runs, *parts(_RUN), in_runs).network,
-        training.fit(lambda: Encoder(inputs), of_windows, *parts(1), settings).network,
+        training.fit(lambda: Convolution(inputs), loss, *parts, settings).network,
+        training.fit(lambda: Encoder(inputs), loss, *parts, settings).network,
     )
 
 
 def weighted_entropy(logits: Tensor, batch: Batch) -> Tensor:
     """Eq. 13, against the batch's `level` and under its class `weights`."""
-    return functional.cross_entropy(logits, batch["level"].flatten(), batch["weights"], reduction="none").mean()
+    return functional.cross_entropy(logits, batch["level"], batch["weights"], reduction="none").mean()

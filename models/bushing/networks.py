@@ -74,7 +74,7 @@ class _Masks:
 
     def __call__(self, like: Tensor) -> Tensor:
         if len(self.kept) < 2 * like.numel():
-            self.kept = torch.empty(2 * like.numel(), device=like.device).bernoulli_(1 - DROPOUT)
+            self.kept = like.new_empty(2 * like.numel()).bernoulli_(1 - DROPOUT)
         start = int(torch.randint(len(self.kept) - like.numel(), ()))
         return self.kept[start : start + like.numel()].view_as(like)
 

@@ -26,6 +26,14 @@ def test_learns_a_line():
     assert predicted == pytest.approx(LINE.rows["y"], abs=0.01)
 
 
+def test_mixed_precision_trains_in_bfloat16_and_keeps_full_weights(monkeypatch):
+    monkeypatch.setattr(training, "_has_fast_bfloat16", lambda device: True)
+    mixed = fit(settings=replace(SETTINGS, patience=30, mixed_precision=True))
+    assert mixed.history["train_loss"][0] != fit().history["train_loss"][0]
+    assert training.weights(mixed.network)["weight"].dtype == np.float32
+    assert training.weights(mixed.network)["weight"][0] == pytest.approx([1, -2, 0.5], abs=0.02)
+
+
 def test_repeats_under_a_seed_and_differs_under_another():
     assert fit().history.equals(fit().history)
     assert not fit().history.equals(fit(settings=replace(SETTINGS, seed=1)).history)

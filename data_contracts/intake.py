@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from data_contracts import columns, contract, headers, naming, repeats, tables, units
 from data_contracts.documents import read_yaml, validated
@@ -97,7 +96,6 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
     rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
     absorbed = _absorbed(raw, rows) if campaign.schema.read else None
     del raw  # If the caller holds it no longer, its memory goes column by column.
-    pa.default_memory_pool().release_unused()
     expectations = contract.enforce(rows, reason.isna().to_numpy(), campaign)
     if campaign.schema.screen:
         reason = reason.fillna(campaign.schema.screen(rows))
@@ -118,7 +116,6 @@ def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
             rows = rows.drop(columns=[f"{name}_text", f"{name}_is_bound"], errors="ignore")
     ordered = {name: rows[name] for name in (*LEADING, *rows.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE)}
     del rows, reason
-    pa.default_memory_pool().release_unused()
     readings, merged = repeats.resolve(ordered, campaign.schema.identity, usable)
     if absorbed is not None and len(absorbed):
         merged = pd.concat([merged, absorbed.assign(campaign=campaign.name, kind="joined")], ignore_index=True)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 IDENTITY = ["equipment_id", "time"]
 PLACE = ["campaign", "source_file", "source_row"]
@@ -63,7 +62,6 @@ def resolve(
         for own, part in parts.items():
             part = part.eq(True) if own.endswith("_is_bound") else part
             readings[own] = (part if is_untouched else part.iloc[taken]).reset_index(drop=True)
-        pa.default_memory_pool().release_unused()
     kind = np.where(change.notna(), 2, adds)[~ends]
     repeated["kind"] = pd.array(["repeated", "joined", "corrected"], dtype="str").take(kind)
     return Resolved(

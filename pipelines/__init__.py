@@ -3,3 +3,5 @@
 import os
 
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+# Arrow's allocator would keep freed memory for a while, and a large table would be held twice.
+os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")

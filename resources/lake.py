@@ -60,8 +60,6 @@ class Lake:
         plain = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
         with aside(self._path(key, part)) as draft:
             pq.write_table(arrow, draft, use_dictionary=plain)
-        del arrow
-        pa.default_memory_pool().release_unused()
 
     def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
         """The named parts, or all, one under another in order of name."""
@@ -72,10 +70,7 @@ class Lake:
         arrow = pa.concat_tables(tables, promote_options="permissive")
         # Freed column by column. A small table's columns would come out as views that cannot be written to.
         is_large = arrow.num_rows > _LARGE_ROWS
-        table = arrow.to_pandas(split_blocks=is_large, self_destruct=is_large)
-        del arrow
-        pa.default_memory_pool().release_unused()
-        return table
+        return arrow.to_pandas(split_blocks=is_large, self_destruct=is_large)
 
     def head(self, key: str, rows: int) -> pd.DataFrame:
         """The first rows of the first part that has any."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from models.bushing.indicators import ELECTRICAL, INDICATORS
 from models.bushing.monitor import Monitor
@@ -47,7 +46,6 @@ def narrow(readings: pd.DataFrame) -> None:
             del readings[name]
         elif name in INDICATORS:
             readings[name] = readings[name].astype(np.float32)
-        pa.default_memory_pool().release_unused()
 
 
 def _beat(monitor: Monitor) -> np.ndarray:

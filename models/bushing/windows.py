@@ -20,6 +20,7 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
 
     `history` counts the unbroken rows up to and with each one, so its window is the `min(history, 60)` rows that
     end there. `elapsed_h`, `ageing_h` and `moisture_rise_ppm_h` are what Eq. 9-11 need.
+    The indicators are taken out of `cleaned`, so that a large table is never held twice.
     """
     is_live = cleaned["is_energized"].to_numpy()
     rows = slice(None) if is_live.all() else is_live
@@ -60,7 +61,7 @@ def positions(rows: np.ndarray, history: np.ndarray, before: int = 0, after: int
 def _believed(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:
     if name not in cleaned:
         return np.full(len(cleaned), np.nan, np.float32)
-    values, is_suspect = cleaned[name].to_numpy(), cleaned[f"{name}_is_suspect"].to_numpy()
+    values, is_suspect = cleaned.pop(name).to_numpy(), cleaned.pop(f"{name}_is_suspect").to_numpy()
     return channels.held(np.where(is_suspect, np.nan, values), is_first | ~is_suspect)
 
 

@@ -1,6 +1,7 @@
 """Spectra exported as text or to a workbook: two columns, or a table of many, in columns, in rows or in long form."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -16,11 +17,10 @@ from data_contracts.spectra.scan import FEWEST_POINTS, Scan, as_wavenumbers, sta
 
 Rows = Sequence[Sequence[str]]
 
-_FIGURES = re.compile(
-    r"[+\N{MINUS SIGN}-]?[.,]?\d[\d.,' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]*(?:[eE][+-]?\d+)?"
-)
+_FIGURES = re.compile(r"[+\N{MINUS SIGN}-]?[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?")
 _LINE_OF_NUMBERS = re.compile(r"^ *[\d.+-][\d.,eE+ -]*[,;\t][\d.eE+,;\t -]+\r?$", re.MULTILINE)
 _SPACED_DECIMAL_COMMAS = re.compile(r"^ *\d+,[\deE+-]+ +-?\d+,\d", re.MULTILINE)
+_AXIS_TITLE = re.compile(r"(?i)wave.?(number|length)|cm\W*[1¹]|1/cm")
 _WAVELENGTHS = {"nm": re.compile(r"(?i)\bnm\b|nanomet"), "um": re.compile(r"(?i)\b[uµμ]m\b|microm")}
 
 
@@ -41,8 +41,12 @@ def from_cells(rows: Rows, campaign: Campaign, place: str) -> list[Scan]:
     if not rows or len(rows) * max(map(len, rows)) > 20 * sum(map(len, rows)):
         return []
     cells = np.array(list(zip_longest(*rows, fillvalue="")), dtype=object).T
-    is_figures = np.array([bool(_FIGURES.fullmatch(cell.rstrip("% "))) for cell in cells.flat]).reshape(cells.shape)
+    is_figures = np.array(list(map(_is_figures, cells.flat))).reshape(cells.shape)
     return _down(cells, is_figures, campaign, place) or _down(cells.T, is_figures.T, campaign, place)
+
+
+def _is_figures(cell: str) -> bool:
+    return bool(_FIGURES.fullmatch(unicodedata.normalize("NFKC", cell).rstrip("% ")))
 
 
 def _plain(text: str) -> list[Scan]:
@@ -53,7 +57,7 @@ def _plain(text: str) -> list[Scan]:
     names = list(map(str, range(first[0].count(separator) + 1)))
     head = text[: first.start()]
     header = [[cell.strip() for cell in line.split(separator)] for line in head.splitlines()]
-    if '"' in head or any(_FIGURES.fullmatch(row[0]) for row in header):
+    if '"' in head or any(_is_figures(row[0]) for row in header):
         return []
     try:
         table = pyarrow.csv.read_csv(
@@ -114,15 +118,16 @@ def _scans(above: Rows, below: Rows, columns: np.ndarray) -> list[Scan]:
     spectra = [index for index in points if index not in axes]
     if not axes or not spectra:
         return []
-    # Whole numbers throughout are decimal commas between commas; an axis after several columns is a chance trend.
-    if len(spectra) > 1 and (axes[0] > spectra[0] or all((own % 1 == 0).all() for own in points.values())):
-        return []
 
     def cell(row: Sequence[str], index: int) -> str:
         return row[index] if index < len(row) else ""
 
     above = [row for row in above if any(row)]
     titles, words = above[-1] if above else [], [*above, *below]
+    # Whole numbers throughout are decimal commas between commas; an untitled axis after several columns is a trend.
+    is_trend = axes[0] > spectra[0] and not _AXIS_TITLE.search(cell(titles, axes[0]))
+    if len(spectra) > 1 and (is_trend or all((own % 1 == 0).all() for own in points.values())):
+        return []
     names = next((row for row in above if len({cell(row, index) for index in spectra} - {""}) == len(spectra)), [])
     x_units, y_units = (
         " ".join(" ".join(row) for row in words if re.match(rf"(?i)\W*{on}.?unit", row[0])) for on in "xy"

@@ -86,6 +86,19 @@ def test_a_table_holds_many_spectra_with_their_names_and_notes(tmp_path, in_rows
         assert scans[1].values == pytest.approx(A / 2)
 
 
+def test_a_titled_axis_may_come_last():
+    rows = [",".join(map(str, row)) for row in zip(A, A / 2, X, strict=True)]
+    scans = from_text("\n".join(["S1,S2,Wavenumber", *rows]))
+    assert [scan.name for scan in scans] == ["S1", "S2"]
+    assert scans[1].wavenumber_per_cm == pytest.approx(X)
+    assert from_text("\n".join(["S1,S2,Hours", *rows])) == []
+
+
+def test_full_width_figures_are_figures():
+    (scan,) = from_text(text().translate({ord(mark): ord(mark) + 0xFEE0 for mark in "0123456789."}))
+    assert scan.values == pytest.approx(A, abs=2e-5)
+
+
 def test_each_spectrum_may_have_its_own_axis():
     first, second = from_text("\n".join(",".join(map(str, row)) for row in zip(X, A, X + 3, A / 2, strict=True)))
     assert (first.wavenumber_per_cm[0], second.wavenumber_per_cm[0]) == (650, 653)

@@ -1,5 +1,6 @@
 """The `gridhealth` command. Each subcommand imports its work when called, which keeps `--help` quick."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -149,6 +150,8 @@ def fetch(
 
 def main() -> None:
     """Run the command. A user's mistake ends in a message, never in a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except (Refusal, OSError) as problem:

@@ -1,4 +1,7 @@
 import io
+import os
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -74,3 +77,10 @@ def test_campaigns_that_overlap_count_each_reading_once_and_tell_the_change(user
     ]
     published = Published(Home(user.home).lake, "transformer", pd.Timestamp("2027", tz="UTC"))
     assert published.read(["a", "b"])["h2_ppm"].tolist() == [10, 25]
+
+
+def test_results_are_utf_8_whatever_the_locale(tmp_path):
+    (tmp_path / "lake").mkdir()
+    command = [sys.executable, "-m", "pipelines", "--home", tmp_path, "sql", "SELECT chr(1058) AS name"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert printed.decode().split() == ["name", "\N{CYRILLIC CAPITAL LETTER TE}"]

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmark
 
 demo: .venv/.product
 	$(BIN)/gridhealth demo
@@ -15,6 +15,12 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+benchmark: .venv/.peers
+	$(BIN)/python benchmarks/pipeline.py
+	for name in vmd top_oil transformer bushing bushing_scale arrester insulator files report networks; do \
+		$(BIN)/python benchmarks/$$name.py || exit; \
+	done
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
@@ -25,3 +31,7 @@ $(BIN)/pip:
 .venv/.tools: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ .venv/.product
+
+.venv/.peers: .venv/.tools
+	$(BIN)/pip install --quiet --editable ".[peers]"
+	touch $@

@@ -41,8 +41,10 @@ def test_every_rival_is_scored_with_an_interval_and_every_search_has_one_budget(
     assert trials.values.tolist() == [[2, 2, 2]]
 
 
-def test_a_survey_table_alone_gives_verdicts(user):
+def test_a_survey_table_alone_gives_verdicts_and_the_papers_measured_tables(user):
     rows = {"Arrester": "007", "Date": ["2025-03-01", "2026-03-01"], "Ix (µA)": [900, 950], "Ir (µA)": [100, 210]}
     user.campaign("survey", {"survey.csv": pd.DataFrame(rows)}, family="arrester", timezone="UTC")
-    user.run("--family", "arrester", "--as-of", "2026-04-01")
+    user.run("--studies", "--family", "arrester", "--as-of", "2026-04-01")
     assert user.sql("select equipment_id, status from fleet.health").values.tolist() == [["007", "severe"]]
+    assert origins(user, TABLES[:9]) == ["measured"] * 9
+    assert user.sql("select count(*) as rows from arrester.table_14_baselines")["rows"].item() == 0

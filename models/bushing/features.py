@@ -98,9 +98,9 @@ class Series:
     is_electrical: np.ndarray
     gains: np.ndarray
 
-    def windows(self, rows: np.ndarray, before: int = 0, after: int = 0) -> np.ndarray:
+    def windows(self, rows: np.ndarray, after: int = 0) -> np.ndarray:
         """Shaped (row, time, input); see `windows.positions`."""
-        return self.values[windows.positions(rows, self.history, before, after)]
+        return self.values[windows.positions(rows, self.history, after)]
 
     def described(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The statistics that LightGBM reads, and the trends that the warning reads.

@@ -85,7 +85,7 @@ def fit_networks(
     whole, inputs = {"weights": labels.class_weights(level[train])}, series.values.shape[1]
 
     def examples(rows: np.ndarray, most: int) -> Examples:
-        ends = thinned(rows, most, STEP)
+        ends = thinned(rows, most)
         return Examples({"windows": series.windows(ends), "level": level[ends]}, whole)
 
     def loss(network: nn.Module, batch: Batch) -> Tensor:

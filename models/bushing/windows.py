@@ -49,13 +49,13 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(described | live, copy=False)
 
 
-def positions(rows: np.ndarray, history: np.ndarray, before: int = 0, after: int = 0) -> np.ndarray:
+def positions(rows: np.ndarray, history: np.ndarray, after: int = 0) -> np.ndarray:
     """The rows of the window that ends at each of `rows`, shaped (row, time). A short one repeats its first row.
 
-    `before` and `after` stretch it over the windows of that many neighbouring rows.
+    `after` stretches it over the windows of that many following rows.
     """
     first = rows - history[rows] + 1
-    return np.clip(rows[:, None] + np.arange(1 - LENGTH - before, 1 + after), first[:, None], len(history) - 1)
+    return np.clip(rows[:, None] + np.arange(1 - LENGTH, 1 + after), first[:, None], len(history) - 1)
 
 
 def _believed(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:

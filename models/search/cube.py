@@ -1,5 +1,6 @@
 """What the samplers share that search a space as a unit cube."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ class CubeSampler(BaseSampler):
     def __init__(self, space: Space) -> None:
         self.space = dict(space)
 
+    @abstractmethod
     def next_place(self, study: Study) -> np.ndarray:
         """Where the next trial is, from 0 to 1 on each axis."""
-        raise NotImplementedError
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         return self.space

@@ -1,5 +1,6 @@
 """The PI-Transformer (Eq. 5-17), and the CNN-LSTM with multiscale attention that the paper compares it with."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ class Outputs(NamedTuple):
     ratios: Tensor
 
 
-class Diagnoser(nn.Module):
+class Diagnoser(nn.Module, ABC):
     """What both networks share: the robust scaler of Eq. 3 before, and the heads after."""
 
     median: Tensor
@@ -65,9 +66,9 @@ class Diagnoser(nn.Module):
         self.sizes = [len(STATES), 1, shape.locations, 1, 3]
         self.heads = nn.Linear(shape.width, sum(self.sizes))
 
+    @abstractmethod
     def encode(self, scaled: Tensor, is_measured: Tensor, batch: Batch) -> Tensor:
         """A state for each step, shaped (window, step, width)."""
-        raise NotImplementedError
 
     def forward(self, batch: Batch) -> Outputs:
         scaled = ((batch["features"] - self.median) / self.spread).clamp(-_MOST_IQRS, _MOST_IQRS)

@@ -1,7 +1,7 @@
 """How long the arrester's quick study takes, and its search against the same search written plainly.
 
 python benchmarks/arrester.py                      the quick study, and a short search both ways
-python benchmarks/arrester.py --paper              10 sparrows and 15 rounds both ways; about 25 minutes
+python benchmarks/arrester.py --paper              10 sparrows and 15 rounds both ways
 python benchmarks/arrester.py --paper --every 16   the same, with the plain time projected from every 16th recipe
 
 Both searches have the same sampler, windows, layers and examples an epoch. The plain one trains every recipe to its

@@ -1,4 +1,4 @@
-"""How fast PGAE-NN assesses, and how fast its networks train against the same ones written plainly.
+"""How fast PGAE-NN assesses, how fast its networks train against the same ones written plainly, and its study.
 
 python benchmarks/bushing.py
 """
@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import torch
-from timing import timed
+from timing import study, timed
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -145,6 +145,7 @@ def main():
     print(f"On {torch.get_num_threads()} threads.")
     assessing(samples, random)
     training(samples)
+    study("bushing", target_s=120)
 
 
 if __name__ == "__main__":

@@ -7,34 +7,23 @@ import os
 import shutil
 import sys
 import tempfile
-import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import command
+from timing import command, study, timed
 
 from data_contracts import intake
 from data_contracts.spectra import formats
-from models.insulator import simulator
-from models.profile import Profile
-from resources import demo
-from resources.home import Home
 
 FILES = 5000
 SPECTRA = Path(os.environ["GRIDHEALTH_TEST_DATA"]) / "ftir"
 
 
 def seconds_a_file(read, paths):
-    def once():
-        start = time.process_time()
-        for path in paths:
-            read(path)
-        return (time.process_time() - start) / len(paths)
-
-    return min(once() for _ in range(5))
+    return timed(lambda: [read(path) for path in paths], repeats=5)[1].seconds / len(paths)
 
 
 def readers():
@@ -69,13 +58,6 @@ def files():
         print(f"Then the fleet report, with a page for each: {command(home, 'run', '--family', 'insulator')}")
 
 
-def study():
-    with tempfile.TemporaryDirectory() as home:
-        demo.write(Home(Path(home)), {"insulator": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
-        print(f"Demo read, trained and assessed: {command(home, 'run', '--family', 'insulator')}")
-        print(f"Quick study: {command(home, 'run', '--family', 'insulator', '--studies')}; the aim is 45 s")
-
-
 if __name__ == "__main__":
     for part in sys.argv[1:] or ("files", "study"):
-        {"files": files, "study": study}[part]()
+        {"files": files, "study": partial(study, "insulator", target_s=45)}[part]()

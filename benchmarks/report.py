@@ -64,16 +64,13 @@ def materialize(home: Home, *assets: dg.AssetsDefinition) -> None:
     dg.materialize(assets, resources={"workspace": Workspace(folder=str(home.root))}, run_config=quiet)
 
 
-def opening_s(page: Path) -> tuple[float, float]:
-    """From the start of navigation to the first frame drawn after loading; and the CPU time of Chromium's renderer."""
+def opening_s(page: Path) -> float:
+    """From the start of navigation to the first frame drawn after loading, in headless Chromium."""
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         tab.goto(page.as_uri())
         drawn = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
-        clock, tools = tab.evaluate(drawn) / 1000, tab.context.new_cdp_session(tab)
-        tools.send("Performance.enable")
-        metrics = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
-        return clock, metrics["ProcessTime"]
+        return tab.evaluate(drawn) / 1000
 
 
 def chart_costs_ms(repeats: int = 20) -> tuple[float, float]:
@@ -112,7 +109,7 @@ def main() -> None:
             print(f"{name}: {cost}")
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
         print(f"fleet page: {index.stat().st_size / 1e6:.2f} MB (target 3 MB)")
-        print("opening it (target 1 s): {:.2f} s ({:.2f} CPU s)".format(*opening_s(index)))
+        print(f"opening it: {opening_s(index):.2f} s (target 1 s)")
         print(f"equipment page: {np.mean([page.stat().st_size for page in pages]) / 1e3:.0f} kB on average")
     ours, theirs = chart_costs_ms()
     print(f"one chart: {ours:.2f} ms against Matplotlib's {theirs:.0f} ms, {theirs / ours:.0f} times as fast")

@@ -6,10 +6,17 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import pandas as pd
 import psutil
+
+from assets.families import FAMILIES
+from models.profile import Profile
+from resources import demo
+from resources.home import Home
 
 
 class Cost(NamedTuple):
@@ -45,6 +52,14 @@ def command(home, *arguments, may_fail=False):
     if status and not may_fail:
         raise subprocess.SubprocessError(f"{arguments} failed:\n{told}")
     return cost._replace(gigabytes=peak / 1e9, told=told)
+
+
+def study(family, target_s):
+    """Print what a family's part of the demo costs: its night, then its quick study."""
+    with tempfile.TemporaryDirectory() as home:
+        demo.write(Home(Path(home)), {family: FAMILIES[family].simulate(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
+        print(f"Demo read, trained and assessed: {command(home, 'run', '--family', family)}")
+        print(f"Quick study: {command(home, 'run', '--family', family, '--studies')}; target {target_s} s")
 
 
 def _watch(process):

@@ -4,21 +4,18 @@ GRIDHEALTH_TEST_DATA=FOLDER python benchmarks/transformer.py
 """
 
 import os
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import command, timed
+from timing import study, timed
 
 from data_contracts import intake
 from models.profile import Profile
 from models.status import WORDS, Status
-from models.transformer import duval, served, simulator, trials, verdict
+from models.transformer import duval, served, trials, verdict
 from models.transformer.gases import GASES, KEY_GASES
 from models.transformer.verdict import Context
-from resources import demo
-from resources.home import Home
 
 SAMPLES = 100_000
 END = pd.Timestamp("2026-01-01", tz="UTC")
@@ -64,7 +61,7 @@ def rules():
 
 def read(folder, name, **keys):
     campaign = intake.described("dga", folder, {"family": "transformer", "files": [name], **keys})
-    return intake.admit(intake.read(campaign), campaign).readings
+    return intake.of(campaign).readings
 
 
 def diagnosis(readings):
@@ -90,13 +87,6 @@ def monitor(readings):
     print(f", most {max(hours):.0f}; target 24")
 
 
-def study():
-    with tempfile.TemporaryDirectory() as home:
-        demo.write(Home(Path(home)), {"transformer": simulator.fleet(pd.Timestamp.now("UTC"), 0, Profile.QUICK)})
-        print(f"Demo read, trained and assessed: {command(home, 'run', '--family', 'transformer')}")
-        print(f"Quick study: {command(home, 'run', '--family', 'transformer', '--studies')}; target 60 s")
-
-
 def main():
     rules()
     if data := os.environ.get("GRIDHEALTH_TEST_DATA"):
@@ -104,7 +94,7 @@ def main():
         monitor(read(Path(data, "dga"), "online_monitor.csv", timezone="UTC"))
     else:
         print("GRIDHEALTH_TEST_DATA names no folder, so the public data is left out.")
-    study()
+    study("transformer", target_s=60)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def taken(tmp_path):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(content)
         campaign = intake.described("lab", folder, {"family": "insulator", **manifest})
-        return intake.admit(intake.read(campaign), campaign)
+        return intake.of(campaign)
 
     return take
 

@@ -20,6 +20,7 @@ import torch
 
 from models import training
 from models.profile import Profile
+from models.top_oil.rivals import OilOnly
 from pipelines.commands import running
 
 BATCHES = 30
@@ -32,7 +33,8 @@ def lessons(families):
     def noted(build, loss, train, validation, settings, *further):
         fitted = fit(build, loss, train, validation, settings, *further)
         module = getattr(build, "func", build).__module__
-        name = f"{module.removeprefix('models.')}: {type(fitted.network).__name__}"
+        own = fitted.network.body if isinstance(fitted.network, OilOnly) else fitted.network
+        name = f"{module.removeprefix('models.')}: {type(own).__name__}"
         found.setdefault(name, (build, loss, train, validation, settings))
         return fitted
 

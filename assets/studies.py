@@ -3,15 +3,11 @@
 import dagster as dg
 
 from assets.families import FAMILIES
+from assets.step import Role
 from resources.workspace import Workspace
 
 _EXHIBITS = {
-    name: [
-        spec
-        for asset in family.assets
-        for spec in asset.specs
-        if spec.key.path[-1].startswith(("table_", "study_", "figure_"))
-    ]
+    name: [spec for step in family.steps if step.role is Role.EXHIBIT for spec in step.asset.specs]
     for name, family in FAMILIES.items()
 }
 

@@ -23,7 +23,7 @@ from torch.utils.data import DataLoader, TensorDataset
 from models.arrester import search, simulator, specimens
 from models.arrester.budgets import BUDGETS, Budget
 from models.arrester.classifier import Lesson, Recipe
-from models.arrester.results import scored
+from models.arrester.tables import scored
 from models.profile import Profile
 from models.search import driver
 from resources import demo

@@ -14,7 +14,7 @@ from timing import study, timed
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from models.bushing import cleaning, division, labels, learners, networks, nightly, rule, simulator, verdict, windows
+from models.bushing import cleaning, division, labels, learners, networks, rule, served, simulator, verdict, windows
 from models.bushing.budgets import BUDGETS
 from models.bushing.features import Scaler
 from models.bushing.limits import BushingLimits
@@ -98,7 +98,7 @@ def store_of(monitor):
 
 def assessing(samples, random):
     # The smoke profile trains briefly, but the networks are whole; the trees get the paper's 300 rounds.
-    stored = nightly.candidate(samples, Profile.SMOKE, 0).model
+    stored = served.candidate(samples, Profile.SMOKE, 0).model
     parts, model = division.divide(samples), Pgae.restored(stored)
     level, series = samples["level"].to_numpy(), model.scaler.series(samples)
     trees = learners.fit_trees(series, level, parts.train, parts.validation, BUDGETS[Profile.FULL], 0)

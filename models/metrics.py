@@ -17,6 +17,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def named(self, name: str, times: float = 1) -> dict[str, float]:
+        """As the columns `NAME`, `NAME_low` and `NAME_high`."""
+        return {name: times * self.value, f"{name}_low": times * self.low, f"{name}_high": times * self.high}
+
 
 def mean_interval(values: ArrayLike, groups: ArrayLike, seed: int = 0) -> Estimate:
     """The mean, with a bootstrap over whole groups (equipment, or blocks of time).
@@ -39,7 +43,7 @@ def wilson_interval(share: float, count: int) -> Estimate:
     centre = share + z**2 / (2 * count)
     half = z * np.sqrt(share * (1 - share) / count + z**2 / (4 * count**2))
     scale = 1 + z**2 / count
-    return Estimate(share, float((centre - half) / scale), float((centre + half) / scale))
+    return Estimate(share, max(float((centre - half) / scale), 0), min(float((centre + half) / scale), 1))
 
 
 def regression_scores(actual: ArrayLike, forecast: ArrayLike) -> dict[str, float]:
@@ -82,10 +86,7 @@ def classification_scores(truth: ArrayLike, predicted: ArrayLike, groups: ArrayL
     truth, predicted = np.asarray(truth), np.asarray(predicted)
     scores = class_scores(confusion(truth, predicted, list(np.union1d(truth, predicted))))
     macro = scores[scores["support"] > 0].fillna(0).mean()
-    accuracy = mean_interval(truth == predicted, groups)
     return {
-        "accuracy": accuracy.value,
-        "accuracy_low": accuracy.low,
-        "accuracy_high": accuracy.high,
+        **mean_interval(truth == predicted, groups).named("accuracy"),
         **{name: float(macro[name]) for name in ("precision", "recall", "f1")},
     }

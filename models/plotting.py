@@ -21,6 +21,13 @@ def panels(rows: int = 1, columns: int = 1, height: float = 3.2, sharex: bool = 
     return figure, axes
 
 
+def with_legend(figure: Figure, panel: Axes, columns: int | None = None) -> Figure:
+    """The figure with one panel's legend beneath it, by default in one row."""
+    lines, labels = panel.get_legend_handles_labels()
+    figure.legend(lines, labels, loc="outside lower center", ncols=columns or len(labels), frameon=False)
+    return figure
+
+
 def draw_confusion(panel: Axes, counts: pd.DataFrame, title: str) -> None:
     """Draw a confusion matrix, shaded by each cell's share of its true class."""
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0).to_numpy()

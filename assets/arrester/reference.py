@@ -1,6 +1,6 @@
 """Tables 1-9, from the paper's six measured specimens. They need no campaign of the user's."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -8,6 +8,9 @@ from assets.arrester.service import family
 from data_contracts.arrester import reference
 from models import arrester
 from models.arrester.limits import ArresterLimits
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def _readings(table: int) -> pd.DataFrame:
@@ -92,6 +95,6 @@ def simulator_check(seed: int) -> pd.DataFrame:
 
 
 @family.figure
-def measured_profiles() -> Any:
+def measured_profiles() -> "Figure":
     """The paper's measured specimens (Table 6). The warmest section is often not the degraded one; peers show it."""
     return arrester.figures.measured_profiles(_readings(6))

@@ -36,12 +36,12 @@ def candidate(
     windows: pd.DataFrame, comparisons: pd.DataFrame, limits: ArresterLimits, profile: Profile, seed: int
 ) -> Candidate:
     """The CNN-LSTM that sparrow search finds, scored on unseen arresters against the temperature rule."""
-    return arrester.diagnosis.candidate(windows, comparisons, limits, profile, seed)
+    return arrester.served.candidate(windows, comparisons, limits, profile, seed)
 
 
 @family.contest
 def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
-    return arrester.diagnosis.losses(model, rows, windows)
+    return arrester.served.losses(model, rows, windows)
 
 
 @family.table
@@ -49,7 +49,7 @@ def assessments(
     comparisons: pd.DataFrame, windows: pd.DataFrame, model: Stored | None, limits: ArresterLimits
 ) -> pd.DataFrame:
     """A status for each acquisition from its currents, temperatures and discharges, and the section at fault."""
-    opinions = arrester.diagnosis.opinions(windows, model) if model else None
+    opinions = arrester.served.opinions(windows, model) if model else None
     return arrester.verdict.assess(comparisons, opinions, limits)
 
 

@@ -41,12 +41,12 @@ def samples(
 )
 def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """PGAE-NN, trained on the first 70% of each series and scored on the last 15% and on unseen bushings."""
-    return bushing.nightly.candidate(samples, profile, seed)
+    return bushing.served.candidate(samples, profile, seed)
 
 
 @family.contest
 def served_loss(model: Stored, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
-    return bushing.nightly.losses(model, rows, samples)
+    return bushing.served.losses(model, rows, samples)
 
 
 @family.table

@@ -1,6 +1,6 @@
 """The twelve tables of the bushing paper, its figures, and the scores that it leaves out."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -8,6 +8,9 @@ from assets.bushing.service import family
 from models import bushing
 from models.bushing.limits import BushingLimits
 from models.profile import Profile
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @family.experiment()
@@ -158,24 +161,24 @@ def leak(protocols: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.figure
-def confusion(predictions: pd.DataFrame) -> Any:
+def confusion(predictions: pd.DataFrame) -> "Figure":
     """PGAE-NN's calls against the true levels (the paper's Fig. 6)."""
     return bushing.figures.confusion(predictions)
 
 
 @family.figure
-def physics_residuals(table_10_residuals: pd.DataFrame) -> Any:
+def physics_residuals(table_10_residuals: pd.DataFrame) -> "Figure":
     """The physics residual at each level (the paper's Fig. 7)."""
     return bushing.figures.residuals(table_10_residuals)
 
 
 @family.figure
-def robustness(table_12_stability: pd.DataFrame) -> Any:
+def robustness(table_12_stability: pd.DataFrame) -> "Figure":
     """The rule layer under disturbed measurements (the paper's Fig. 8)."""
     return bushing.figures.robustness(table_12_stability)
 
 
 @family.figure
-def warnings(predictions: pd.DataFrame) -> Any:
+def warnings(predictions: pd.DataFrame) -> "Figure":
     """The risk index and the warnings against the true level, on the longest test series of each defect."""
     return bushing.figures.warnings(predictions)

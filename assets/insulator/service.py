@@ -29,22 +29,22 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
     """The two-tier ensemble on band ratios, fitted on four fifths of the labelled insulators, scored on the rest."""
     rows = insulator.specimens.divided(windows, seed)
-    return insulator.classifier.candidate(rows, windows, limits, profile, seed)
+    return insulator.served.candidate(rows, windows, limits, profile, seed)
 
 
 @family.contest
 def served_loss(model: Stored, rows: pd.DataFrame) -> np.ndarray:
-    return insulator.classifier.losses(model, rows)
+    return insulator.served.losses(model, rows)
 
 
 @family.table
 def assessments(windows: pd.DataFrame, model: Stored | None, limits: AgeingLimits) -> pd.DataFrame:
     """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
-    classes = insulator.classifier.classes(windows, model) if model else None
+    classes = insulator.served.classes(windows, model) if model else None
     return insulator.verdict.assess(windows, classes, limits)
 
 
 @family.table
 def verdicts(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
     """The worst spot of each insulator's newest inspection."""
-    return insulator.verdict.combined(assessments, events, limits)
+    return insulator.verdict.standing(assessments, events, limits)

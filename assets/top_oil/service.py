@@ -43,12 +43,12 @@ def ageing(heating: pd.DataFrame) -> pd.DataFrame:
 )
 def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """A forecaster for each transformer, chosen on validation and scored on the last fifth of its series."""
-    return top_oil.backtest.candidate(windows, profile, seed)
+    return top_oil.served.candidate(windows, profile, seed)
 
 
 @family.contest
 def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
-    return top_oil.backtest.losses(model, rows, windows)
+    return top_oil.served.losses(model, rows, windows)
 
 
 @family.table

@@ -1,12 +1,15 @@
 """The six tables of the top-oil paper, its figures, and the comparisons that it leaves out."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from assets.top_oil.service import family
 from models import top_oil
 from models.profile import Profile
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Tables = dict[str, pd.DataFrame]
 
@@ -46,7 +49,7 @@ def selection(channels: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile,
     softs_answers="Forecasts from each test origin by the best SOFTS of each search, and by the untuned one.",
 )
 def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = top_oil.comparisons.tuned(top_oil.case.Case(channels, profile, seed), choices)
+    trials, answers = top_oil.experiments.tuned(top_oil.case.Case(channels, profile, seed), choices)
     return {"softs_trials": trials, "softs_answers": answers}
 
 
@@ -55,7 +58,7 @@ def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, se
     rival_answers="Forecasts from each test origin by those four, by persistence, by yesterday and by a ridge.",
 )
 def rivals(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = top_oil.comparisons.rivals(top_oil.case.Case(channels, profile, seed), choices)
+    trials, answers = top_oil.experiments.rivals(top_oil.case.Case(channels, profile, seed), choices)
     return {"rival_trials": trials, "rival_answers": answers}
 
 
@@ -64,13 +67,13 @@ def ablations(
     channels: pd.DataFrame, choices: pd.DataFrame, softs_trials: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin by tuned SOFTS, fitted again with one stage left out."""
-    return top_oil.comparisons.ablations(top_oil.case.Case(channels, profile, seed), choices, softs_trials)
+    return top_oil.experiments.ablations(top_oil.case.Case(channels, profile, seed), choices, softs_trials)
 
 
 @family.experiment()
 def whole_modes(channels: pd.DataFrame) -> pd.DataFrame:
     """The modes of the whole series, as the paper makes them. They hold the future, and only the study reads them."""
-    return top_oil.comparisons.whole_modes(channels)
+    return top_oil.experiments.whole_modes(channels)
 
 
 @family.experiment()
@@ -78,7 +81,7 @@ def leaks(
     channels: pd.DataFrame, choices: pd.DataFrame, whole_modes: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin with no modes, with trailing-window modes and with whole-series modes."""
-    return top_oil.comparisons.leaks(top_oil.case.Case(channels, profile, seed), choices, whole_modes)
+    return top_oil.experiments.leaks(top_oil.case.Case(channels, profile, seed), choices, whole_modes)
 
 
 @family.paper_table(1)
@@ -146,54 +149,54 @@ def lookback(lookbacks: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.figure
-def search_history(softs_trials: pd.DataFrame, rival_trials: pd.DataFrame) -> Any:
+def search_history(softs_trials: pd.DataFrame, rival_trials: pd.DataFrame) -> "Figure":
     """Each trial's validation error, and the best so far (the paper's Fig. 3)."""
     return top_oil.figures.search_history(softs_trials, rival_trials)
 
 
 @family.figure
-def modes(channels: pd.DataFrame, whole_modes: pd.DataFrame) -> Any:
+def modes(channels: pd.DataFrame, whole_modes: pd.DataFrame) -> "Figure":
     """The modes of the last two weeks, ours beside the paper's (its Fig. 4)."""
     return top_oil.figures.modes(channels, whole_modes)
 
 
 @family.figure
-def kernel_components(channels: pd.DataFrame) -> Any:
+def kernel_components(channels: pd.DataFrame) -> "Figure":
     """Every hour's modes on their first two kernel components (the paper's Fig. 5)."""
     return top_oil.figures.components(channels)
 
 
 @family.figure
-def shap(attributions: pd.DataFrame) -> Any:
+def shap(attributions: pd.DataFrame) -> "Figure":
     """How far each feature moves the next hour's forecast (the paper's Fig. 6)."""
     return top_oil.figures.shap(attributions)
 
 
 @family.figure
-def forecast(softs_answers: pd.DataFrame) -> Any:
+def forecast(softs_answers: pd.DataFrame) -> "Figure":
     """Tuned SOFTS against the measured oil, over the test period (the paper's Fig. 7)."""
     return top_oil.figures.forecast(softs_answers)
 
 
 @family.figure
-def tuning(softs_answers: pd.DataFrame) -> Any:
+def tuning(softs_answers: pd.DataFrame) -> "Figure":
     """SOFTS before and after tuning, in the first week of the test (the paper's Fig. 8)."""
     return top_oil.figures.tuning(softs_answers)
 
 
 @family.figure
-def five_networks(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Any:
+def five_networks(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> "Figure":
     """The five networks in the first week of the test (the paper's Fig. 9)."""
     return top_oil.figures.methods(softs_answers, rival_answers)
 
 
 @family.figure
-def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Any:
+def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> "Figure":
     """The spread of each method's errors, and their growth with the horizon (the paper's Fig. 10)."""
     return top_oil.figures.errors(softs_answers, rival_answers)
 
 
 @family.figure
-def metrics(table_06_methods: pd.DataFrame) -> Any:
+def metrics(table_06_methods: pd.DataFrame) -> "Figure":
     """Table 6 as bars (the paper's Fig. 11)."""
     return top_oil.figures.metrics(table_06_methods)

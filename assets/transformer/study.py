@@ -1,6 +1,6 @@
 """The PI-Transformer paper's tables and figures, on the labelled samples of this home."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -8,6 +8,9 @@ from assets.transformer.service import checkpoint_of, family
 from models import transformer
 from models.profile import Profile
 from models.transformer.limits import TransformerLimits
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @family.experiment(
@@ -116,30 +119,30 @@ def sample_loss(lost_samples: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.figure
-def clusters(embedding: pd.DataFrame) -> Any:
+def clusters(embedding: pd.DataFrame) -> "Figure":
     """The paper's Figure 2: training samples under t-SNE, with DBSCAN's clusters and the sample weights."""
     return transformer.figures.clusters(embedding)
 
 
 @family.figure
-def learning_curve(epochs: pd.DataFrame) -> Any:
+def learning_curve(epochs: pd.DataFrame) -> "Figure":
     """The paper's Figure 3: both networks on the validation transformers. Training loss includes the physics."""
     return transformer.figures.learning_curve(epochs)
 
 
 @family.figure
-def accuracy_by_class(study_class_accuracy: pd.DataFrame) -> Any:
+def accuracy_by_class(study_class_accuracy: pd.DataFrame) -> "Figure":
     """The paper's Figure 4: test accuracy in each state."""
     return transformer.figures.by_class(study_class_accuracy)
 
 
 @family.figure
-def accuracy_by_period(study_consecutive_periods: pd.DataFrame) -> Any:
+def accuracy_by_period(study_consecutive_periods: pd.DataFrame) -> "Figure":
     """The paper's Figure 5: ten consecutive periods. A period is one labelled sample, not 15 minutes."""
     return transformer.figures.accuracy_against(study_consecutive_periods, "period", "period")
 
 
 @family.figure
-def accuracy_under_loss(study_sample_loss: pd.DataFrame) -> Any:
+def accuracy_under_loss(study_sample_loss: pd.DataFrame) -> "Figure":
     """The paper's Figure 6: test accuracy as samples are lost."""
     return transformer.figures.accuracy_against(study_sample_loss, "lost_pct", "samples lost, %")

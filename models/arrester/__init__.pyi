@@ -1,11 +1,11 @@
 from . import comparisons as comparisons
-from . import diagnosis as diagnosis
 from . import experiments as experiments
 from . import figures as figures
 from . import indicators as indicators
 from . import measured as measured
 from . import outside_check as outside_check
-from . import results as results
+from . import served as served
 from . import simulator as simulator
+from . import tables as tables
 from . import verdict as verdict
 from . import windows as windows

@@ -10,11 +10,11 @@ from models import robustness
 from models.arrester import search, specimens
 from models.arrester.budgets import BUDGETS
 from models.arrester.classifier import Classifier, Lesson, Recipe
-from models.arrester.diagnosis import by_rule
 from models.arrester.indicators import KEY
 from models.arrester.limits import ArresterLimits
-from models.arrester.results import BY_ARRESTER, BY_WINDOW, PAPERS, PAPERS_ELSEWHERE, scored
+from models.arrester.served import by_rule
 from models.arrester.specimens import Parts
+from models.arrester.tables import BY_ARRESTER, BY_WINDOW, PAPERS, PAPERS_ELSEWHERE, scored
 from models.arrester.windows import as_published
 from models.profile import Profile
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from models import plotting
-from models.arrester import measured, results
+from models.arrester import measured, tables
 from models.arrester.comparisons import section_excess_k
 from models.arrester.windows import SHAPES
 from models.shortage import NotEnoughData
@@ -30,8 +30,7 @@ def measured_profiles(internal: pd.DataFrame) -> Figure:
     raw.set(xlabel="probe (40 is the top)", ylabel="°C", title="As measured")
     raw.invert_xaxis()
     relative.set(xlabel="section", ylabel="K", title="Excess over peers", xticks=range(1, excess.shape[1] + 1))
-    figure.legend(loc="outside lower center", ncols=6, frameon=False)
-    return figure
+    return plotting.with_legend(figure, raw)
 
 
 def sources(windows: pd.DataFrame) -> Figure:
@@ -45,15 +44,14 @@ def sources(windows: pd.DataFrame) -> Figure:
         for state, window in zip(rows["label"], rows[source], strict=True):
             values = np.reshape(window, (SHAPES[source][0], -1))[:, -1] if window is not None else np.empty(0)
             places = np.arange(len(values)) / (1 if source == "uhf" else SHAPES[source][0])
-            panel.plot(places, values, linewidth=1, label=_state(int(state)) if source == present[0] else None)
+            panel.plot(places, values, linewidth=1, label=_state(int(state)))
         panel.set(xlabel=_AXES[source][0], ylabel=_AXES[source][1])
-    figure.legend(loc="outside lower center", ncols=6, frameon=False)
-    return figure
+    return plotting.with_legend(figure, panels[list(SHAPES).index(present[0])])
 
 
 def confusions(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> Figure:
     """The paper's Figures 18 and 19."""
-    matrices = results.confusions(search_calls, protocol_calls)
+    matrices = tables.confusions(search_calls, protocol_calls)
     figure, panels = plotting.panels(len(matrices) // 2, 2, height=3.7)
     for panel, ((protocol, part), counts) in zip(panels, matrices.items(), strict=True):
         plotting.draw_confusion(panel, counts, f"{part.capitalize()}: {protocol}")

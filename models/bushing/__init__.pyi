@@ -6,9 +6,9 @@ from . import figures as figures
 from . import labels as labels
 from . import method_tables as method_tables
 from . import monitor as monitor
-from . import nightly as nightly
 from . import pgae as pgae
 from . import result_tables as result_tables
+from . import served as served
 from . import simulator as simulator
 from . import stability as stability
 from . import verdict as verdict

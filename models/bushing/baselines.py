@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor, nn
 
 from models import training
-from models.bushing import fusion, labels, nightly, rule, stack, warning
+from models.bushing import fusion, labels, rule, served, stack, warning
 from models.bushing.budgets import BUDGETS, Budget
 from models.bushing.division import thinned
 from models.bushing.features import Scaler
@@ -35,9 +35,9 @@ def answers(
     samples: pd.DataFrame, outputs: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Each baseline's predictions for the test samples. All learn from the same rows as PGAE-NN."""
-    budget, parts = BUDGETS[profile], nightly.learnable(samples)
+    budget, parts = BUDGETS[profile], served.learnable(samples)
     whole = samples.iloc[parts.train]
-    series, proxies = Scaler.fit(whole).series(samples), nightly.fit_proxies(whole)
+    series, proxies = Scaler.fit(whole).series(samples), served.fit_proxies(whole)
     chosen = [thinned(parts.train, budget.windows), thinned(parts.validation, budget.windows)]
     train, validation = (samples.iloc[rows] for rows in chosen)
     test = pd.concat([samples.iloc[rows].assign(part=name) for name, rows in parts.tests.items()])
@@ -101,7 +101,7 @@ def _svm(train: Examples, validation: Examples, test: Examples, budget: Budget, 
     def error(trial: optuna.Trial) -> float:
         return 1 - fitted(trial.params).score(validation.rows["x"], validation.rows["level"])
 
-    swarm = SwarmSampler(budget.particles, seed)
+    swarm = SwarmSampler(_SVM_SPACE, budget.particles, seed)
     svm = fitted(driver.minimise(error, _SVM_SPACE, swarm, budget.particles * budget.flights).best)
     margins = svm.decision_function(test.rows["x"])
     return _every_level(svm.classes_, softmax(margins if margins.ndim > 1 else np.c_[-margins, margins], axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models import metrics, splits
-from models.bushing import fusion, labels, learners, nightly, scoring, stack
+from models.bushing import fusion, labels, learners, scoring, served, stack
 from models.bushing.budgets import BUDGETS
 from models.bushing.features import Scaler
 from models.bushing.fusion import Recipe
@@ -49,7 +49,7 @@ def folds(outputs: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
 
 def protocols(samples: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """LightGBM and the rule, scored under our protocol and under each of the paper's two shortcuts."""
-    budget, parts = BUDGETS[profile], nightly.learnable(samples)
+    budget, parts = BUDGETS[profile], served.learnable(samples)
     series = Scaler.fit(samples.iloc[parts.train]).series(samples)
     seen = np.setdiff1d(np.arange(len(samples)), parts.unseen)
     dealt = splits.by_group(seen, 0.15, 0.15, seed, strata=samples["level"].to_numpy()[seen])
@@ -69,7 +69,7 @@ def protocols(samples: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFram
         rows.append(
             {
                 "protocol": protocol,
-                **dict(zip(("accuracy_pct", "accuracy_pct_low", "accuracy_pct_high"), accuracy, strict=True)),
+                **accuracy.named("accuracy_pct"),
                 "rule_accuracy_pct": 100 * tested["rule_level"].eq(tested["level"]).mean(),
                 "labels": labels.source(tested["is_given"] & (target == "level")),
             }

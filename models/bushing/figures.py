@@ -37,8 +37,7 @@ def residuals(table: pd.DataFrame) -> Figure:
         panel.set(
             title=str(part).capitalize(), ylabel="mean residual, %", ylim=(0, 1.1 * table[list(bars)].max(axis=None))
         )
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(bars), frameon=False)
-    return figure
+    return plotting.with_legend(figure, axes[0])
 
 
 def robustness(table: pd.DataFrame) -> Figure:
@@ -50,8 +49,7 @@ def robustness(table: pd.DataFrame) -> Figure:
         panel.plot(table[f"published_{column}"], table["scenario"], "D", color=plotting.COLOURS[1], label="published")
         panel.set(xlabel=title)
         panel.invert_yaxis()
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
-    return figure
+    return plotting.with_legend(figure, axes[0])
 
 
 def warnings(predictions: pd.DataFrame) -> Figure:
@@ -69,5 +67,4 @@ def warnings(predictions: pd.DataFrame) -> Figure:
         panel.set_yticks(range(len(LEVELS)), LEVELS)
         panel.set_title("{equipment_id}: {defect}, {part}".format(**rows.iloc[0]), parse_math=False)
     axes[-1].set_xlabel("hours")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    return figure
+    return plotting.with_legend(figure, axes[0])

@@ -8,6 +8,7 @@ from models.bushing.indicators import CORE, ELECTRICAL, INDICATORS, LEVELS
 from models.bushing.limits import BushingLimits
 from models.bushing.rule import INDEX_CUTS, MEASURES
 from models.bushing.verdict import ACTIONS, STATUS_OF_LEVEL
+from models.published import beside
 
 
 def indicators(samples: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def distribution(samples: pd.DataFrame) -> pd.DataFrame:
         for defect, part in [*group.groupby("defect", sort=False), ("all", group)]
     )
     names = ["samples", "hours", *LEVELS]
-    return published.beside(table, "defect", published.SAMPLES, names, where=table["use"] == "series")
+    return beside(table, "defect", published.SAMPLES, names, where=table["use"] == "series")
 
 
 def weights(samples: pd.DataFrame) -> pd.DataFrame:

@@ -1,11 +1,5 @@
 """The paper's own figures. They stand beside ours in the tables, and are never shown as a result."""
 
-from collections.abc import Mapping, Sequence
-
-import pandas as pd
-
-Figures = Mapping[str, Sequence[object]]
-
 TITLE = (
     "Insulation-Condition Assessment of Oil-Immersed Transformer Bushings Based on a "
     "Physics-Proxy-Residual-Guided Cross-Attention Ensemble Neural Network"
@@ -104,13 +98,3 @@ STABILITY = {
     "shift +10%": (6.96, 0.0165, 0.0319),
     "shift -10%": (6.96, 0.0179, 0.0355),
 }
-
-
-def beside(
-    table: pd.DataFrame, key: str, figures: Figures, names: list[str], where: pd.Series | None = None
-) -> pd.DataFrame:
-    """`table` with the `figures` that its column `key` names, as `published_` columns; only on the rows `where`."""
-    theirs = pd.DataFrame(list(figures.values()), index=list(figures), columns=names).add_prefix("published_")
-    theirs = theirs.astype(dict.fromkeys(theirs.select_dtypes("integer"), "Int64"))
-    keys = table[key] if where is None else table[key].where(where)
-    return pd.concat([table.reset_index(drop=True), theirs.reindex(keys).reset_index(drop=True)], axis=1)

@@ -10,6 +10,7 @@ from models.bushing import labels, published, scoring, warning
 from models.bushing.division import LATER
 from models.bushing.indicators import LEVELS
 from models.bushing.scoring import PGAE, STACKING, THRESHOLD, WITHOUT_DUAL_PHYSICS, WITHOUT_PHYSICS
+from models.published import Figures, beside
 
 _SCORES = ["accuracy_pct", "precision_pct", "recall_pct", "f1"]
 
@@ -37,7 +38,7 @@ def cross_validation(folds: pd.DataFrame) -> pd.DataFrame:
         {"fold": fold, **scoring.scores(rows), **_caveats(rows)} for fold, rows in folds.groupby("method")
     )
     summary = each[_SCORES].agg(["mean", "std"]).assign(fold=["mean", "standard deviation"])
-    return published.beside(pd.concat([each, summary], ignore_index=True), "fold", published.FOLDS, _SCORES)
+    return beside(pd.concat([each, summary], ignore_index=True), "fold", published.FOLDS, _SCORES)
 
 
 def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
@@ -125,9 +126,7 @@ def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
     """Table 12."""
     names = ["flips_pct", "mean_index_change", "p95_index_change"]
     shown = ["scenario", names[0], "flips_pct_sd", "flips_by_two_levels_pct", *names[1:]]
-    return published.beside(
-        disturbances.loc[~disturbances["is_one_channel"], shown], "scenario", published.STABILITY, names
-    )
+    return beside(disturbances.loc[~disturbances["is_one_channel"], shown], "scenario", published.STABILITY, names)
 
 
 def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
@@ -168,14 +167,14 @@ def _beside_ours(
 def _against(ours: pd.DataFrame, rows: pd.DataFrame, name: str, sign: int) -> dict[str, object]:
     """PGAE-NN's lead over a method, times `sign`, and what its interval allows us to say."""
     if rows is ours:
-        return {name: np.nan, f"{name}_low": np.nan, f"{name}_high": np.nan, "finding": None}
+        return {**metrics.Estimate(np.nan, np.nan, np.nan).named(name), "finding": None}
     lead = scoring.lead(ours, rows)
     finding = f"{PGAE} is better" if lead.low > 0 else f"{PGAE} is worse" if lead.high < 0 else "no clear difference"
     value, *ends = (sign * number or 0.0 for number in lead)
     low, high = sorted(ends)
     if np.isnan(low):
         finding = "too few blocks to tell"
-    return {name: value, f"{name}_low": low, f"{name}_high": high, "finding": finding}
+    return {**metrics.Estimate(value, low, high).named(name), "finding": finding}
 
 
 def _caveats(rows: pd.DataFrame) -> dict[str, str]:
@@ -190,6 +189,6 @@ def _commonest_error(rows: pd.DataFrame) -> str:
     return f"{LEVELS[level]} as {LEVELS[call]} ({errors.iloc[0]})"
 
 
-def _with_published(table: pd.DataFrame, key: str, figures: published.Figures, names: list[str]) -> pd.DataFrame:
+def _with_published(table: pd.DataFrame, key: str, figures: Figures, names: list[str]) -> pd.DataFrame:
     """The paper tests only later in time, so its figures stand beside those rows."""
-    return published.beside(table, key, figures, names, where=table["test_set"] == LATER)
+    return beside(table, key, figures, names, where=table["test_set"] == LATER)

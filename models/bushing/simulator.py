@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
+from models import thermal
 from models.bushing import physics
 from models.bushing.indicators import ELECTRICAL, LEVELS
 from models.profile import Profile
@@ -164,5 +164,4 @@ def _seen(
 
 def _lagged(drive: np.ndarray, steps: float) -> np.ndarray:
     """A first-order response with a time constant of `steps`, from rest."""
-    kept = np.exp(-1 / steps)
-    return lfilter([1 - kept], [1, -kept], drive, zi=[kept * drive[0]])[0]
+    return thermal.lagged(drive, 1 / steps, drive[0])

@@ -1,7 +1,5 @@
 """A status for each reading, with its reason. The rule carries the verdict; the model may raise it, and warns."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from models.bushing.monitor import LEAST_TAN_DELTA_PCT, Monitor
 from models.bushing.rule import INDEX_CUTS, MEASURES, Rule
 from models.candidate import Stored
 from models.status import Status
+from models.wording import worded
 
 ACTIONS = {
     Status.NORMAL: "None; continue monitoring.",
@@ -49,10 +48,10 @@ def assess(monitor: Monitor, windows: pd.DataFrame, model: Stored | None, limits
     # A model that lags behind the rule would warn of what has already happened.
     is_warning = (outlook["is_warning"].eq(True) & (outlook["model_level"] >= sure_level)).to_numpy() & (level < SEVERE)
     reason = (
-        _worded(_model_says, np.where(is_raised, raised, 0), np.where(is_raised, outlook["risk_index"].round(2), 0))
-        + _worded(_sensors_say, is_out, *_worst_fault(found.faults), is_unknown)
+        worded(_model_says, np.where(is_raised, raised, 0), np.where(is_raised, outlook["risk_index"].round(2), 0))
+        + worded(_sensors_say, is_out, *_worst_fault(found.faults), is_unknown)
         + _limits_say(found, rule, index, is_unknown, monitor.flag("is_offline"))
-        + _worded(lambda warns: "The model expects a worse level within 15 minutes." * int(warns), is_warning)
+        + worded(lambda warns: "The model expects a worse level within 15 minutes." * int(warns), is_warning)
     )
     final = np.maximum(by_rule, STATUS_OF_LEVEL[raised])
     table = status.assessment_table(
@@ -124,7 +123,7 @@ def _limits_say(
     value = _three_figures(found.latest[rows, worst])
     quotes_tan_delta = np.array(["{1}" in measure.wording for measure in names])[worst]
     tan_delta = np.where(quotes_tan_delta, found.values["tan_delta_pct"].astype(float).round(2), 0)
-    return _worded(index_words, by_index, np.where(by_index, index.round(2), 0)) + _worded(
+    return worded(index_words, by_index, np.where(by_index, index.round(2), 0)) + worded(
         words, worst, value, tan_delta, sure[rows, worst], seen[rows, worst], is_unknown, is_offline
     )
 
@@ -151,11 +150,3 @@ def _model_says(level: int, risk: float) -> str:
 def _three_figures(values: np.ndarray) -> np.ndarray:
     scale = 10 ** (2 - np.floor(np.log10(np.fmax(np.abs(values, dtype=float), 0.1))))
     return np.round(values * scale) / scale
-
-
-def _worded(words: Callable[..., str], *facts: np.ndarray) -> pd.Series:
-    """A sentence and a space for each row. Millions of rows share a few thousand sentences, each written once."""
-    rows = pd.DataFrame(dict(enumerate(facts)))
-    kinds = rows.groupby(list(rows.columns), sort=False, dropna=False).ngroup()
-    sentences = [words(*row) for row in rows[~kinds.duplicated()].itertuples(index=False)]
-    return pd.Series(pd.array([text and f"{text} " for text in sentences], dtype="str").take(kinds.to_numpy()))

@@ -57,19 +57,15 @@ def scores(rows: pd.DataFrame) -> dict[str, float]:
     days = steps_s.groupby(rows["equipment_id"]).transform("median").sum() / 86_400
 
     nothing = metrics.Estimate(np.nan, np.nan, np.nan)
-    shares = {
-        "precision": metrics.mean_interval(warned["is_precursor"], warned["block"]) if len(warned) else nothing,
-        "recall": metrics.mean_interval(due["is_warning"], due["block"]) if len(due) else nothing,
-        "warned": metrics.wilson_interval(leads_s.notna().mean(), len(leads_s)) if len(due) else nothing,
-    }
+    precision = metrics.mean_interval(warned["is_precursor"], warned["block"]) if len(warned) else nothing
+    recall = metrics.mean_interval(due["is_warning"], due["block"]) if len(due) else nothing
+    heard = metrics.wilson_interval(leads_s.notna().mean(), len(leads_s)) if len(due) else nothing
     return {
         "transitions": len(leads_s),
         "f1": f1(rows),
-        **{
-            f"{name}_pct{end}": 100 * value
-            for name, estimate in shares.items()
-            for end, value in zip(("", "_low", "_high"), estimate, strict=True)
-        },
+        **precision.named("precision_pct", 100),
+        **recall.named("recall_pct", 100),
+        **heard.named("warned_pct", 100),
         "median_lead_min": leads_s.dropna().median() / 60,
         "false_alarms_a_day": false_alarms / days if days else np.nan,
     }

@@ -1,7 +1,7 @@
-from . import classifier as classifier
 from . import experiments as experiments
 from . import figures as figures
 from . import information as information
+from . import served as served
 from . import simulator as simulator
 from . import specimens as specimens
 from . import tables as tables

@@ -13,13 +13,13 @@ from sklearn.tree import DecisionTreeClassifier
 from models import splits
 from models.insulator import (
     attribution,
-    classifier,
     disturbances,
     ensemble,
     fusion,
     learners,
     published,
     reference,
+    served,
     specimens,
     tuning,
 )
@@ -85,7 +85,7 @@ def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: in
         "without augmentation": unaugmented.predict(held.areas),
         "XGBoost": xgboost.probabilities(held.areas).argmax(axis=1),
         "ensemble on ratios": ensemble.fit(ratios, tuned.parameters)[0].predict(scored[RATIOS].to_numpy()),
-        classifier.RULE: classifier.rule_classes(windows, learned, limits)[scored.index].to_numpy(),
+        served.RULE: served.rule_classes(windows, learned, limits)[scored.index].to_numpy(),
         "band ratio with fitted limits": _by_fitted_limits(windows, rows),
     }
     chosen = {

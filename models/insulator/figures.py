@@ -72,8 +72,7 @@ def correlations(table: pd.DataFrame) -> Figure:
             panel.text(0.5, 0.85, "undefined: no wrong call\non one side", transform=panel.transAxes, ha="center")
         panel.set(title=model, xlabel="correlation in training", xlim=(-reach, reach), ylim=(-reach, reach))
     axes[0].set(ylabel="on unseen insulators")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(BANDS), frameon=False)
-    return figure
+    return plotting.with_legend(figure, axes[0])
 
 
 def robustness(table: pd.DataFrame) -> Figure:
@@ -119,8 +118,7 @@ def models(table: pd.DataFrame) -> Figure:
     change.axvline(0, color="#999999", linewidth=1)
     change.set(xlabel="accuracy less the ensemble's")
     change.tick_params(labelleft=False)
-    figure.legend(*accuracy.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    return figure
+    return plotting.with_legend(figure, accuracy)
 
 
 def losses(table: pd.DataFrame) -> Figure:
@@ -129,8 +127,7 @@ def losses(table: pd.DataFrame) -> Figure:
     for offset, (loss, own) in enumerate(table.groupby("loss", sort=False), -1):
         _with_intervals(panel, own["data_pct"] + offset, own, loss)
     panel.set(xlabel="training insulators used, %", ylabel="accuracy", xticks=table["data_pct"].unique())
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    return figure
+    return plotting.with_legend(figure, panel)
 
 
 def _with_intervals(panel: Axes, place: pd.Series, scores: pd.DataFrame, label: object) -> None:

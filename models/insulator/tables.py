@@ -136,7 +136,7 @@ def scores(calls: pd.DataFrame) -> pd.DataFrame:
         row = {"model": model, **metrics.classification_scores(own["truth"], own["called"], own["insulator"])}
         if np.array_equal(own["insulator"], ensemble["insulator"]):
             change = metrics.mean_interval((own["truth"] == own["called"]) - was_right, own["insulator"])
-            row |= dict(zip(("change", "change_low", "change_high"), change, strict=True))
+            row |= change.named("change")
         elif len(ensemble):
             row["change"] = np.mean(own["truth"] == own["called"]) - was_right.mean()
         rows.append(row)

@@ -44,7 +44,7 @@ def assess(windows: pd.DataFrame, classes: pd.DataFrame | None, limits: AgeingLi
     return table.join(rows[shown]).assign(urgency=urgency.where(rows["is_alike"]))
 
 
-def combined(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
+def standing(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
     """The worst spot of each insulator's newest inspection, or what the inspector found if that is worse.
 
     A spoilt scan does not unsettle the sound ones beside it. Undated spectra cannot be shown to be older, so they

@@ -1,12 +1,12 @@
-from . import backtest as backtest
 from . import case as case
-from . import comparisons as comparisons
+from . import experiments as experiments
 from . import figures as figures
 from . import forecaster as forecaster
 from . import grid as grid
 from . import heating as heating
 from . import network as network
 from . import preparation as preparation
+from . import served as served
 from . import simulator as simulator
 from . import tables as tables
 from . import trees as trees

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.top_oil import thermal
+from models import thermal
+from models.thermal import Thermal
 from models.top_oil.limits import OilLimits
 from models.top_oil.series import DAY_H, HORIZONS, WEEK_H, Series
-from models.top_oil.thermal import Thermal
 
 FITTED = ("rated_oil_rise_k", "loss_ratio", "oil_exponent", "oil_minutes")
 # The oil is linear in the rated rise, so that is solved for, and the other constants are tried in turn.

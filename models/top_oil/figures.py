@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from models import plotting
 from models.top_oil import preparation, tables
 from models.top_oil.case import MEASURED, RIVALS
-from models.top_oil.comparisons import OURS, UNTUNED
+from models.top_oil.experiments import OURS, UNTUNED
 from models.top_oil.series import DAY_H, WEEK_H
 
 _MOST_FEATURES = 12
@@ -41,7 +40,7 @@ def modes(channels: pd.DataFrame, whole: pd.DataFrame) -> Figure:
         panel.plot(days, whole[name], lw=1, label="of the whole series, which sees the future")
         panel.set_ylabel(f"mode {number}")
     axes[-1].set_xlabel("days")
-    return _with_legend(figure, axes[1])
+    return plotting.with_legend(figure, axes[1])
 
 
 def components(channels: pd.DataFrame) -> Figure:
@@ -100,7 +99,7 @@ def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Figure:
     for name, error in missed.items():
         growth.plot(np.arange(DAY_H) + 1, np.sqrt(np.mean(error**2, axis=0)), label=name)
     growth.set(xlabel="hours ahead", ylabel="RMSE, °C", ylim=0)
-    return _with_legend(figure, growth)
+    return plotting.with_legend(figure, growth)
 
 
 def metrics(table: pd.DataFrame) -> Figure:
@@ -125,14 +124,8 @@ def _traces(answers: pd.DataFrame, names: list[str], hours: int) -> Figure:
             panel.plot(days, forecasts[name][:hours, ahead - 1], lw=0.9, label=name)
         panel.set(title=f"{ahead} h ahead", ylabel="top oil, °C")
     axes[-1].set_xlabel("days into the test period")
-    return _with_legend(figure, axes[0])
+    return plotting.with_legend(figure, axes[0])
 
 
 def _days(rows: pd.DataFrame) -> pd.Series:
     return (rows["time"] - rows["time"].iloc[0]) / pd.Timedelta(days=1)
-
-
-def _with_legend(figure: Figure, panel: Axes) -> Figure:
-    lines, labels = panel.get_legend_handles_labels()
-    figure.legend(lines, labels, loc="outside lower center", ncols=len(labels), frameon=False)
-    return figure

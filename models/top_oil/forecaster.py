@@ -1,4 +1,4 @@
-"""The served forecaster: for each unit a blend of its own models and of those that the fleet shares."""
+"""The forecaster: for each unit a blend of its own models and of those that the fleet shares."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
@@ -9,12 +9,12 @@ import pandas as pd
 
 from models import top_oil
 from models.candidate import Stored
+from models.thermal import Thermal
 from models.top_oil import baselines, cooling, grid, intervals
 from models.top_oil.features import Features
 from models.top_oil.intervals import Calibration
 from models.top_oil.linear import Linear
 from models.top_oil.series import HORIZONS, Series
-from models.top_oil.thermal import Thermal
 from models.top_oil.windows import MODES
 
 FORMAT = 1
@@ -137,8 +137,8 @@ class Fleet:
             return cls()
         arrays, units = model.arrays, model.settings["units"]
         has_softs = any("softs" in unit["shares"] for unit in units.values())
-        softs = top_oil.network.loaded(arrays, "softs/") if has_softs else None
-        shared = Shared(Linear(arrays["linear"]), top_oil.trees.loaded(model.settings["trees"]), softs)
+        softs = top_oil.network.restored(arrays, "softs/") if has_softs else None
+        shared = Shared(Linear(arrays["linear"]), top_oil.trees.restored(model.settings["trees"]), softs)
 
         def forecaster(unit: Mapping[str, Any]) -> Forecaster:
             return Forecaster(

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from models import thermal
 from models.shortage import NotEnoughData
-from models.top_oil import cooling, thermal
+from models.thermal import Thermal
+from models.top_oil import cooling
 from models.top_oil.limits import OilLimits
 from models.top_oil.series import DAY_H, Series
-from models.top_oil.thermal import Thermal
 
 _FRESH_STARTS = ("replacement", "sensor_change")
 

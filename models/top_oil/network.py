@@ -78,7 +78,7 @@ def stored(network: nn.Module, prefix: str) -> dict[str, np.ndarray]:
     return training.weights(network, prefix)
 
 
-def loaded(arrays: Mapping[str, np.ndarray], prefix: str) -> nn.Module:
+def restored(arrays: Mapping[str, np.ndarray], prefix: str) -> nn.Module:
     """The served network with these weights."""
     return training.with_weights(_served(), arrays, prefix)
 

@@ -15,9 +15,8 @@ from models.top_oil.windows import MODES
 
 def members(forecaster: Forecaster) -> list[str]:
     """All that a newly fitted forecaster can blend."""
-    return ["persistence", "yesterday", "plain", "ridge", "linear", "trees", "softs"] + ["thermal"] * bool(
-        forecaster.thermal
-    )
+    always = ["persistence", "yesterday", "plain", "ridge", "linear", "trees", "softs"]
+    return [*always, "thermal"] if forecaster.thermal else always
 
 
 def chosen(units: Mapping[str, Unit], budget: Nightly, seed: int) -> Fleet:

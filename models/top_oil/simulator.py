@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from models import thermal
 from models.profile import Profile
 from models.simulation import SimulatedCampaign, SimulatedFleet, wander
-from models.top_oil import thermal
 
 _DAYS = {Profile.SMOKE: 30, Profile.QUICK: 120, Profile.FULL: 354}
 

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from models import metrics
-from models.top_oil import comparisons, preparation, published, search
+from models.published import beside
+from models.top_oil import experiments, preparation, published, search
 from models.top_oil.case import AHEAD, MEASURED
-from models.top_oil.comparisons import OURS, UNTUNED
+from models.top_oil.experiments import OURS, UNTUNED
 from models.top_oil.series import WEEK_H
 
 _FEWEST_BLOCKS = 8
@@ -22,7 +23,7 @@ def best_trials(trials: pd.DataFrame) -> pd.DataFrame:
 
 def mode_counts(scores: pd.DataFrame) -> pd.DataFrame:
     """Table 2."""
-    return _beside(scores, published.MODE_COUNTS, "modes")
+    return beside(scores, "modes", published.MODE_COUNTS)
 
 
 def shap_values(attributions: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
@@ -30,12 +31,12 @@ def shap_values(attributions: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFra
     table = preparation.importance_c(attributions).reset_index()
     table.insert(0, "rank", table.index + 1)
     table["is_kept"] = table["feature"].isin(choices["input"])
-    return _beside(table, published.SHAP, "rank")
+    return beside(table, "rank", published.SHAP)
 
 
 def shap_thresholds(scores: pd.DataFrame) -> pd.DataFrame:
     """Table 4."""
-    return _beside(scores, published.THRESHOLDS, "threshold_c")
+    return beside(scores, "threshold_c", published.THRESHOLDS)
 
 
 def softs_metrics(answers: pd.DataFrame) -> pd.DataFrame:
@@ -46,13 +47,13 @@ def softs_metrics(answers: pd.DataFrame) -> pd.DataFrame:
     for column, hours in (("all_horizons", slice(None)), ("one_hour_ahead", 0)):
         scores = metrics.regression_scores(forecasts[MEASURED][:, hours], forecasts[OURS][:, hours])
         table[column] = [scores[key] for key in keys.values()]
-    return _beside(table, published.METRICS, "metric")
+    return beside(table, "metric", published.METRICS)
 
 
 def methods(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> pd.DataFrame:
     """Table 6."""
     forecasts = {OURS: by_method(softs_answers)[OURS]} | by_method(rival_answers)
-    return _beside(_scored(forecasts, OURS), published.METHODS, "method")
+    return beside(_scored(forecasts, OURS), "method", published.METHODS)
 
 
 def ablation(softs_answers: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
@@ -67,7 +68,7 @@ def searches(trials: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "search": best["search"],
-            "method": best["search"].map(comparisons.searched_by),
+            "method": best["search"].map(experiments.searched_by),
             "trials": trials["trial"].max(),
             "best_trial": best["trial"],
             "validation_rmse_c": np.sqrt(best["loss"]),
@@ -96,7 +97,7 @@ def _scored(forecasts: dict[str, np.ndarray], against: str | None = None) -> pd.
     squared, rows = {name: np.mean(error**2, axis=1) for name, error in errors.items()}, []
     for name, error in errors.items():
         mse = metrics.mean_interval(squared[name], blocks)
-        row = {"method": name, **dict(zip(["rmse_c", "rmse_c_low", "rmse_c_high"], np.sqrt(mse), strict=True))}
+        row = {"method": name, **metrics.Estimate(*np.sqrt(mse)).named("rmse_c")}
         row |= {"mse": mse.value, "mae_c": np.abs(error).mean(), "rmse_1h_c": np.sqrt(np.mean(error[:, 0] ** 2))}
         if against and name != against:
             excess = metrics.mean_interval(squared[name] - squared[against], blocks)
@@ -104,7 +105,3 @@ def _scored(forecasts: dict[str, np.ndarray], against: str | None = None) -> pd.
             row["finding"] = f"{side} {against}"
         rows.append(row)
     return pd.DataFrame(rows)
-
-
-def _beside(table: pd.DataFrame, figures: pd.DataFrame, key: str) -> pd.DataFrame:
-    return table.join(figures.add_prefix("published_"), on=key)

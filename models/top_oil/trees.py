@@ -34,7 +34,7 @@ def fit(pool: Pool, rounds: int, seed: int) -> lightgbm.Booster:
     return lightgbm.train(settings, lightgbm.Dataset(np.vstack(inputs), np.concatenate(targets)), rounds)
 
 
-def loaded(text: str) -> lightgbm.Booster:
+def restored(text: str) -> lightgbm.Booster:
     """The trees that `model_to_string` wrote."""
     return lightgbm.Booster(model_str=text)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from models.status import Status, assessment_table, confirmed
 from models.top_oil import grid
 from models.top_oil.limits import OilLimits
+from models.wording import worded
 
 ACTIONS = {
     Status.NORMAL: "None.",
@@ -50,13 +51,13 @@ def assess(readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFram
 
     def of_winding(value: float) -> str:
         passed = limits.hot_spot_emergency_c if value >= limits.hot_spot_emergency_c else limits.hot_spot_limit_c
-        return f"Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C. "
+        return f"Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C."
 
     def of_excess(value: float) -> str:
         least = f"limit {limits.cooling_k:g} K"
-        return f"Oil up to {value:.1f} K hotter than load and ambient explain ({least}): check the cooling. "
+        return f"Oil up to {value:.1f} K hotter than load and ambient explain ({least}): check the cooling."
 
-    oil_words = _told(oil, "Top oil {:.1f} °C, ".format) + pd.array(
+    oil_words = _told(oil, "Top oil {:.1f} °C,".format) + pd.array(
         [f"{text}. " for text in (*texts, f"under {limit}")], dtype="str"
     ).take(first)
     other_words = _told(hot_spot.where(of_hot_spot > Status.NORMAL), of_winding) + _told(excess, of_excess)
@@ -109,6 +110,5 @@ def _graded(needs_attention: pd.Series, is_abnormal: pd.Series) -> np.ndarray:
 
 
 def _told(values: pd.Series, words: Callable[[float], str]) -> pd.Series:
-    """Each value in words, and nothing for a missing one. Millions of readings hold few distinct tenths."""
-    which, distinct = pd.factorize(values.round(1))
-    return pd.Series(pd.array([*map(words, distinct), ""], dtype="str").take(which))
+    """Each value in words, to a tenth; nothing for a missing one."""
+    return worded(lambda value: "" if np.isnan(value) else words(value), values.round(1))

@@ -10,7 +10,8 @@ class Budget:
     """Sizes and effort.
 
     Attributes:
-        trees: Of each forest; boosting gets as many rounds in the study.
+        source_width, width, layers: Of the network; see `network.Shape`.
+        trees: Of the served forest. Those that only score get half, and boosting a fifth as many rounds.
         deals: How often the study splits the transformers anew and trains everything again.
         losses: Random losses of samples at each share.
         embedded: Training rows that t-SNE draws.
@@ -31,7 +32,46 @@ class Budget:
 
 
 BUDGETS = {
-    Profile.SMOKE: Budget(3, 1, 3, 64, 1e-2, 4, 16, 1, 20, 1, 1, 100),
-    Profile.QUICK: Budget(5, 1, 5, 128, 8e-3, 8, 32, 1, 200, 1, 3, 600),
-    Profile.FULL: Budget(60, 10, 15, 64, 2e-3, 16, 64, 2, 500, 5, 10, 3000),
+    Profile.SMOKE: Budget(
+        epochs=3,
+        pretraining_epochs=1,
+        patience=3,
+        batch_size=64,
+        learning_rate=1e-2,
+        source_width=4,
+        width=16,
+        layers=1,
+        trees=20,
+        deals=1,
+        losses=1,
+        embedded=100,
+    ),
+    Profile.QUICK: Budget(
+        epochs=5,
+        pretraining_epochs=1,
+        patience=5,
+        batch_size=128,
+        learning_rate=8e-3,
+        source_width=8,
+        width=32,
+        layers=1,
+        trees=200,
+        deals=1,
+        losses=3,
+        embedded=600,
+    ),
+    Profile.FULL: Budget(
+        epochs=60,
+        pretraining_epochs=10,
+        patience=15,
+        batch_size=64,
+        learning_rate=2e-3,
+        source_width=16,
+        width=64,
+        layers=2,
+        trees=500,
+        deals=5,
+        losses=10,
+        embedded=3000,
+    ),
 }

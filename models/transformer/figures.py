@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from models.plotting import panels
+from models import plotting
 from models.transformer.faults import STATES
 from models.transformer.protocols import GROUPED, PROPOSED
 
 
 def clusters(embedding: pd.DataFrame) -> Figure:
     """Training rows under t-SNE: by state, by DBSCAN cluster, and by the weight that follows."""
-    figure, (states, found, weights) = panels(1, 3, height=3.6)
+    figure, (states, found, weights) = plotting.panels(1, 3, height=3.6)
     rows = embedding.dropna(subset="x")
     for state, marker in zip(STATES, "osD^v<>", strict=True):
         own = rows[rows["state"] == state]
@@ -30,20 +30,19 @@ def clusters(embedding: pd.DataFrame) -> Figure:
 
 def learning_curve(epochs: pd.DataFrame) -> Figure:
     """Loss and accuracy of both networks on the validation transformers, in the first deal."""
-    figure, (loss, accuracy) = panels(1, 2)
+    figure, (loss, accuracy) = plotting.panels(1, 2)
     for method, own in epochs[(epochs["protocol"] == GROUPED) & (epochs["deal"] == 0)].groupby("method", sort=False):
         (line,) = loss.plot(own["epoch"], own["validation_loss"], label=f"{method}, validation")
         loss.plot(own["epoch"], own["train_loss"], "--", color=line.get_color(), label=f"{method}, training")
         accuracy.plot(own["epoch"], 100 * own["validation_accuracy"], marker="o", markersize=3)
     loss.set(xlabel="epoch", ylabel="loss")
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     accuracy.set(xlabel="epoch", ylabel="validation accuracy, %")
-    return figure
+    return plotting.with_legend(figure, loss, columns=2)
 
 
 def by_class(table: pd.DataFrame) -> Figure:
     """A group of bars for each state."""
-    figure, (panel,) = panels(height=3.8)
+    figure, (panel,) = plotting.panels(height=3.8)
     bars = table.pivot(index="state", columns="method", values="accuracy_pct")
     bars = bars.loc[table["state"].unique(), table["method"].unique()]
     width = 0.8 / bars.shape[1]
@@ -58,7 +57,7 @@ def by_class(table: pd.DataFrame) -> Figure:
 
 def accuracy_against(table: pd.DataFrame, column: str, label: str) -> Figure:
     """A line for each method."""
-    figure, (panel,) = panels(height=3.8)
+    figure, (panel,) = plotting.panels(height=3.8)
     for (method, own), marker in zip(table.groupby("method", sort=False), "osD^v<>x", strict=False):
         width = 2.4 if method == PROPOSED else 1.1
         panel.plot(own[column], own["accuracy_pct"], marker=marker, markersize=4, linewidth=width, label=method)

@@ -5,7 +5,7 @@ All follow from measurements alone. Taken from the true state, as the paper allo
 
 import numpy as np
 
-from models.top_oil.thermal import Thermal, oil_rise_k
+from models.thermal import Thermal, oil_rise_k
 from models.transformer.faults import N
 from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 

@@ -100,7 +100,7 @@ def candidate(
         "the rules' diagnosis",
         holdout,
         known.rows[["equipment_id", "time"]],
-        {"accuracy": accuracy.value, "accuracy_low": accuracy.low, "accuracy_high": accuracy.high},
+        accuracy.named("accuracy"),
     )
 
 

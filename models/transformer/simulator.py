@@ -8,9 +8,9 @@ import pandas as pd
 from PIL import Image
 from scipy.signal import lfilter
 
+from models import thermal
 from models.profile import Profile
 from models.simulation import SimulatedCampaign, SimulatedFleet, wander
-from models.top_oil import thermal
 from models.transformer.faults import STATES
 from models.transformer.gases import GASES
 

@@ -51,7 +51,9 @@ def typical_conditions(store: pd.DataFrame) -> pd.DataFrame:
         load_pct=100 * rows["load_pu"],
     )
     ours = rows.groupby("label")[published.CONDITION_COLUMNS].median()
-    return _beside(ours, pd.DataFrame.from_dict(published.CONDITIONS, "index", columns=published.CONDITION_COLUMNS))
+    return _interleaved(
+        ours, pd.DataFrame.from_dict(published.CONDITIONS, "index", columns=published.CONDITION_COLUMNS)
+    )
 
 
 def typical_gases(store: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +63,7 @@ def typical_gases(store: pd.DataFrame) -> pd.DataFrame:
     theirs = pd.DataFrame.from_dict(published.GASES, "index", columns=published.GAS_COLUMNS)
     for table in (ours, theirs):
         table["duval_zone"] = faults.named(duval.triangle(table[GASES].to_numpy()), duval.ZONES)
-    return _beside(ours, theirs)
+    return _interleaved(ours, theirs)
 
 
 def accuracy(calls: pd.DataFrame) -> pd.DataFrame:
@@ -160,7 +162,7 @@ def _labelled(store: pd.DataFrame) -> pd.DataFrame:
     return store.dropna(subset="label")
 
 
-def _beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+def _interleaved(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     table = ours.join(theirs.add_prefix("published_"), how="outer")
     table = table.reindex([*STATES, *table.index.difference(STATES)])
     return table[[name for own in ours for name in (own, f"published_{own}")]].rename_axis("state").reset_index()
@@ -171,8 +173,7 @@ def _tested(calls: pd.DataFrame, protocol: str = GROUPED) -> pd.DataFrame:
 
 
 def _share(name: str, rows: pd.DataFrame) -> dict[str, float]:
-    estimate = metrics.mean_interval(100 * rows["is_right"], rows["group"])
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+    return metrics.mean_interval(100 * rows["is_right"], rows["group"]).named(name)
 
 
 def _delay_days(rows: pd.DataFrame) -> float:

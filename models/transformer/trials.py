@@ -61,7 +61,7 @@ def scores(calls: pd.DataFrame) -> pd.DataFrame:
         row = {"protocol": protocol, "method": method, "cases": len(own), "groups": own["group"].nunique()}
         for name, part in (("accuracy_pct", own), ("fault_accuracy_pct", own[own["label"] != "N"])):
             if len(once := part.groupby("group")["is_right"].mean()):
-                row[name], row[f"{name}_low"], row[f"{name}_high"] = metrics.mean_interval(100 * once, once.index)
+                row |= metrics.mean_interval(100 * once, once.index).named(name)
         if len(sure := own.dropna(subset="probability")):
             gap = (sure["is_right"] - sure["probability"]).groupby((sure["probability"] * _BINS).astype(int)).sum()
             row["calibration_error_pct"] = 100 * gap.abs().sum() / len(sure)

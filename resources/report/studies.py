@@ -34,7 +34,7 @@ class Study:
     def departures(self) -> str:
         """Where we depart from the paper and why, in Markdown."""
         document = files(f"models.{self.family}") / "departures.md"
-        return re.sub(r"(?m)^# .*", "", document.read_text(encoding="utf-8")) if document.is_file() else ""
+        return re.sub(r"(?m)^# .*", "", document.read_text(encoding="utf-8"))
 
 
 def write(home: Home, studies: list[Study]) -> Path:

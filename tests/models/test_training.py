@@ -48,5 +48,5 @@ def test_stops_early_and_returns_the_best_epoch():
 
 
 def test_the_science_needs_no_dagster():
-    code = "import sys; sys.modules['dagster'] = None; import models.training, models.top_oil.backtest"
+    code = "import sys; sys.modules['dagster'] = None; import models.training, models.top_oil.served"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from data_contracts import intake
-from models.arrester import diagnosis, experiments, indicators, search, simulator, specimens, windows
+from models.arrester import experiments, indicators, search, served, simulator, specimens, windows
 from models.arrester.budgets import Budget
 from models.arrester.classifier import Classifier, Lesson, Recipe
 from models.metrics import wilson_interval
@@ -66,9 +66,9 @@ def test_a_stored_model_speaks_only_of_acquisitions_like_its_own(store, fusion):
     stored = fusion.stored(kind=vars(specimens.labelled(store)[1]))
     rows = store[store["equipment_id"] < "LAB-02"]
     assert Classifier.restored(stored).calls(rows).equals(fusion.calls(rows))
-    assert len(diagnosis.opinions(rows, stored)) == 6
+    assert len(served.opinions(rows, stored)) == 6
     for other in (rows.assign(voltage=rows["voltage"] / 4), rows.assign(uhf=None), rows.assign(sections=3)):
-        assert diagnosis.opinions(other, stored).empty
+        assert served.opinions(other, stored).empty
 
 
 def test_a_search_returns_its_best_trial_and_never_a_worse_one_than_it_started_with(parts):

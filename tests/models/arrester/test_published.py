@@ -4,7 +4,7 @@ import pytest
 
 from data_contracts.arrester import reference
 from models import metrics
-from models.arrester import measured, outside_check, published, results, windows
+from models.arrester import measured, outside_check, published, tables, windows
 
 
 def readings(table):
@@ -95,7 +95,7 @@ def test_the_outside_check_holds_the_measured_values():
 def test_table_13_follows_from_its_counts(part, supports, mistaken):
     calls = pd.DataFrame({"label": np.repeat(range(6), supports), "model": "sparrow", "seed": 1, "part": part})
     calls["predicted"] = calls["label"].mask(calls.index.isin(calls.index[calls["label"] == 2][:mistaken]), 3)
-    table = results.classes(calls[:0], calls.assign(protocol=results.PAPERS))
+    table = tables.classes(calls[:0], calls.assign(protocol=tables.PAPERS))
     for name in ("precision", "recall", "f1", "accuracy", "overall_accuracy"):
         assert table[f"{name}_pct"].tolist() == pytest.approx(table[f"published_{name}_pct"].tolist(), abs=0.01)
 

@@ -7,7 +7,6 @@ from scipy.optimize import approx_fprime
 
 from models.insulator import (
     attribution,
-    classifier,
     disturbances,
     ensemble,
     experiments,
@@ -15,6 +14,7 @@ from models.insulator import (
     information,
     learners,
     published,
+    served,
     simulator,
     specimens,
 )
@@ -31,7 +31,7 @@ SMOKE = BUDGETS[Profile.SMOKE]
 
 
 def trained(windows):
-    return classifier.candidate(specimens.divided(windows, seed=0), windows, AgeingLimits(), Profile.SMOKE, seed=0)
+    return served.candidate(specimens.divided(windows, seed=0), windows, AgeingLimits(), Profile.SMOKE, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -48,15 +48,15 @@ def test_the_stored_model_makes_the_same_calls_and_keeps_to_its_setup(candidate,
     registry = Registry(tmp_path)
     facts = {"family": "insulator", "campaigns": [], "data_origin": "simulated", "profile": "smoke", "seed": 0}
     model = registry.load(registry.add(candidate, trained_at=pd.Timestamp.now("UTC"), code_version="", **facts).version)
-    assert classifier.losses(model, candidate.holdout).tolist() == candidate.holdout["loss"].tolist()
-    calls = classifier.classes(surveyed, model)
-    assert classifier.classes(surveyed[7:8], model)["confidence"].item() == pytest.approx(calls["confidence"][7])
-    assert classifier.classes(surveyed.assign(setup="another"), model).empty
+    assert served.losses(model, candidate.holdout).tolist() == candidate.holdout["loss"].tolist()
+    calls = served.classes(surveyed, model)
+    assert served.classes(surveyed[7:8], model)["confidence"].item() == pytest.approx(calls["confidence"][7])
+    assert served.classes(surveyed.assign(setup="another"), model).empty
 
 
 def test_the_pressure_on_the_crystal_changes_no_class(candidate, featured):
     spectrum = simulator.spectrum(simulator.Insulator("HTV-A"), np.random.default_rng(0))
-    calls = classifier.classes(featured([spectrum, spectrum / 3]), candidate.model)
+    calls = served.classes(featured([spectrum, spectrum / 3]), candidate.model)
     assert calls["ageing_class"].tolist() == ["light", "light"]
 
 

@@ -69,17 +69,17 @@ def test_the_worst_sound_spot_of_the_newest_inspection_stands(assessed):
     old, sound, worn, spoilt = spectra(1.2, 0, 0.3, 0)
     time = pd.to_datetime(["2020-05-01", "2026-05-01", "2026-05-02", "2026-05-03"], utc=True)
     rows = assessed([old, sound, worn, spoilt / 100], equipment_id=["A"] * 4, time=time, spot=list("abcd"))
-    (row,) = verdict.combined(rows, NO_EVENTS, LIMITS).itertuples()
+    (row,) = verdict.standing(rows, NO_EVENTS, LIMITS).itertuples()
     assert (row.status, row.time) == ("attention", time[-1])
     assert row.reason.endswith("Worst of 2 spots (spot c); 1 more could not be judged.")
 
     replaced = pd.DataFrame({"equipment_id": ["A"], "time": time[-1] + pd.Timedelta(days=9), "event": "replacement"})
-    assert verdict.combined(rows, replaced, LIMITS)["status"].item() == "unknown"
+    assert verdict.standing(rows, replaced, LIMITS)["status"].item() == "unknown"
 
 
 def test_what_an_inspector_found_is_not_hidden_by_a_good_or_spoilt_spectrum(assessed):
     (new,) = spectra(0)
-    rows = verdict.combined(assessed([new, new / 100], label=["severe", "medium"]), NO_EVENTS, LIMITS)
+    rows = verdict.standing(assessed([new, new / 100], label=["severe", "medium"]), NO_EVENTS, LIMITS)
     assert rows["status"].tolist() == ["severe", "attention"]
     assert rows["reason"].str.startswith("Inspection found").all()
 

@@ -16,7 +16,7 @@ def best(sampler):
 
 
 def test_the_swarm_finds_a_shifted_minimum_better_than_chance_and_repeats():
-    found = [best(SwarmSampler(8, seed)) for seed in range(3)]
+    found = [best(SwarmSampler(SPACE, 8, seed)) for seed in range(3)]
     by_chance = 10 * 4 * np.log(2) / (160 * np.pi)  # The median of the best of 160 even draws from a 10 by 4 box.
     assert max(found) < by_chance / 5
-    assert best(SwarmSampler(8, 0)) == found[0]
+    assert best(SwarmSampler(SPACE, 8, 0)) == found[0]

@@ -4,7 +4,7 @@ import pytest
 
 from models.profile import Profile
 from models.shortage import NotEnoughData
-from models.top_oil import backtest, blending, budgets, division, forecaster, grid, intervals, recipe, windows
+from models.top_oil import blending, budgets, division, forecaster, grid, intervals, recipe, served, windows
 from models.top_oil.series import HORIZONS, Series
 
 
@@ -23,7 +23,7 @@ def readings(simulated):
 
 @pytest.fixture(scope="module")
 def candidate(readings):
-    return backtest.candidate(features(readings), Profile.SMOKE, 0)
+    return served.candidate(features(readings), Profile.SMOKE, 0)
 
 
 def test_beats_the_baselines_with_intervals_that_cover(candidate):
@@ -57,7 +57,7 @@ def test_the_future_changes_no_feature_and_no_forecast(readings):
 def test_the_backtest_learns_nothing_from_its_period(readings, candidate):
     first = candidate.tables["backtest"].query("model == 'served'")[:24]
     changed = readings.assign(top_oil_c=readings["top_oil_c"] + 5 * (readings["time"] > first["origin"].iloc[0]))
-    again = backtest.candidate(features(changed), Profile.SMOKE, 0).tables["backtest"][:24]
+    again = served.candidate(features(changed), Profile.SMOKE, 0).tables["backtest"][:24]
     for column in ("forecast_c", "upper_c"):
         assert again[column].to_numpy() == pytest.approx(first[column].to_numpy(), abs=1e-6)
 
@@ -103,7 +103,7 @@ def test_a_newcomer_gets_an_honest_forecast(simulated, candidate, hours):
         ahead = forecast(known, model)
         assert truth.between(ahead["lower_c"], ahead["upper_c"]).mean() > 0.75
     with pytest.raises(NotEnoughData):
-        backtest.candidate(features(known), Profile.SMOKE, 0)
+        served.candidate(features(known), Profile.SMOKE, 0)
 
 
 def test_a_stored_model_serves_without_the_covariates_that_it_knew(readings, candidate):

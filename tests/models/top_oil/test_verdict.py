@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.top_oil import forecaster, grid, heating, thermal, verdict, windows
+from models import thermal
+from models.top_oil import forecaster, grid, heating, verdict, windows
 from models.top_oil.limits import OilLimits
 
 NO_EQUIPMENT, NO_EVENTS = pd.DataFrame(), pd.DataFrame(columns=["equipment_id", "time", "event"])

@@ -1,4 +1,4 @@
-"""The night's training of PGAE-NN, and the evidence on which it may be served."""
+"""The served PGAE-NN: its training, and its contest with the rule."""
 
 from dataclasses import replace
 
@@ -69,10 +69,10 @@ def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
 
 def losses(model: Stored, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
     """A stored model's loss on the samples that `rows` name."""
-    served, keys = Pgae.restored(model), ["equipment_id", "time"]
+    fitted, keys = Pgae.restored(model), ["equipment_id", "time"]
     found = rows[keys].merge(samples[keys].reset_index(), on=keys, validate="1:1")["index"].to_numpy()
-    levels, chance = served.predict(samples, found)
-    return _loss(samples.iloc[found], served.raised(levels, samples["history"].to_numpy()[found]), chance)
+    levels, chance = fitted.predict(samples, found)
+    return _loss(samples.iloc[found], fitted.raised(levels, samples["history"].to_numpy()[found]), chance)
 
 
 def learnable(samples: pd.DataFrame) -> Division:

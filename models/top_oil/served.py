@@ -1,4 +1,4 @@
-"""Score the served recipe on the last fifth of each series, then fit it on everything for service."""
+"""The served forecaster: scored on the last fifth of each series, then fitted on everything."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -41,7 +41,7 @@ def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
 
     recalibrated = {name: replace(fleet.units[name], calibration=test.calibration) for name, test in tests.items()}
     ends = {name: len(unit.series) for name, unit in units.items()}
-    served = recipe.refitted(Fleet(recalibrated, fleet.shared), units, ends, budget, seed)
+    refitted = recipe.refitted(Fleet(recalibrated, fleet.shared), units, ends, budget, seed)
     backtest, scores, holdout = (
         pd.concat([getattr(test, part) for test in tests.values()], ignore_index=True) for part in _Tested._fields[:3]
     )
@@ -49,7 +49,7 @@ def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     rmse = np.sqrt(squared["sum"] / squared["origins"])
     ours = scores[scores["model"] == "served"]
     return Candidate(
-        model=served.stored(),
+        model=refitted.stored(),
         recipe="for each unit, a blend of linear, tree, SOFTS and thermal models, weighed on validation",
         loss="squared error over 1-24 h, K²",
         baseline="persistence",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.bushing import nightly, simulator
+from models.bushing import served, simulator
 from models.bushing.pgae import Pgae
 from models.candidate import Stored
 from models.profile import Profile
@@ -24,7 +24,7 @@ def samples(bench, specimen):
 
 @pytest.fixture(scope="module")
 def candidate(samples):
-    return nightly.candidate(samples, Profile.SMOKE, 0)
+    return served.candidate(samples, Profile.SMOKE, 0)
 
 
 def test_it_beats_the_rule_on_rows_that_it_never_saw(candidate):
@@ -36,7 +36,7 @@ def test_it_beats_the_rule_on_rows_that_it_never_saw(candidate):
 def test_the_stored_model_is_the_one_that_was_scored(candidate, samples):
     stored = Stored(json.loads(json.dumps(candidate.model.settings)), candidate.model.arrays)
     rows = candidate.holdout[::7]
-    assert nightly.losses(stored, rows, samples) == pytest.approx(rows["loss"], abs=1e-4)
+    assert served.losses(stored, rows, samples) == pytest.approx(rows["loss"], abs=1e-4)
 
 
 def test_an_answer_needs_only_the_rows_before_it(candidate, samples):
@@ -68,7 +68,7 @@ def test_a_calm_bushing_gets_no_warning_and_one_wild_reading_does_not_change_tha
 
 def test_a_model_that_learned_the_rules_labels_raises_nothing(bench, specimen):
     unlabelled = specimen.drop(columns="label")
-    trained = nightly.candidate(bench.samples(unlabelled), Profile.SMOKE, 0)
+    trained = served.candidate(bench.samples(unlabelled), Profile.SMOKE, 0)
     assert "agreement with the rule" in trained.recipe
     assessed = bench.assess(unlabelled, model=trained.model)
     assert (assessed["status"] == assessed["rule_status"]).all()
@@ -85,7 +85,7 @@ def test_what_cannot_be_learned_from_is_told(bench, samples):
         (samples.assign(is_holdout=True), "holdout"),
     ]:
         with pytest.raises(NotEnoughData, match=cause):
-            nightly.candidate(rows, Profile.SMOKE, 0)
+            served.candidate(rows, Profile.SMOKE, 0)
 
 
 def test_hourly_readings_get_a_level_but_no_warning(bench, candidate, specimen):

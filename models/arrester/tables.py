@@ -1,12 +1,11 @@
 """The paper's Tables 10-15, from the calls that the experiments left."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 import pandas as pd
 
 from models import metrics
 from models.arrester import published
+from models.published import beside
 
 BY_ARRESTER = "by arrester (ours)"
 BY_WINDOW = "by window, all arresters"
@@ -33,20 +32,14 @@ _RANGES = {
     "l2": "1e-5 to 1e-2",
     "epochs": "30-80",
 }
-_PUBLISHED = ["published_accuracy_pct", "published_macro_f1_pct"]
+_SCORES = ["accuracy_pct", "macro_f1_pct"]
 
 
 def scored(calls: pd.DataFrame) -> dict[str, float]:
     """Accuracy and macro-F1. Wilson's interval counts arresters, not windows, and stays open at 100%."""
     scores = metrics.classification_scores(calls["label"], calls["predicted"], calls["equipment_id"])
-    _, low, high = metrics.wilson_interval(scores["accuracy"], calls["equipment_id"].nunique())
-    shares = {
-        "accuracy_pct": scores["accuracy"],
-        "accuracy_pct_low": low,
-        "accuracy_pct_high": high,
-        "macro_f1_pct": scores["f1"],
-    }
-    return {name: 100 * float(np.clip(share, 0, 1)) for name, share in shares.items()}
+    accuracy = metrics.wilson_interval(scores["accuracy"], calls["equipment_id"].nunique())
+    return {**accuracy.named("accuracy_pct", 100), "macro_f1_pct": 100 * scores["f1"]}
 
 
 def first_run(calls: pd.DataFrame, part: str = "test") -> pd.DataFrame:
@@ -57,14 +50,14 @@ def first_run(calls: pd.DataFrame, part: str = "test") -> pd.DataFrame:
 def noise(scores: pd.DataFrame) -> pd.DataFrame:
     """Table 10."""
     table = scores[["scenario", "accuracy_pct", "accuracy_pct_low", "accuracy_pct_high", "macro_f1_pct"]]
-    return _beside(table, "scenario", published.NOISE, _PUBLISHED).rename(columns={"scenario": "snr"})
+    return beside(table, "scenario", published.NOISE, _SCORES).rename(columns={"scenario": "snr"})
 
 
 def architecture(layers: pd.DataFrame, literal: pd.DataFrame) -> pd.DataFrame:
     """Table 11."""
     as_printed = literal.set_index("module")[["output_size", "weights"]].add_prefix("as_printed_")
-    columns = ["published_input_size", "published_architecture"]
-    return _beside(layers.join(as_printed, on="module"), "module", published.LAYERS, columns)
+    columns = ["input_size", "architecture"]
+    return beside(layers.join(as_printed, on="module"), "module", published.LAYERS, columns)
 
 
 def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +96,7 @@ def classes(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.Data
         )
         theirs = dict(enumerate(published.CLASSES[part])) if protocol == PAPERS else {}
         overall = published.ACCURACY_BY_WINDOW if protocol == PAPERS else published.ACCURACY_BY_SPECIMEN
-        table = _beside(table, "state", theirs, [f"published_{name}_pct" for name in shares])
+        table = beside(table, "state", theirs, [f"{name}_pct" for name in shares])
         tables.append(table.assign(published_overall_accuracy_pct=overall[part]))
     return pd.concat(tables, ignore_index=True)
 
@@ -114,9 +107,9 @@ def comparison(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.Data
     fusion, rows = calls["sparrow"], []
     for model in [model for model in NAMES if model in calls]:
         lead = metrics.mean_interval(100 * (_is_right(fusion) - _is_right(calls[model])), fusion["equipment_id"])
-        leads = dict(zip(("fusion_lead_pct", "fusion_lead_pct_low", "fusion_lead_pct_high"), lead, strict=True))
-        rows.append({"model": model, **scored(calls[model]), **(leads if model != "sparrow" else {})})
-    table = _beside(pd.DataFrame(rows), "model", published.MODELS, _PUBLISHED)
+        leads = lead.named("fusion_lead_pct") if model != "sparrow" else {}
+        rows.append({"model": model, **scored(calls[model]), **leads})
+    table = beside(pd.DataFrame(rows), "model", published.MODELS, _SCORES)
     chance = 100 * fusion["label"].value_counts(normalize=True).max()
     return table.assign(model=table["model"].map(NAMES), chance_pct=chance, arresters=fusion["equipment_id"].nunique())
 
@@ -126,10 +119,10 @@ def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
     rows, shown = [], ["accuracy_pct", "accuracy_pct_sd", "macro_f1_pct", "macro_f1_pct_sd"]
     for model in published.REPEATS:
         runs = search_calls[(search_calls["model"] == model) & (search_calls["part"] == "test")].groupby("seed")
-        scores = pd.DataFrame(scored(calls) for _, calls in runs)[["accuracy_pct", "macro_f1_pct"]].agg(["mean", "std"])
+        scores = pd.DataFrame(scored(calls) for _, calls in runs)[_SCORES].agg(["mean", "std"])
         figures = dict(zip(shown, scores.to_numpy().T.flat, strict=True))
         rows.append({"model": model, "seeds": ", ".join(map(str, runs.groups)), **figures})
-    table = _beside(pd.DataFrame(rows), "model", published.REPEATS, [f"published_{name}" for name in shown])
+    table = beside(pd.DataFrame(rows), "model", published.REPEATS, shown)
     return table.assign(model=table["model"].map(NAMES))
 
 
@@ -145,16 +138,10 @@ def leak(search_calls: pd.DataFrame, rival_calls: pd.DataFrame, protocol_calls: 
         for protocol, scores in ours.items():
             gain = scores["accuracy_pct"] - ours[BY_ARRESTER]["accuracy_pct"]
             theirs = published.MODELS[model][0] if protocol == PAPERS else np.nan
-            rows.append(
-                {"model": NAMES[model], "protocol": protocol, **scores, "gain_pct": gain, _PUBLISHED[0]: theirs}
-            )
+            figures = {**scores, "gain_pct": gain, "published_accuracy_pct": theirs}
+            rows.append({"model": NAMES[model], "protocol": protocol, **figures})
     return pd.DataFrame(rows)
 
 
 def _is_right(calls: pd.DataFrame) -> np.ndarray:
     return (calls["label"] == calls["predicted"]).to_numpy(float)
-
-
-def _beside(table: pd.DataFrame, key: str, values: Mapping, columns: Sequence[str]) -> pd.DataFrame:
-    theirs = pd.DataFrame([values.get(name, [np.nan] * len(columns)) for name in table[key]], table.index, columns)
-    return table.join(theirs)

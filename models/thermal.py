@@ -30,14 +30,14 @@ def oil_rise_k(unit: Thermal, load_pu: np.ndarray) -> np.ndarray:
 
 def top_oil_c(unit: Thermal, steady_c: np.ndarray, step_minutes: float, start_c: float | np.ndarray) -> np.ndarray:
     """Top oil after each step of the last axis, as it follows `steady_c`: ambient plus the steady rise."""
-    return _lag(steady_c, step_minutes / (unit.k11 * unit.oil_minutes), start_c)
+    return lagged(steady_c, step_minutes / (unit.k11 * unit.oil_minutes), start_c)
 
 
 def hot_spot_rise_k(unit: Thermal, load_pu: np.ndarray, step_minutes: float) -> np.ndarray:
     """Rise of the hot spot over the top oil, from a cold winding; it overshoots until the oil flow follows."""
     steady = unit.hot_spot_gradient_k * np.abs(load_pu) ** unit.winding_exponent
-    winding = _lag(unit.k21 * steady, step_minutes / (unit.k22 * unit.winding_minutes), 0)
-    return winding - _lag((unit.k21 - 1) * steady, step_minutes * unit.k22 / unit.oil_minutes, 0)
+    winding = lagged(unit.k21 * steady, step_minutes / (unit.k22 * unit.winding_minutes), 0)
+    return winding - lagged((unit.k21 - 1) * steady, step_minutes * unit.k22 / unit.oil_minutes, 0)
 
 
 def ageing_rate(hot_spot_c: np.ndarray, is_upgraded: bool = False) -> np.ndarray:
@@ -47,6 +47,7 @@ def ageing_rate(hot_spot_c: np.ndarray, is_upgraded: bool = False) -> np.ndarray
     return 2 ** ((hot_spot_c - 98) / 6)
 
 
-def _lag(target: np.ndarray, step_over_constant: float, start: float | np.ndarray) -> np.ndarray:
+def lagged(target: np.ndarray, step_over_constant: float, start: float | np.ndarray) -> np.ndarray:
+    """A first-order response to `target` along the last axis."""
     kept = np.exp(-step_over_constant)
     return lfilter([1 - kept], [1, -kept], target, zi=kept * np.asarray(start)[..., None])[0]

@@ -40,7 +40,7 @@ def candidate(
         baseline="the rule of section temperature against peers",
         holdout=holdout,
         learned=pd.concat([parts.train, parts.validation])[["equipment_id", "time"]],
-        scores=dict(zip(("accuracy", "accuracy_low", "accuracy_high"), accuracy, strict=True)),
+        scores=accuracy.named("accuracy"),
     )
 
 

@@ -16,8 +16,9 @@ lint: .venv/.tools
 	$(BIN)/lint-imports
 
 benchmark: .venv/.peers
-	$(BIN)/python benchmarks/pipeline.py
-	for name in vmd top_oil transformer bushing bushing_scale arrester insulator files report networks; do \
+	home=$$(mktemp -d) && $(BIN)/python benchmarks/demo.py $$home && \
+		$(BIN)/python benchmarks/operations.py $$home night ui && rm -r $$home
+	for name in pipeline vmd top_oil transformer bushing bushing_scale arrester insulator files report networks; do \
 		$(BIN)/python benchmarks/$$name.py || exit; \
 	done
 

@@ -80,7 +80,7 @@ def main():
     parser.add_argument("--copies", type=int, default=10)
     options = parser.parse_args()
     small, large = (measure(options.family or list(FAMILIES), copies) for copies in (1, options.copies))
-    table = small.join(large, lsuffix=" at 1 x", rsuffix=f" at {options.copies} x")
+    table = small.add_suffix(" at 1 x").join(large.add_suffix(f" at {options.copies} x"))
     print(table.assign(growth=large["s"] / small["s"]).round(2).to_string())
 
 

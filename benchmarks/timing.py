@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -42,13 +43,13 @@ def timed(work, repeats=1):
     return result, Cost(*map(median, zip(*spent, strict=True)))
 
 
-def command(home, *arguments, may_fail=False):
-    """The cost of a gridhealth command, start-up included."""
+def command(home, *arguments, may_fail=False, listen=lambda told: None):
+    """The cost of a gridhealth command, start-up included. `listen` is given, as it runs, all that it has printed."""
     line = [sys.executable, "-m", "pipelines", "--home", *map(str, [home, *arguments])]
-    with tempfile.TemporaryFile("w+") as log:
-        (status, peak), cost = timed(lambda: _watch(psutil.Popen(line, stdout=log, stderr=log)))
-        log.seek(0)
-        told = log.read()
+    with tempfile.NamedTemporaryFile() as log:
+        read = partial(Path(log.name).read_text, errors="replace")
+        (status, peak), cost = timed(lambda: _watch(psutil.Popen(line, stdout=log, stderr=log), lambda: listen(read())))
+        told = read()
     if status and not may_fail:
         raise subprocess.SubprocessError(f"{arguments} failed:\n{told}")
     return cost._replace(gigabytes=peak / 1e9, told=told)
@@ -62,10 +63,11 @@ def study(family, target_s):
         print(f"Quick study: {command(home, 'run', '--family', family, '--studies')}; target {target_s} s")
 
 
-def _watch(process):
+def _watch(process, meanwhile):
     """The exit status, and the most that the process and its workers held together, seen ten times a second."""
     peak = 0
     while True:
+        meanwhile()
         with suppress(psutil.Error):
             peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
         with suppress(psutil.TimeoutExpired):

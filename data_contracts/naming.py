@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import reduce
 from pathlib import PurePosixPath
 
@@ -112,10 +112,10 @@ def likeness(name: str) -> str:
     return name.lstrip("0") if name.isdigit() else name.casefold()
 
 
-def as_known(names: pd.Series, known: Callable[[], Collection[str]]) -> pd.Series:
+def as_known(names: pd.Series, known: Collection[str]) -> pd.Series:
     """Each name as the readings spell it, where just one of theirs is like it."""
     alike = defaultdict(list)
-    for name in known() if len(names) else ():
+    for name in known:
         alike[likeness(name)].append(name)
     return words.mapped(names, lambda name: found[0] if len(found := alike[likeness(name)]) == 1 else name)
 

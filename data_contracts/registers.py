@@ -1,6 +1,6 @@
 """`equipment.csv` and `events.csv`: what the user knows about the equipment, beside its readings."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,8 +21,6 @@ _SITE = Text("site", "Where it stands", ("substation", "station", "location"))
 _COMMISSIONED = Text("commissioned", "When it entered service", ("commissioning date", "in service", "installed"))
 _EVENT = Text("event", "What was done", ("event type", "type", "action"))
 
-Known = Callable[[], Collection[str]]
-
 
 class _Register(Campaign):
     """A register has no manifest, so a doubt is settled in the file itself. Its times are UTC unless they say."""
@@ -31,11 +29,11 @@ class _Register(Campaign):
         return "Write dates as 2026-03-31, numbers as 1234.5, and one column for each thing."
 
 
-def read_equipment(path: Path, known: Known = tuple) -> pd.DataFrame:
+def read_equipment(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
     """A row for each equipment, indexed by `equipment_id`. A column that holds numbers is numeric.
 
     Args:
-        known: Gives the ids in the readings, which a register may spell in another case or without leading zeros.
+        known: The ids in the readings, which a register may spell in another case or without leading zeros.
     """
     quantities = {q.name: q for family in FAMILIES for q in schema_of(family, path.name).quantities}
     # Only our own names, with or without their unit: an alias such as "voltage" may mean anything here.
@@ -64,7 +62,7 @@ def read_equipment(path: Path, known: Known = tuple) -> pd.DataFrame:
     return table.groupby("equipment_id").last()
 
 
-def read_events(path: Path, known: Known = tuple) -> pd.DataFrame:
+def read_events(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
     """`equipment_id`, `time` and `event`, in time order."""
     register, needed = _register(path, (), (_EVENT,)), ["equipment_id", "time", "event"]
     cells, claims = _cells(path, register, needed)

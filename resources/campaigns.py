@@ -16,6 +16,7 @@ from data_contracts.manifest import MANIFEST
 from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, is_hidden
 from resources.atomic import aside
+from resources.edition import Edition
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,8 @@ class Campaigns:
         for own_name, path in _files_in(self.root / name).items():
             digest.update(bytes(name / own_name))
             with suppress(OSError):  # The reader will say what is wrong with it.
-                about = path.stat()
-                if about.st_size <= limits.FILE.most:
-                    digest.update(_digest(path, about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns))
+                if (edition := Edition.of(path)) and edition.size <= limits.FILE.most:
+                    digest.update(_digest(edition))
         return digest.hexdigest()
 
     @contextmanager
@@ -88,8 +88,8 @@ def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:
 
 
 @lru_cache(maxsize=100_000)
-def _digest(path: Path, *_version: int) -> bytes:
-    with path.open("rb") as file:
+def _digest(edition: Edition) -> bytes:
+    with edition.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
 

@@ -1,17 +1,23 @@
 """The home folder, which holds a user's campaigns and all that is made from them."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 from filelock import BaseFileLock, FileLock
 
 from data_contracts import registers
 from resources.campaigns import Campaigns
+from resources.edition import Edition
 from resources.lake import Lake
 from resources.published import known_equipment
 from resources.registry import Registry
 from resources.settings import Settings
+
+Reader: TypeAlias = Callable[[Path, Collection[str]], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,17 @@ class Home:
         return Settings.read(self.root)
 
     def equipment(self) -> pd.DataFrame:
-        return registers.read_equipment(self.root / "equipment.csv", lambda: known_equipment(self.lake))
+        return self._register(registers.read_equipment, self.root / "equipment.csv")
 
     def events(self) -> pd.DataFrame:
-        return registers.read_events(self.root / "events.csv", lambda: known_equipment(self.lake))
+        return self._register(registers.read_events, self.root / "events.csv")
+
+    def _register(self, read: Reader, path: Path) -> pd.DataFrame:
+        """Every stamp of every cohort asks for the registers, so each is parsed only when it or the fleet changes."""
+        edition = Edition.of(path)
+        return _parsed(read, path, edition, frozenset(known_equipment(self.lake) if edition else ())).copy()
+
+
+@lru_cache(maxsize=8)
+def _parsed(read: Reader, path: Path, _edition: Edition | None, known: frozenset[str]) -> pd.DataFrame:
+    return read(path, known)

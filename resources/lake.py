@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 
 from data_contracts.refusal import Refusal
 from resources.atomic import aside
+from resources.edition import Edition
 
 FORMAT = 1
 WHOLE = "all"
@@ -94,9 +96,9 @@ class Lake:
 
     def tag(self, key: str, part: str = WHOLE) -> Tag | None:
         """One part's tag, if the part exists."""
-        if not self._path(key, part).exists():
+        if not (edition := Edition.of(self._path(key, part))):
             return None
-        tag = json.loads(pq.read_metadata(self._path(key, part)).metadata[b"gridhealth"])
+        tag = json.loads(_written_tag(edition))
         if tag["format"] > FORMAT:
             raise Refusal(f"{self.root / key} was written by a later gridhealth. Upgrade to read it.")
         return Tag(**tag)
@@ -108,3 +110,8 @@ class Lake:
 
     def _path(self, key: str, part: str) -> Path:
         return self.root / key / f"{part}.parquet"
+
+
+@lru_cache(maxsize=100_000)
+def _written_tag(edition: Edition) -> bytes:
+    return pq.read_metadata(edition.path).metadata[b"gridhealth"]

@@ -14,7 +14,7 @@ t2;007;24.03.1998;;850;n/a;
 t2;;;;;40;
 """
     (tmp_path / "equipment.csv").write_bytes(text.encode("cp1252"))
-    table = registers.read_equipment(tmp_path / "equipment.csv", lambda: {"004417", "T2"})
+    table = registers.read_equipment(tmp_path / "equipment.csv", {"004417", "T2"})
     assert table.index.tolist() == ["004417", "T2"]
     assert table["site"].tolist() == ["Süd", "007"]
     assert table["commissioned"].dt.strftime("%F").tolist() == ["1948-01-01", "1998-03-24"]

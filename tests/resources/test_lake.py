@@ -28,3 +28,12 @@ def test_a_large_table_reads_writable_and_its_last_row_counts_in_the_digest(tmp_
     assert content_digest(read) == content_digest(table)
     read.loc[2**21, "x"] = 0
     assert content_digest(read) != content_digest(table)
+
+
+def test_a_tag_follows_every_rewrite_and_the_removal_of_its_part(tmp_path):
+    lake = Lake(tmp_path)
+    for stamp in "abcdef":
+        lake.write("f/t", pd.DataFrame({"x": [1]}), Tag(stamp))
+        assert lake.tag("f/t").stamp == stamp
+    lake.keep_only("f/t", [])
+    assert lake.tag("f/t") is None

@@ -14,6 +14,8 @@ from data_contracts import units, words
 from data_contracts.refusal import Refusal
 from data_contracts.schema import Campaign, Quantity
 
+# (1.5) and 1.5-, as accounting formats write a negative.
+BOOKED_NEGATIVE = r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$"
 _MARKS = {"point": ".", "comma": ","}
 _DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _PARTS = r"^(?P<sign>[<≤>≥]?)=? ?(?P<figures>[+-]?[.,]?\d(?:[\d.,'’]| \d)*(?:[eE][+-]?\d+)?) ?(?P<unit>\D*)$"  # noqa: RUF001
@@ -87,7 +89,7 @@ def parse(
 
     codes, distinct = cells.fillna("").factorize()
     if not quantity or quantity.possible[0] < 0:  # Elsewhere, brackets are a laboratory's mark of an estimate.
-        distinct = distinct.str.replace(r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$", r"-\1\2", regex=True)
+        distinct = distinct.str.replace(BOOKED_NEGATIVE, r"-\1\2", regex=True)
     distinct = distinct.str.replace(_UNDER, r"<\1", regex=True).str.replace(_FLAGGED, r"\1", regex=True)
     spellings = _Spellings.of(pa.array(distinct))
     mark = _MARKS.get(campaign.manifest.decimal or "") or "."

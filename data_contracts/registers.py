@@ -1,6 +1,6 @@
 """`equipment.csv` and `events.csv`: what the user knows about the equipment, beside its readings."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,11 +29,12 @@ class _Register(Campaign):
         return "Write dates as 2026-03-31, numbers as 1234.5, and one column for each thing."
 
 
-def read_equipment(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
+def read_equipment(path: Path, known: Collection[str] = (), tell: Callable[[str], object] = str) -> pd.DataFrame:
     """A row for each equipment, indexed by `equipment_id`. A column that holds numbers is numeric.
 
     Args:
         known: The ids in the readings, which a register may spell in another case or without leading zeros.
+        tell: Is told of the first cell in each column of numbers that holds none.
     """
     quantities = {q.name: q for family in FAMILIES for q in schema_of(family, path.name).quantities}
     # Only our own names, with or without their unit: an alias such as "voltage" may mean anything here.
@@ -55,6 +56,8 @@ def read_equipment(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
                 table[name] = numbers.parse(column, register, path.name, quantities[name], unit, notation).values
             else:
                 table[name] = _numbers_or_words(column, register, notation)
+            for row, cell in words.tidy(column)[table[name].isna()].dropna().head(1).items():
+                tell(f"{path.name}, row {row}: {listed([cell])} is no value of {name}, and is kept as missing.")
     with problems.gathered():
         table["commissioned"] = _times(table["commissioned"], register)
     problems.refuse()

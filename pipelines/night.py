@@ -3,6 +3,7 @@
 The command, the schedule and the sensor all come here. A failure in one task holds up none of the others.
 """
 
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -60,7 +61,8 @@ class Night:
         """Materialize the assets that a selection in Dagster's syntax names, changed or not."""
         home, assets = self.workspace.home, graph.all_assets()
         try:
-            keys = dg.AssetSelection.from_string(query).resolve(assets)
+            with warnings.catch_warnings(category=dg.BetaWarning, action="ignore"):  # Its parser warns of its own call.
+                keys = dg.AssetSelection.from_string(query).resolve(assets)
         except Exception:  # The parser's errors share no base of their own.
             keys = set()
         if not keys:

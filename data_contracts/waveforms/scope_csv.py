@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from data_contracts import delimited, units
 from data_contracts.headers import Vocabulary
 from data_contracts.layout import HEAD_ROWS
+from data_contracts.numbers import BOOKED_NEGATIVE
 from data_contracts.text import decoded
 from data_contracts.waveforms.trace import Damaged, Trace, evenly_spaced
 
@@ -69,7 +71,7 @@ def read(path: Path) -> list[Trace]:
 def _head(path: Path) -> list[list[str]]:
     with path.open("rb") as file:
         lines = unicodedata.normalize("NFKC", decoded(file.read(_HEAD_BYTES))).splitlines()[:HEAD_ROWS]
-    return [[cell.strip() for cell in row] for row in delimited.rows("\n".join(lines))]
+    return [[cell.strip().replace("\u2212", "-") for cell in row] for row in delimited.rows("\n".join(lines))]
 
 
 def _layout(rows: list[list[str]]) -> _Layout | None:
@@ -109,6 +111,10 @@ def _samples(block: pa.Table, layout: _Layout) -> np.ndarray:
 def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
     """No instrument groups thousands, so a comma is a decimal mark."""
     cells = pc.replace_substring(pc.utf8_trim(cells, ' \t"'), ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.float64()).to_numpy()
+    cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\u2212", "-")
+    cells = pc.replace_substring_regex(cells, BOOKED_NEGATIVE, r"-\1\2")
     is_number = pc.match_substring_regex(cells, f"{_NUMBER}|(?i)^[+-]?inf$")
     return pc.if_else(is_number, cells, None).cast(pa.float64()).to_numpy()
 

@@ -2,6 +2,8 @@
 
 import glob
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,10 @@ from data_contracts.schema import Campaign
 from pipelines.commands import tell
 from resources.campaigns import write_manifest
 
-_REGISTERS = {"equipment.csv": registers.read_equipment, "events.csv": registers.read_events}
+_REGISTERS: dict[str, Callable[[Path], pd.DataFrame]] = {
+    "equipment.csv": partial(registers.read_equipment, tell=tell),
+    "events.csv": registers.read_events,
+}
 
 
 def add(folder: Path, paths: list[Path], family: str, name: str, timezone: str | None) -> None:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import yaml
 
 from pipelines import instance
@@ -83,6 +84,13 @@ def test_a_selection_remakes_its_assets_alone(owner, as_of):
         "lake/top_oil/verdicts/all.parquet"
     ]
     assert "selects no asset" in owner.call("run", "--select", "top_oil/verdict").err
+
+
+@pytest.mark.filterwarnings("error::dagster.BetaWarning")
+def test_a_group_is_selected_without_a_warning(owner, as_of):
+    before = written(owner)
+    owner.run("--select", "group:studies", *as_of)
+    assert written(owner) == before
 
 
 def test_all_that_leads_to_the_report_reaches_it_past_a_refused_campaign(user, unit):

@@ -116,6 +116,12 @@ def test_words_around_the_samples_are_neither_samples_nor_units(field, text):
     assert (trace.unit, trace.rate_hz, trace.values.tolist()) == ("mA", 1000, [1, 2, 3, 4])
 
 
+@pytest.mark.parametrize("negative", ["\u22121.5", "(1.5)", "1.5-", "-\uff11.5"])
+def test_a_negative_sample_reads_however_a_spreadsheet_shows_it(field, negative):
+    (trace,) = waveforms.read(field.save("a.csv", f"time_s,Ix (mA)\n\u22120.001,1\n0,{negative}\n0.001,3\n0.002,4\n"))
+    assert (trace.start_s, trace.values.tolist()) == (-0.001, [1, -1.5, 3, 4])
+
+
 def test_a_monitors_table_with_spreadsheet_dates_is_no_waveform(field):
     rows = pd.DataFrame({"time": 46_000 + np.arange(9) / 288, "total_current_ma": 1.8})
     assert not waveforms.is_waveform(field.save("monitor.csv", rows))

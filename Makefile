@@ -18,7 +18,8 @@ lint: .venv/.tools
 benchmark: .venv/.peers
 	home=$$(mktemp -d) && $(BIN)/python benchmarks/demo.py $$home && \
 		$(BIN)/python benchmarks/operations.py $$home night ui && rm -r $$home
-	for name in pipeline vmd top_oil transformer bushing bushing_scale arrester insulator files report networks; do \
+	for name in pipeline transformer bushing bushing_scale arrester files report networks \
+			$(if $(GRIDHEALTH_TEST_DATA),vmd top_oil insulator); do \
 		$(BIN)/python benchmarks/$$name.py || exit; \
 	done
 

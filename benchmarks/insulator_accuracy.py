@@ -66,7 +66,7 @@ def cross_validated(pool, budget, seed):
 
 def main(name):
     pool = {"olive-oil": olive_oil, "simulated": simulated}[name]()
-    calls = cross_validated(pool, BUDGETS[Profile.QUICK], seed=0)
+    calls = cross_validated(pool, BUDGETS[Profile.FULL], seed=0)
     table = tables.scores(calls).drop(columns=["precision", "recall"]).set_index("model")
     if name == "simulated":
         table["severe_called_light"] = ((calls["truth"] == 2) & (calls["called"] == 0)).groupby(calls["model"]).sum()

@@ -1,10 +1,14 @@
 """Dagster's own records: in the home, or in the cluster's PostgreSQL."""
 
 import importlib.util
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
 import yaml
+from sqlalchemy.exc import DBAPIError
 
 from assets.step import GPU_POOL
 from data_contracts.refusal import Refusal
@@ -31,25 +35,20 @@ CONFIG: dict[str, Any] = {
 }
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     """The home's instance, which the commands and the UI share."""
-    settings = home.settings()
-    config = yaml.safe_dump(CONFIG | _storage(settings))
-    with home.lock("dagster"):
-        if not home.dagster.exists():
-            # Made aside: a kill in the middle of creating SQLite's tables would leave them unusable.
-            with atomic.aside(home.dagster) as draft:
-                atomic.write_text(draft / "dagster.yaml", yaml.safe_dump(CONFIG))
-                dg.DagsterInstance.from_config(str(draft)).dispose()
-        atomic.write_text(home.dagster / "dagster.yaml", config)
-        try:
-            instance = dg.DagsterInstance.from_config(str(home.dagster))
-            limit_gpu(instance, settings)
-        except Exception as error:  # Each database's driver has errors of its own.
-            place = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
-            cause = str(error.__cause__ or error).strip().partition("\n")[0]
-            raise Refusal(f"Dagster cannot open its records in {place}: {cause}") from error
-    return instance
+    with plain_database_errors(), _opened(home) as instance:
+        yield instance
+
+
+@contextmanager
+def plain_database_errors() -> Iterator[None]:
+    """Say in one line that Dagster's database has failed, as it does first when a disk fills."""
+    try:
+        yield
+    except (sqlite3.Error, DBAPIError) as error:
+        raise Refusal(f"Dagster cannot write its records ({_cause(error)}). Check that their disk has room.") from error
 
 
 def limit_gpu(instance: dg.DagsterInstance, settings: Settings) -> None:
@@ -72,6 +71,29 @@ def bury_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
             instance.report_run_failed(run, "The process of this run was killed.")
             instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
             Post(home).of_failure("A run failed: its process was killed. The next run takes up its work.")
+
+
+def _opened(home: Home) -> dg.DagsterInstance:
+    settings = home.settings()
+    config = yaml.safe_dump(CONFIG | _storage(settings))
+    with home.lock("dagster"):
+        if not home.dagster.exists():
+            # Made aside: a kill in the middle of creating SQLite's tables would leave them unusable.
+            with atomic.aside(home.dagster) as draft:
+                atomic.write_text(draft / "dagster.yaml", yaml.safe_dump(CONFIG))
+                dg.DagsterInstance.from_config(str(draft)).dispose()
+        atomic.write_text(home.dagster / "dagster.yaml", config)
+        try:
+            instance = dg.DagsterInstance.from_config(str(home.dagster))
+            limit_gpu(instance, settings)
+        except Exception as error:  # Each database's driver has errors of its own.
+            place = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
+            raise Refusal(f"Dagster cannot open its records in {place}: {_cause(error)}") from error
+    return instance
+
+
+def _cause(error: Exception) -> str:
+    return str(error.__cause__ or error).strip().partition("\n")[0]
 
 
 def _storage(settings: Settings) -> dict[str, Any]:

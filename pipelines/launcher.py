@@ -10,6 +10,7 @@ from typing import Any
 import dagster as dg
 
 from pipelines import graph
+from pipelines.instance import plain_database_errors
 from resources import owner
 from resources.workspace import OWNER_TAG, Workspace
 
@@ -46,7 +47,7 @@ class Launcher:
         }
         tags = {OWNER_TAG: owner.mark()} | ({"dagster/partition": campaign} if campaign else {})
         result: dg.ExecuteInProcessResult | dg.JobExecutionResult
-        with dg.DagsterInstance.from_ref(self.instance) as instance:
+        with plain_database_errors(), dg.DagsterInstance.from_ref(self.instance) as instance:
             if cluster is None:
                 result = job(title, names).execute_in_process(config, instance, raise_on_error=False, tags=tags)
             else:

@@ -50,7 +50,7 @@ class Night:
         """Bring up to date whatever has changed, and send word of what is new."""
         post = notices.Post(self.workspace.home)
         try:
-            with self._turn():
+            with self._turn(), instance.plain_database_errors():
                 failures = self._work(plan)
                 return failures + post.after_run(failures, is_whole=_is_whole(plan))
         except (Refusal, OSError) as problem:

@@ -1,6 +1,7 @@
 """Kills, a full disk, rival runs and the GPU's pool. `benchmarks/operations.py` has the long forms."""
 
 import resource
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +42,10 @@ def test_a_killed_run_leaves_everything_whole_and_is_buried(owner, unit, night, 
         assert {run.status.value for run in records.get_runs()} == {"SUCCESS", "FAILURE"}
 
 
-def test_a_disk_that_takes_no_more_loses_nothing(owner, unit, night, start):
+@pytest.mark.parametrize("is_first_run", [False, True])
+def test_a_disk_that_takes_no_more_loses_nothing(owner, unit, night, start, is_first_run):
+    if is_first_run:
+        shutil.rmtree(owner.home / "dagster")
     before = files(owner.home)
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
     process = start("gridhealth", "--home", owner.home, *night, preexec_fn=limit, stderr=subprocess.PIPE, text=True)
@@ -49,6 +53,7 @@ def test_a_disk_that_takes_no_more_loses_nothing(owner, unit, night, start):
     assert process.returncode == 1
     assert "disk" in message
     assert "Traceback" not in message
+    assert "sqlite3" not in message
     assert files(owner.home) == before
     read_everything(owner.home)
 

@@ -82,17 +82,13 @@ def fleet():
         print(f"Forecasts of {UNITS} transformers from stored models: {cost} (target: 10 s)")
 
 
-def add_ett(home, names):
-    for name in names:
-        folder = Path(home, "campaigns", name)
-        folder.mkdir(parents=True)
-        shutil.copy(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", f"{name}.csv"), folder)
-        (folder / "campaign.yaml").write_text(yaml.safe_dump(manifest(name)))
-
-
 def ett():
     with tempfile.TemporaryDirectory() as home:
-        add_ett(home, protocol.PUBLISHED)
+        for name in protocol.PUBLISHED:
+            folder = Path(home, "campaigns", name)
+            folder.mkdir(parents=True)
+            shutil.copy(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", f"{name}.csv"), folder)
+            (folder / "campaign.yaml").write_text(yaml.safe_dump(manifest(name)))
         print(f"From ETT to the report: {command(home, 'run', '--family', 'top_oil')} (target: 90 s, 2 GB)")
         print(f"The quick study: {command(home, 'run', '--family', 'top_oil', '--studies')} (target: 90 s)")
 

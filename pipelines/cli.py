@@ -73,7 +73,9 @@ def run(
     family: Families = None,
     studies: Annotated[bool, typer.Option("--studies", help="Also rebuild the papers' tables.")] = False,
     no_train: Annotated[bool, typer.Option("--no-train", help="Assess with the stored models.")] = False,
-    select: Annotated[str | None, typer.Option(metavar="ASSETS", help="Only these, such as top_oil/forecasts.")] = None,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="ASSETS", help="Only these, such as top_oil/forecasts.")
+    ] = None,
     profile: Budget = Profile.QUICK,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="Fixes every split and training.")] = 0,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="Stands for now and hides later readings.")] = None,

@@ -1,5 +1,6 @@
 """Every asset, and which of a family's steps are out of date."""
 
+import warnings
 from collections.abc import Callable, Collection
 from functools import cache
 from graphlib import TopologicalSorter
@@ -9,6 +10,7 @@ import dagster as dg
 from assets import fleet
 from assets.families import FAMILIES
 from assets.step import Step
+from data_contracts.refusal import Refusal
 from resources.published import Published
 from resources.workspace import Workspace
 
@@ -22,6 +24,18 @@ def all_assets() -> list[dg.AssetsDefinition]:
 def group(name: str) -> set[dg.AssetKey]:
     """The assets of a group that spans the families."""
     return {spec.key for asset in fleet.ASSETS for spec in asset.specs if spec.group_name == name}
+
+
+def selected(query: str) -> set[dg.AssetKey]:
+    """The assets that one selection in Dagster's syntax names."""
+    try:
+        with warnings.catch_warnings(category=dg.BetaWarning, action="ignore"):  # Its parser warns of its own call.
+            keys = set(dg.AssetSelection.from_string(query).resolve(all_assets()))
+    except Exception:  # The parser's errors share no base of their own.
+        keys = set()
+    if not keys:
+        raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
+    return keys
 
 
 def steps(family: str, is_wanted: Callable[[Step], bool]) -> list[Step]:

@@ -3,7 +3,6 @@
 The command, the schedule and the sensor all come here. A failure in one task holds up none of the others.
 """
 
-import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -58,15 +57,9 @@ class Night:
             raise
 
     def select(self, query: str) -> list[str]:
-        """Materialize the assets that a selection in Dagster's syntax names, changed or not."""
+        """Materialize the assets that selections in Dagster's syntax name, with commas between, changed or not."""
         home, assets = self.workspace.home, graph.all_assets()
-        try:
-            with warnings.catch_warnings(category=dg.BetaWarning, action="ignore"):  # Its parser warns of its own call.
-                keys = dg.AssetSelection.from_string(query).resolve(assets)
-        except Exception:  # The parser's errors share no base of their own.
-            keys = set()
-        if not keys:
-            raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
+        keys = {key for part in query.split(",") for key in graph.selected(part.strip())}
         self._prepare()
         launcher, failures = Launcher.of(self.workspace, self.records), []
         by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}

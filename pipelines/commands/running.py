@@ -22,7 +22,7 @@ def run(
     families: list[str] | None,
     studies: bool,
     train: bool,
-    select: str | None,
+    select: list[str] | None,
     profile: Profile,
     seed: int,
     as_of: str | None,
@@ -34,10 +34,10 @@ def run(
     if as_of is not None and pd.isna(pd.to_datetime(as_of, format="ISO8601", errors="coerce")):
         raise Refusal(f"--as-of {as_of!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
     workspace = Workspace(folder=str(folder), profile=profile, seed=seed, as_of=as_of)
-    if select is None:
+    if not select:
         return _night(workspace, plan)
     with open_instance(home) as instance:
-        return _status(Night(workspace, instance, tell).select(select))
+        return _status(Night(workspace, instance, tell).select(",".join(select)))
 
 
 def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:

@@ -83,7 +83,21 @@ def test_a_selection_remakes_its_assets_alone(owner, as_of):
     assert [path for path, time in written(owner).items() if time != before[path]] == [
         "lake/top_oil/verdicts/all.parquet"
     ]
-    assert "selects no asset" in owner.call("run", "--select", "top_oil/verdict").err
+
+
+@pytest.mark.parametrize(
+    "listed", [["top_oil/ageing, top_oil/verdicts"], ["top_oil/ageing", "--select", "top_oil/verdicts"]]
+)
+def test_several_selections_all_count_and_none_may_be_mistyped(owner, as_of, listed):
+    before = written(owner)
+    for mistake in ("top_oil/verdict", ""):
+        assert f"{mistake!r} selects no asset" in owner.call("run", "--select", f"top_oil/ageing,{mistake}").err
+    assert written(owner) == before
+    owner.run("--select", *listed, *as_of)
+    assert {path for path, time in written(owner).items() if time != before[path]} == {
+        "lake/top_oil/ageing/all.parquet",
+        "lake/top_oil/verdicts/all.parquet",
+    }
 
 
 @pytest.mark.filterwarnings("error::dagster.BetaWarning")

@@ -23,7 +23,7 @@ def search_history(softs_trials: pd.DataFrame, rival_trials: pd.DataFrame) -> Fi
             panel.plot(rows["trial"], np.sqrt(rows["loss"]), ".", color=line.get_color(), alpha=0.5)
         panel.set(title=title, xlabel="trial", ylabel="validation RMSE, °C")
         panel.locator_params(axis="x", integer=True)
-        panel.legend(frameon=False)
+        panel.legend(frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.2))
     return figure
 
 

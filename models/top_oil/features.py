@@ -48,7 +48,19 @@ class Features:
 
     def change_k(self, missed: np.ndarray) -> np.ndarray:
         """From a model's output back to the change in kelvin."""
-        return (self.plain + missed) * self.scale
+        return (self.plain + self.familiarity() * missed) * self.scale
+
+    def familiarity(self) -> np.ndarray:
+        """From 1 to 0 as the oil, now or in the last days, lies one to two scales outside its range of earlier weeks.
+
+        After a switching, a fitted model knows nothing of the new state, or takes the one step that it saw for a habit.
+        """
+        oil = self.series.oil
+        lowest, highest = ((oil.known_range[self.origins] - oil.values[self.origins, None]) / self.scale).T
+        outside = np.maximum(
+            self.day_means.max(axis=1, initial=0) - highest, lowest - self.day_means.min(axis=1, initial=0)
+        )
+        return np.interp(np.nan_to_num(outside), [1, 2], [1, 0])[:, None]
 
     def history(self) -> np.ndarray:
         """The last two days, the usual day as remembered over three spans, and the running levels."""

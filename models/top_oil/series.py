@@ -49,6 +49,12 @@ class Signal:
         return usual + 0.35 * below_level[:, None] * (1 - np.exp(-HORIZONS / 8))
 
     @cached_property
+    def known_range(self) -> np.ndarray:
+        """The lowest and the highest value of the five weeks up to a week ago; missing until there is a day of them."""
+        earlier = pd.Series(self.values).shift(WEEK_H).rolling(5 * WEEK_H, min_periods=DAY_H)
+        return np.column_stack([earlier.min(), earlier.max()])
+
+    @cached_property
     def scale(self) -> np.ndarray:
         """How far the quantity has lately moved within a day: the unit in which fitted models see it."""
         power = np.mean([self.moved(hours) ** 2 for hours in (6, 12, 24)], axis=0)

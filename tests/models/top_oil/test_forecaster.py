@@ -4,7 +4,8 @@ import pytest
 
 from models.profile import Profile
 from models.shortage import NotEnoughData
-from models.top_oil import blending, budgets, division, forecaster, grid, intervals, recipe, served, windows
+from models.top_oil import blending, budgets, division, forecaster, grid, intervals, linear, recipe, served, windows
+from models.top_oil.features import Features
 from models.top_oil.series import HORIZONS, Series
 
 
@@ -60,6 +61,22 @@ def test_the_backtest_learns_nothing_from_its_period(readings, candidate):
     again = served.candidate(features(changed), Profile.SMOKE, 0).tables["backtest"][:24]
     for column in ("forecast_c", "upper_c"):
         assert again[column].to_numpy() == pytest.approx(first[column].to_numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize("hours_since", [18, 40, 70])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_switching_that_the_model_has_just_learned_from_is_not_forecast_to_repeat(simulated, seed, hours_since):
+    whole = Series(grid.hourly(simulated(720, seed, overload_h=hours_since + 24)))
+    known, last = Series(whole.rows[:-24]), np.array([len(whole) - 25])
+    model = linear.fit(known, known.sound_origins(0, len(known)), ["load_pu", "ambient_c", "winding_c"])
+    assert model.change_k(Features(known, last)).max() < whole.changes(last).max() + 10
+
+
+def test_a_weekly_shutdown_is_familiar(readings):
+    series = Series(
+        grid.hourly(readings.assign(top_oil_c=readings["top_oil_c"] - 30 * (readings["time"].dt.day_of_week == 6)))
+    )
+    assert (Features(series, np.arange(400, len(series))).familiarity() == 1).all()
 
 
 def test_no_window_spans_a_long_gap(readings):

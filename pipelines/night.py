@@ -56,10 +56,10 @@ class Night:
             post.of_failure(f"The night failed: {problem}")
             raise
 
-    def select(self, query: str) -> list[str]:
+    def select(self, queries: Collection[str]) -> list[str]:
         """Materialize the assets that selections in Dagster's syntax name, with commas between, changed or not."""
         home, assets = self.workspace.home, graph.all_assets()
-        keys = {key for part in query.split(",") for key in graph.selected(part.strip())}
+        keys = {key for query in queries for part in query.split(",") for key in graph.selected(part.strip())}
         self._prepare()
         launcher, failures = Launcher.of(self.workspace, self.records), []
         by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}

@@ -37,7 +37,7 @@ def run(
     if not select:
         return _night(workspace, plan)
     with open_instance(home) as instance:
-        return _status(Night(workspace, instance, tell).select(",".join(select)))
+        return _status(Night(workspace, instance, tell).select(select))
 
 
 def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:

@@ -16,11 +16,11 @@ lint: .venv/.tools
 	$(BIN)/lint-imports
 
 benchmark: .venv/.peers
-	home=$$(mktemp -d) && $(BIN)/python benchmarks/demo.py $$home && \
-		$(BIN)/python benchmarks/operations.py $$home night ui && rm -r $$home
-	for name in pipeline transformer bushing bushing_scale arrester files report networks \
-			$(if $(GRIDHEALTH_TEST_DATA),vmd top_oil insulator); do \
-		$(BIN)/python benchmarks/$$name.py || exit; \
+	home=$$(mktemp -d) && $(BIN)/python -m benchmarks.demo $$home && \
+		$(BIN)/python -m benchmarks.operations $$home night ui && rm -r $$home
+	for name in pipeline files report networks $(addprefix families.,transformer bushing bushing_scale arrester \
+			$(if $(GRIDHEALTH_TEST_DATA),vmd top_oil insulator)); do \
+		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
 $(BIN)/pip:

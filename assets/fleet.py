@@ -6,16 +6,16 @@ import dagster as dg
 import pandas as pd
 
 from assets import studies
-from assets.display import described
-from assets.families import FAMILIES
+from assets.factory.discovery import FAMILIES
+from assets.factory.metadata import described
 from assets.ingestion import INTAKE_COLUMNS
-from models import fleet
-from models.status import ASSESSMENT_COLUMNS
-from resources.history import History
+from models.assessment import fleet
+from models.assessment.status import ASSESSMENT_COLUMNS
 from resources.home import Home
-from resources.lake import Tag
-from resources.published import Published
-from resources.workspace import Workspace
+from resources.lake.history import History
+from resources.lake.readings import Published
+from resources.lake.store import Tag
+from resources.run_settings import Workspace
 
 
 def _of_each_family(table: str) -> list[dg.AssetKey]:

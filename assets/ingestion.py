@@ -6,16 +6,16 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from assets.display import described
-from assets.stamps import code_version, digest
-from data_contracts import intake, naming, repeats
+from assets.factory.metadata import described
+from assets.factory.versioning import code_version, digest
+from data_contracts.errors import Refusal
 from data_contracts.families import FAMILIES
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign, Schema
+from data_contracts.ingest import deduplicate, equipment_ids, intake
+from data_contracts.schema.declaration import Campaign, Schema
 from resources.home import Home
-from resources.lake import Tag
-from resources.published import Published
-from resources.workspace import Workspace
+from resources.lake.readings import Published
+from resources.lake.store import Tag
+from resources.run_settings import Workspace
 
 TABLES = ("raw", "readings", "rejected", "merged", "intake")
 INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accepted", "repeated", "rejected"]
@@ -133,7 +133,11 @@ def _told(taken: intake.Intake, name: str, published: Published) -> dict[str, st
     """A line on the campaign, and all else that its owner should know, also of how it meets the others."""
     overlap, message = published.overlap(name), str(taken)
     others = {equipment for other in published.tags if other != name for equipment in published.equipment(other)}
-    notes = [*taken.remarks(), *naming.lookalikes(published.equipment(name), others), *repeats.corrections(overlap)]
+    notes = [
+        *taken.remarks(),
+        *equipment_ids.lookalikes(published.equipment(name), others),
+        *deduplicate.corrections(overlap),
+    ]
     if len(overlap):
         message += f"; {len(overlap):,} also in other campaigns ({overlap['kind'].eq('corrected').sum():,} corrected)"
     if later := taken.readings["time"].gt(published.now).sum():

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from assets.families import FAMILIES
-from assets.step import Role
-from resources.workspace import Workspace
+from assets.factory.asset_def import Role
+from assets.factory.discovery import FAMILIES
+from resources.run_settings import Workspace
 
 _EXHIBITS = {
     name: [spec for step in family.steps if step.role is Role.EXHIBIT for spec in step.asset.specs]
@@ -20,7 +20,7 @@ _EXHIBITS = {
 )
 def report(workspace: Workspace) -> dg.MaterializeResult:
     """A page for each paper: our tables beside the published values, the figures, the leak and our departures."""
-    from resources.report import studies
+    from resources.report.views import studies
 
     captions = {
         name: {spec.key.path[-1]: spec.description or "" for spec in specs} for name, specs in _EXHIBITS.items()

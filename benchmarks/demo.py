@@ -1,13 +1,13 @@
 """The demo, from the command to the first report, the models' verdicts and the last of the papers' tables.
 
-python benchmarks/demo.py NEW_HOME
+python -m benchmarks.demo NEW_HOME
 """
 
 import sys
 import time
 from pathlib import Path
 
-from timing import command
+from benchmarks.timing import command
 
 MOMENTS = {"The fleet report is ready": "target 120 s", "The fleet report has the models' verdicts": "no target"}
 

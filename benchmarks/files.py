@@ -1,6 +1,6 @@
 """`gridhealth check` on 1 MB exports, and on files past each limit: time and peak memory.
 
-python benchmarks/files.py
+python -m benchmarks.files
 """
 
 import gzip
@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
-from timing import command
+
+from benchmarks.timing import command
 
 GASES = ["H2", "CH4", "C2H6", "C2H4", "C2H2", "CO", "CO2", "O2", "N2"]
 

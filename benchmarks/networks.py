@@ -1,6 +1,6 @@
 """Every network's speed of training, on the CPU and on the GPU if there is one.
 
-python benchmarks/networks.py [FAMILY ...]
+python -m benchmarks.networks [FAMILY ...]
 
 A small demo is run first, and whatever it hands to the training loop is kept: so each network is timed with its own
 loss and inputs, and none can be forgotten.
@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 import torch
 
-from models import training
+from models.ml import training
 from models.profile import Profile
-from models.top_oil.rivals import OilOnly
-from pipelines.commands import running
+from models.top_oil.study.baseline_networks import OilOnly
+from pipelines.cli import runs
 
 BATCHES = 30
 
@@ -44,7 +44,7 @@ def lessons(families):
         contextlib.redirect_stdout(sys.stderr),
     ):
         Path(home, "settings.yaml").write_text("workers: 1")
-        if running.demo(Path(home), families, Profile.SMOKE):
+        if runs.demo(Path(home), families, Profile.SMOKE):
             sys.exit("The demo failed.")
     return found
 

@@ -1,6 +1,6 @@
 """Trials of unattended work, in full: `tests/pipelines` holds a short form of each.
 
-python benchmarks/operations.py DEMO_HOME [TRIAL ...] [--small-disk FOLDER]
+python -m benchmarks.operations DEMO_HOME [TRIAL ...] [--small-disk FOLDER]
 
 The trials are night, ui, everything, kills and disk. They work on copies of the home, which `gridhealth demo` must have
 made with this very code. `disk` fills the file system of FOLDER, so give it one of its own, such as a tmpfs of 50 MB.
@@ -21,11 +21,11 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from driving import VERDICTS, Ui, files, query, read_everything, started, until
 from playwright.sync_api import sync_playwright
 
 from pipelines import cli
 from resources.home import Home
+from tests.support.driving import VERDICTS, Ui, files, query, read_everything, started, until
 
 PROGRAMS = Path(sys.executable).parent
 KILLS = 20

@@ -1,6 +1,6 @@
 """Each command, and each family's stages, as a user calls them: at the demo's size and at ten times it.
 
-python benchmarks/pipeline.py [--family F] [--copies N]
+python -m benchmarks.pipeline [--family F] [--copies N]
 """
 
 import argparse
@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from timing import command
 
-from assets.families import FAMILIES
+from assets.factory.discovery import FAMILIES
+from benchmarks.timing import command
 from models.profile import Profile
 from models.simulation import SimulatedCampaign, SimulatedFleet
-from resources import demo
+from resources.campaigns import demo
 from resources.home import Home
 
 # The columns and manifest keys that name a unit, or its neighbours.

@@ -15,17 +15,18 @@ import dagster as dg
 import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
-from timing import timed
 
 from assets import fleet
-from assets.families import FAMILIES
-from models import plotting
+from assets.factory.discovery import FAMILIES
+from benchmarks.timing import timed
+from models.evaluation import plotting
 from models.profile import Profile
 from pipelines.cli import app
-from resources import demo
+from resources.campaigns import demo
 from resources.home import Home
-from resources.report import charts, pictures
-from resources.workspace import Workspace
+from resources.report import family_charts
+from resources.report.svg import charts
+from resources.run_settings import Workspace
 
 UNITS = 2000
 
@@ -43,7 +44,7 @@ def enlarge(home: Home) -> int:
     lake, health, readings = home.lake, home.lake.read("fleet/health"), 0
     for family, names in health.groupby("family")["equipment_id"]:
         wanted = UNITS // health["family"].nunique() - len(names)
-        for table in ("readings", "assessments", "verdicts", *pictures.of(family).TABLES):
+        for table in ("readings", "assessments", "verdicts", *family_charts.of(family).TABLES):
             rows, tags = lake.read(f"{family}/{table}"), lake.tags(f"{family}/{table}")
             if rows.empty:
                 continue

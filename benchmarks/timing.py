@@ -14,9 +14,9 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
-from assets.families import FAMILIES
+from assets.factory.discovery import FAMILIES
 from models.profile import Profile
-from resources import demo
+from resources.campaigns import demo
 from resources.home import Home
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.families import FAMILIES
-from assets.stamps import digest
-from data_contracts.refusal import Refusal
-from pipelines import campaigns, instance
+from assets.factory.discovery import FAMILIES
+from assets.factory.versioning import digest
+from data_contracts.errors import Refusal
+from pipelines import instance, partitions
 from pipelines.night import Night, Plan
 from resources.home import Home
+from resources.run_settings import Workspace
 from resources.settings import Schedule
-from resources.workspace import Workspace
 
 _SENSOR_INTERVAL_S = 10
 
@@ -32,7 +32,7 @@ def night(context: dg.OpExecutionContext, config: Scope, workspace: Workspace) -
         failures = Night(workspace, context.instance, context.log.info).run(Plan(**config.model_dump()))
     except Refusal as refusal:
         failures = [str(refusal)]
-    for row in campaigns.refusals(workspace.home):
+    for row in partitions.refusals(workspace.home):
         context.log.warning(f"{row['campaign']} was refused.\n{row['message']}")
     if failures:
         raise dg.Failure("\n".join(failures))
@@ -84,7 +84,7 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: Workspace) 
     """Has a new, changed or removed campaign assessed, once its files have stood still from one look to the next."""
     home = workspace.home
     instance.bury_dead_runs(context.instance, home)
-    family_of = {name: f for f, names in campaigns.register(home, context.instance).items() for name in names}
+    family_of = {name: f for f, names in partitions.register(home, context.instance).items() for name in names}
     if context.instance.get_runs(dg.RunsFilter(job_name=assess_changes.name, statuses=[dg.DagsterRunStatus.QUEUED])):
         return dg.SkipReason("A run is waiting already.")
 
@@ -96,7 +96,7 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: Workspace) 
     touched = {name for name in {*listings, *handled} if listings.get(name) != handled.get(name)}.difference(moving)
     # Sizes and times only say where to look; the content decides.
     due = sorted(
-        name for name in touched if name not in family_of or not campaigns.is_read(home, family_of[name], name)
+        name for name in touched if name not in family_of or not partitions.is_read(home, family_of[name], name)
     )
     handled = {name: handled[name] for name in handled if name not in touched}
     context.update_cursor(

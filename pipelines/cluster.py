@@ -7,7 +7,7 @@ import dagster as dg
 from dagster_dask.executor import DaskExecutor
 from distributed import Client
 
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
 from resources.settings import SETTINGS, Cluster
 
 _PATIENCE_S = 20

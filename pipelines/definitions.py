@@ -6,7 +6,7 @@ from datetime import timedelta
 import dagster as dg
 
 from pipelines import automation, graph
-from resources.workspace import Workspace
+from resources.run_settings import Workspace
 
 # Dagster warns of a parameter that it passes itself, in every process that it starts.
 warnings.filterwarnings("ignore", "Parameter `owners`")

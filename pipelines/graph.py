@@ -8,11 +8,11 @@ from graphlib import TopologicalSorter
 import dagster as dg
 
 from assets import fleet
-from assets.families import FAMILIES
-from assets.step import Step
-from data_contracts.refusal import Refusal
-from resources.published import Published
-from resources.workspace import Workspace
+from assets.factory.asset_def import Step
+from assets.factory.discovery import FAMILIES
+from data_contracts.errors import Refusal
+from resources.lake.readings import Published
+from resources.run_settings import Workspace
 
 
 @cache

@@ -10,13 +10,13 @@ import dagster as dg
 import yaml
 from sqlalchemy.exc import DBAPIError
 
-from assets.step import GPU_POOL
-from data_contracts.refusal import Refusal
-from pipelines.notices import Post
-from resources import atomic, owner
+from assets.factory.asset_def import GPU_POOL
+from data_contracts.errors import Refusal
+from pipelines.alerts import Post
+from resources.fs import atomic, process_id
 from resources.home import Home
+from resources.run_settings import OWNER_TAG
 from resources.settings import SETTINGS, Settings
-from resources.workspace import OWNER_TAG
 
 NIGHT_TAG = "gridhealth/night"
 CONFIG: dict[str, Any] = {
@@ -67,7 +67,7 @@ def bury_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
     unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTED, status.CANCELING])
     for record in instance.get_run_records(unfinished):
         run, since = record.dagster_run, record.update_timestamp.timestamp()
-        if OWNER_TAG in run.tags and owner.is_gone(run.tags[OWNER_TAG], since):
+        if OWNER_TAG in run.tags and process_id.is_gone(run.tags[OWNER_TAG], since):
             instance.report_run_failed(run, "The process of this run was killed.")
             instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
             Post(home).of_failure("A run failed: its process was killed. The next run takes up its work.")

@@ -11,14 +11,14 @@ from functools import partial
 import dagster as dg
 import filelock
 
-from assets.families import FAMILIES
-from assets.step import CORES
-from data_contracts.refusal import Refusal
-from pipelines import campaigns, graph, instance, notices, tasks, workers
-from pipelines.launcher import Launcher
+from assets.factory.asset_def import CORES
+from assets.factory.discovery import FAMILIES
+from data_contracts.errors import Refusal
+from pipelines import alerts, graph, instance, partitions, tasks, workers
+from pipelines.job_runner import Launcher
 from pipelines.workers import Task
-from resources import atomic
-from resources.workspace import Workspace
+from resources.fs import atomic
+from resources.run_settings import Workspace
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Night:
 
     def run(self, plan: Plan) -> list[str]:
         """Bring up to date whatever has changed, and send word of what is new."""
-        post = notices.Post(self.workspace.home)
+        post = alerts.Post(self.workspace.home)
         try:
             with self._turn(), instance.plain_database_errors():
                 failures = self._work(plan)
@@ -63,7 +63,7 @@ class Night:
         self._prepare()
         launcher, failures = Launcher.of(self.workspace, self.records), []
         by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}
-        for family, names in campaigns.register(home, self.records).items():
+        for family, names in partitions.register(home, self.records).items():
             for name in names:
                 failures += launcher.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
         return failures + launcher.materialize("selection", keys - by_campaign)
@@ -90,7 +90,7 @@ class Night:
             cluster.check(settings.cluster)
         instance.bury_dead_runs(self.records, home)
         instance.limit_gpu(self.records, settings)
-        campaigns.withdraw(home)
+        partitions.withdraw(home)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -108,11 +108,11 @@ class Night:
         """The tasks, the more pressing first, and the number of processes that they are worth."""
         workspace, home = self.workspace, self.workspace.home
         launcher = Launcher.of(workspace.model_copy(update={"reuse": True}), self.records)
-        found = campaigns.register(home, self.records)
+        found = partitions.register(home, self.records)
         early, serving, fits, exhibits, busy = {}, {}, {}, {}, set()
         for family in plan.families:
             settled = [name for name in found[family] if name not in plan.unsettled]
-            unread = [name for name in settled if not campaigns.is_read(home, family, name)]
+            unread = [name for name in settled if not partitions.is_read(home, family, name)]
             will_change = bool(unread) or tasks.has_work(launcher, family, plan.train)
             if will_change and plan.reports_early:
                 early[f"{family}: reading"] = Task(partial(tasks.serve, launcher, family, unread, False))

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import dagster as dg
 
 from assets import ingestion
-from assets.step import Role, Step
+from assets.factory.asset_def import Role, Step
 from pipelines import graph
-from pipelines.launcher import Launcher
+from pipelines.job_runner import Launcher
 from pipelines.workers import Outcome
 
 

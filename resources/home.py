@@ -9,12 +9,12 @@ from typing import TypeAlias
 import pandas as pd
 from filelock import BaseFileLock, FileLock
 
-from data_contracts import registers
-from resources.campaigns import Campaigns
-from resources.edition import Edition
-from resources.lake import Lake
-from resources.published import known_equipment
-from resources.registry import Registry
+from data_contracts.ingest import equipment_and_events
+from resources.campaigns.folder import Campaigns
+from resources.fs.file_signature import Edition
+from resources.lake.readings import known_equipment
+from resources.lake.store import Lake
+from resources.registry.store import Registry
 from resources.settings import Settings
 
 Reader: TypeAlias = Callable[[Path, Collection[str]], pd.DataFrame]
@@ -53,10 +53,10 @@ class Home:
         return Settings.read(self.root)
 
     def equipment(self) -> pd.DataFrame:
-        return self._register(registers.read_equipment, self.root / "equipment.csv")
+        return self._register(equipment_and_events.read_equipment, self.root / "equipment.csv")
 
     def events(self) -> pd.DataFrame:
-        return self._register(registers.read_events, self.root / "events.csv")
+        return self._register(equipment_and_events.read_events, self.root / "events.csv")
 
     def _register(self, read: Reader, path: Path) -> pd.DataFrame:
         """Every stamp of every cohort asks for the registers, so each is parsed only when it or the fleet changes."""

@@ -9,8 +9,8 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel
 
-from data_contracts.refusal import Refusal
-from resources import atomic
+from data_contracts.errors import Refusal
+from resources.fs import atomic
 from resources.settings import SETTINGS
 
 _MOST_LINES = 30

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, PositiveInt, field_validator, model_validator
 
-from data_contracts.documents import Document, read_yaml, validated
 from data_contracts.families import FAMILIES
-from models.fleet import Staleness
+from data_contracts.readers.yaml_files import Document, read_yaml, validated
+from models.assessment.fleet import Staleness
 from models.profile import Profile
 
 SETTINGS = "settings.yaml"

@@ -1,6 +1,6 @@
 """Surge arresters: the assets that serve, and those of the paper's study."""
 
-from assets.arrester import reference, study
-from assets.arrester.service import family
+from assets.arrester import paper_specimens, study
+from assets.arrester.production import family
 
-__all__ = ["family", "reference", "study"]
+__all__ = ["family", "paper_specimens", "study"]

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from assets.arrester.service import family
-from models import arrester
+from assets.arrester.production import family
+from models.arrester import study
 from models.arrester.limits import ArresterLimits
 from models.profile import Profile
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     noise_scores="The scores of the sparrows' choice under white noise.",
 )
 def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
-    return arrester.experiments.searches(windows, profile, seed)
+    return study.experiments.searches(windows, profile, seed)
 
 
 @family.experiment(
@@ -35,7 +35,7 @@ def rivals(
     limits: ArresterLimits,
     profile: Profile,
 ) -> dict[str, pd.DataFrame]:
-    return arrester.experiments.rivals(windows, comparisons, search_trials, limits, profile)
+    return study.experiments.rivals(windows, comparisons, search_trials, limits, profile)
 
 
 @family.experiment()
@@ -43,19 +43,19 @@ def protocol_calls(
     readings: pd.DataFrame, windows: pd.DataFrame, search_trials: pd.DataFrame, profile: Profile
 ) -> pd.DataFrame:
     """The state called for each window when windows, not arresters, are split."""
-    return arrester.experiments.protocols(readings, windows, search_trials, profile)
+    return study.experiments.protocols(readings, windows, search_trials, profile)
 
 
 @family.paper_table(10)
 def noise(noise_scores: pd.DataFrame) -> pd.DataFrame:
     """Accuracy on unseen arresters with white noise on current, voltage and UHF; temperatures are left alone."""
-    return arrester.tables.noise(noise_scores)
+    return study.tables.noise(noise_scores)
 
 
 @family.paper_table(11)
 def architecture(layers: pd.DataFrame, literal_layers: pd.DataFrame) -> pd.DataFrame:
     """The modules of the fitted network, beside the sizes that it has when flattened as printed."""
-    return arrester.tables.architecture(layers, literal_layers)
+    return study.tables.architecture(layers, literal_layers)
 
 
 @family.paper_table(12)
@@ -64,13 +64,13 @@ def hyperparameters(search_trials: pd.DataFrame) -> pd.DataFrame:
 
     Trial 0 is the recipe without search, which each has to beat. Short profiles train a share of the epochs.
     """
-    return arrester.tables.hyperparameters(search_trials)
+    return study.tables.hyperparameters(search_trials)
 
 
 @family.paper_table(13)
 def class_scores(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
     """Scores for each state (0 is healthy, else the degraded section), split by arrester and as the paper splits."""
-    return arrester.tables.classes(search_calls, protocol_calls)
+    return study.tables.classes(search_calls, protocol_calls)
 
 
 @family.paper_table(14)
@@ -79,34 +79,34 @@ def baselines(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.DataF
 
     Voltage is a negative control: it is applied to an arrester and says nothing of its state.
     """
-    return arrester.tables.comparison(search_calls, rival_calls)
+    return study.tables.comparison(search_calls, rival_calls)
 
 
 @family.paper_table(15)
 def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
     """Fusion with and without sparrow search; each seed has its own split by arrester, search and weights."""
-    return arrester.tables.repeats(search_calls)
+    return study.tables.repeats(search_calls)
 
 
 @family.study_table
 def leak(search_calls: pd.DataFrame, rival_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
     """What splitting by window gains over splitting by arrester, and how such a network fares on other arresters."""
-    return arrester.tables.leak(search_calls, rival_calls, protocol_calls)
+    return study.tables.leak(search_calls, rival_calls, protocol_calls)
 
 
 @family.figure
 def sources(windows: pd.DataFrame) -> "Figure":
     """What the network sees: one window of each state, from each source."""
-    return arrester.figures.sources(windows)
+    return study.figures.sources(windows)
 
 
 @family.figure
 def confusion(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> "Figure":
     """Confusion of the fused network, split by arrester (the paper's Figure 19) and by window (its Figure 18)."""
-    return arrester.figures.confusions(search_calls, protocol_calls)
+    return study.figures.confusions(search_calls, protocol_calls)
 
 
 @family.figure
 def search(search_trials: pd.DataFrame, search_epochs: pd.DataFrame) -> "Figure":
     """Sparrow search, random search and TPE at the same budget, and the training of the sparrows' choice."""
-    return arrester.figures.search(search_trials, search_epochs)
+    return study.figures.search(search_trials, search_epochs)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from assets.bushing.service import family
+from assets.bushing.production import family
 from models import bushing
+from models.bushing import study
 from models.bushing.limits import BushingLimits
 from models.profile import Profile
 
@@ -18,31 +19,31 @@ def baselines(
     samples: pd.DataFrame, base_outputs: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Every other method's answer for each test sample."""
-    return bushing.baselines.answers(samples, base_outputs, limits, profile, seed)
+    return study.baselines.answers(samples, base_outputs, limits, profile, seed)
 
 
 @family.experiment()
 def ablations(base_outputs: pd.DataFrame, grids: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """The answer for each test sample with one part of the meta-learner changed, on the same base learners."""
-    return bushing.experiments.ablations(base_outputs, grids, profile, seed)
+    return study.experiments.ablations(base_outputs, grids, profile, seed)
 
 
 @family.experiment()
 def folds(base_outputs: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """PGAE-NN's answers for each block of the training period, when fitted on the other blocks."""
-    return bushing.experiments.folds(base_outputs, profile, seed)
+    return study.experiments.folds(base_outputs, profile, seed)
 
 
 @family.experiment()
 def protocols(samples: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """LightGBM refitted under each split and each source of labels."""
-    return bushing.experiments.protocols(samples, profile, seed)
+    return study.experiments.protocols(samples, profile, seed)
 
 
 @family.experiment()
 def disturbances(samples: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int) -> pd.DataFrame:
     """The rule layer's grades under repeated noise, dropout and shifts of calibration."""
-    return bushing.stability.disturbed(samples, limits, bushing.budgets.BUDGETS[profile].repeats, seed)
+    return study.stability.disturbed(samples, limits, bushing.budgets.BUDGETS[profile].repeats, seed)
 
 
 @family.paper_table(1)
@@ -51,31 +52,31 @@ def indicators(samples: pd.DataFrame) -> pd.DataFrame:
 
     The paper's eight are inputs whenever they are measured; the screen decides on the other four.
     """
-    return bushing.method_tables.indicators(samples)
+    return study.method_tables.indicators(samples)
 
 
 @family.paper_table(2)
 def levels(limits: BushingLimits) -> pd.DataFrame:
     """The four levels: where each begins, and what to do. The paper prints no limits; these are the home's."""
-    return bushing.method_tables.levels(limits)
+    return study.method_tables.levels(limits)
 
 
 @family.paper_table(3)
 def samples_by_defect(samples: pd.DataFrame) -> pd.DataFrame:
     """Samples, hours and levels for each defect."""
-    return bushing.method_tables.distribution(samples)
+    return study.method_tables.distribution(samples)
 
 
 @family.paper_table(4)
 def indicator_weights(samples: pd.DataFrame) -> pd.DataFrame:
     """Spread and weight of the eight core indicators, from training rows only."""
-    return bushing.method_tables.weights(samples)
+    return study.method_tables.weights(samples)
 
 
 @family.paper_table(5)
 def physics_strengths() -> pd.DataFrame:
     """The weight of the physics residual in the loss, for each quarter of the predicted risk. It is the paper's."""
-    return bushing.method_tables.strengths()
+    return study.method_tables.strengths()
 
 
 @family.paper_table(6)
@@ -85,43 +86,43 @@ def methods(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     `finding` says whether the interval of PGAE-NN's lead excludes zero. Where the rule made the labels, accuracy
     only measures agreement with the rule.
     """
-    return bushing.result_tables.methods(predictions, baselines)
+    return study.result_tables.methods(predictions, baselines)
 
 
 @family.paper_table(7)
 def cross_validation(folds: pd.DataFrame) -> pd.DataFrame:
     """PGAE-NN on each block of time in the training period. Later blocks help to predict earlier ones."""
-    return bushing.result_tables.cross_validation(folds)
+    return study.result_tables.cross_validation(folds)
 
 
 @family.paper_table(8)
 def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     """What each part of PGAE-NN adds. The intervals are over test rows, for one seed of training."""
-    return bushing.result_tables.ablation(predictions, ablations, baselines)
+    return study.result_tables.ablation(predictions, ablations, baselines)
 
 
 @family.paper_table(9)
 def by_level(predictions: pd.DataFrame) -> pd.DataFrame:
     """PGAE-NN's precision and recall at each level."""
-    return bushing.result_tables.by_level(predictions)
+    return study.result_tables.by_level(predictions)
 
 
 @family.paper_table(10)
 def residuals(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
     """How far the risk index lies from the trends of ageing and moisture. Nearer is not the same as more accurate."""
-    return bushing.result_tables.residuals(predictions, ablations)
+    return study.result_tables.residuals(predictions, ablations)
 
 
 @family.paper_table(11)
 def by_defect(predictions: pd.DataFrame) -> pd.DataFrame:
     """PGAE-NN's accuracy for each defect, and its commonest error."""
-    return bushing.result_tables.by_defect(predictions)
+    return study.result_tables.by_defect(predictions)
 
 
 @family.paper_table(12)
 def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
     """How often the rule layer changes its grade of a single reading when the measurements are disturbed."""
-    return bushing.result_tables.stability(disturbances)
+    return study.result_tables.stability(disturbances)
 
 
 @family.study_table
@@ -130,7 +131,7 @@ def warning(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
 
     As served, PGAE-NN warns only while an indicator rises or the level is about to tip.
     """
-    return bushing.result_tables.warnings(predictions, baselines)
+    return study.result_tables.warnings(predictions, baselines)
 
 
 @family.study_table
@@ -145,40 +146,40 @@ def weighting_schemes(samples: pd.DataFrame, limits: BushingLimits) -> pd.DataFr
 
     A limit usually decides the grade before the index does, so `index_flips_pct` counts changes by the index alone.
     """
-    return bushing.stability.weighting_schemes(samples, limits)
+    return study.stability.weighting_schemes(samples, limits)
 
 
 @family.study_table
 def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
     """The rule's grades that change under 10% noise on one indicator alone."""
-    return bushing.result_tables.flips_by_channel(disturbances)
+    return study.result_tables.flips_by_channel(disturbances)
 
 
 @family.study_table
 def leak(protocols: pd.DataFrame) -> pd.DataFrame:
     """What LightGBM and the rule gain when neighbouring samples are split at random, or the rule makes the labels."""
-    return bushing.result_tables.leak(protocols)
+    return study.result_tables.leak(protocols)
 
 
 @family.figure
 def confusion(predictions: pd.DataFrame) -> "Figure":
     """PGAE-NN's calls against the true levels (the paper's Fig. 6)."""
-    return bushing.figures.confusion(predictions)
+    return study.figures.confusion(predictions)
 
 
 @family.figure
 def physics_residuals(table_10_residuals: pd.DataFrame) -> "Figure":
     """The physics residual at each level (the paper's Fig. 7)."""
-    return bushing.figures.residuals(table_10_residuals)
+    return study.figures.residuals(table_10_residuals)
 
 
 @family.figure
 def robustness(table_12_stability: pd.DataFrame) -> "Figure":
     """The rule layer under disturbed measurements (the paper's Fig. 8)."""
-    return bushing.figures.robustness(table_12_stability)
+    return study.figures.robustness(table_12_stability)
 
 
 @family.figure
 def warnings(predictions: pd.DataFrame) -> "Figure":
     """The risk index and the warnings against the true level, on the longest test series of each defect."""
-    return bushing.figures.warnings(predictions)
+    return study.figures.warnings(predictions)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from assets.insulator.service import family
-from models import insulator
+from assets.insulator.production import family
+from models.insulator import study
 from models.insulator.limits import AgeingLimits
 from models.profile import Profile
 
@@ -24,37 +24,37 @@ if TYPE_CHECKING:
     disturbed="The ensemble's accuracy under each disturbance of the test spectra.",
 )
 def ensemble(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
-    return insulator.experiments.main(windows, limits, profile, seed)
+    return study.experiments.main(windows, limits, profile, seed)
 
 
 @family.experiment()
 def protocol_calls(specimens: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """Calls under the paper's augment-then-split, and under both protocols with labels shuffled among insulators."""
-    return insulator.experiments.protocols(specimens, chosen, profile, seed)
+    return study.experiments.protocols(specimens, chosen, profile, seed)
 
 
 @family.paper_table(1)
 def ageing_classes(specimens: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The findings that make each ageing class, of which the worst wins, and the spectra in each."""
-    return insulator.tables.ageing_classes(specimens, seed)
+    return study.tables.ageing_classes(specimens, seed)
 
 
 @family.paper_table(2)
 def bands(windows: pd.DataFrame) -> pd.DataFrame:
     """The five functional groups' bands, and their median areas in absorbance x cm-1."""
-    return insulator.tables.band_areas(windows)
+    return study.tables.band_areas(windows)
 
 
 @family.paper_table(3)
 def hyperparameters(chosen: pd.DataFrame) -> pd.DataFrame:
     """The base learners' settings, found by TPE with pruning on folds of whole insulators."""
-    return insulator.tables.hyperparameters(chosen)
+    return study.tables.hyperparameters(chosen)
 
 
 @family.paper_table(4)
 def class_performance(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
     """The ensemble's scores for each class: on unseen insulators, and under the paper's leaking protocol."""
-    return insulator.tables.class_performance(calls, protocol_calls)
+    return study.tables.class_performance(calls, protocol_calls)
 
 
 @family.paper_table(5)
@@ -63,43 +63,43 @@ def shap_agreement(correlations: pd.DataFrame) -> pd.DataFrame:
 
     A value is missing where a model made no wrong call on one side, which leaves the correlation undefined.
     """
-    return insulator.tables.fit_of_correlations(correlations)
+    return study.tables.fit_of_correlations(correlations)
 
 
 @family.paper_table(6)
 def ablations(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
     """Accuracy without each part of the method, and its change from the whole, under each protocol."""
-    return insulator.tables.ablations(calls, protocol_calls)
+    return study.tables.ablations(calls, protocol_calls)
 
 
 @family.study_table
 def leak(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
     """What augmenting before the split gains. With shuffled labels, an honest protocol can only score chance."""
-    return insulator.tables.leak(calls, protocol_calls)
+    return study.tables.leak(calls, protocol_calls)
 
 
 @family.study_table
 def information(specimens: pd.DataFrame) -> pd.DataFrame:
     """Each band's entropy, and its mutual information with the class, from training spectra only."""
-    return insulator.information.of_bands(specimens)
+    return study.mutual_information.of_bands(specimens)
 
 
 @family.study_table
 def search(trials: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
     """Each base learner's search, its best macro F1 out of fold, and its voting weight."""
-    return insulator.tables.search(trials, chosen)
+    return study.tables.search(trials, chosen)
 
 
 @family.study_table
 def models(calls: pd.DataFrame) -> pd.DataFrame:
     """The ensemble against single learners and the plain rule on unseen insulators, and severe spectra called light."""
-    return insulator.tables.models(calls, "test")
+    return study.tables.models(calls, "test")
 
 
 @family.study_table
 def separate_batch(calls: pd.DataFrame) -> pd.DataFrame:
     """The same models on the newest labelled campaign, which took no part in the study's training or tuning."""
-    return insulator.tables.models(calls, "batch")
+    return study.tables.models(calls, "batch")
 
 
 @family.study_table
@@ -111,58 +111,58 @@ def robustness(disturbed: pd.DataFrame) -> pd.DataFrame:
 @family.study_table
 def losses(loss_calls: pd.DataFrame) -> pd.DataFrame:
     """Plain, focal and error-weighted loss at four sizes of the training data, on the same unseen insulators."""
-    return insulator.tables.losses(loss_calls)
+    return study.tables.losses(loss_calls)
 
 
 @family.figure
 def spectra(cleaned: pd.DataFrame) -> "Figure":
     """The mean spectrum of each ageing class, with the five bands shaded."""
-    return insulator.figures.spectra(cleaned)
+    return study.figures.spectra(cleaned)
 
 
 @family.figure
 def band_information(study_information: pd.DataFrame) -> "Figure":
     """Each band's entropy, and its mutual information with the ageing class."""
-    return insulator.figures.information(study_information)
+    return study.figures.information(study_information)
 
 
 @family.figure
 def learning(curves: pd.DataFrame) -> "Figure":
     """The meta-learner's loss and accuracy as it learns."""
-    return insulator.figures.curves(curves)
+    return study.figures.curves(curves)
 
 
 @family.figure
 def confusion(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> "Figure":
     """The ensemble's calls on unseen insulators, and under the paper's leaking protocol."""
-    return insulator.figures.confusion(calls, protocol_calls)
+    return study.figures.confusion(calls, protocol_calls)
 
 
 @family.figure
 def shap_correlations(correlations: pd.DataFrame) -> "Figure":
     """How each band's SHAP value goes with a right call, in training and on unseen insulators."""
-    return insulator.figures.correlations(correlations)
+    return study.figures.correlations(correlations)
 
 
 @family.figure
 def disturbances(disturbed: pd.DataFrame) -> "Figure":
     """The ensemble under anomalous bands and under spectral noise; bars are standard deviations over repeats."""
-    return insulator.figures.robustness(disturbed)
+    return study.figures.robustness(disturbed)
 
 
 @family.figure
 def noisy_spectra(cleaned: pd.DataFrame) -> "Figure":
     """One spectrum under each level of noise."""
-    return insulator.figures.noisy_spectra(cleaned)
+    return study.figures.noisy_spectra(cleaned)
 
 
 @family.figure
 def model_comparison(study_models: pd.DataFrame) -> "Figure":
     """Each model on unseen insulators, with 95% intervals."""
-    return insulator.figures.models(study_models)
+    return study.figures.models(study_models)
 
 
 @family.figure
 def loss_comparison(study_losses: pd.DataFrame) -> "Figure":
     """The three losses as the training data shrinks, with 95% intervals."""
-    return insulator.figures.losses(study_losses)
+    return study.figures.losses(study_losses)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from assets.top_oil.service import family
-from models import top_oil
+from assets.top_oil.production import family
 from models.profile import Profile
+from models.top_oil import study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,13 +17,13 @@ Tables = dict[str, pd.DataFrame]
 @family.experiment()
 def subject(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The study's one transformer: the newest hours of the longest history, to be cut 7:1:2 in time."""
-    return top_oil.case.subject(windows, profile)
+    return study.dataset.subject(windows, profile)
 
 
 @family.experiment()
 def lookbacks(subject: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """Untuned SOFTS's validation error with each length of window."""
-    return top_oil.preparation.lookbacks(top_oil.case.Case(subject, profile, seed))
+    return study.feature_selection.lookbacks(study.dataset.Case(subject, profile, seed))
 
 
 @family.experiment(
@@ -31,7 +31,7 @@ def lookbacks(subject: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFram
     channels="The subject with the chosen number of trailing-window modes, and their two kernel components.",
 )
 def decompositions(subject: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    scores, channels = top_oil.preparation.decomposed(top_oil.case.Case(subject, profile, seed), lookbacks)
+    scores, channels = study.feature_selection.decomposed(study.dataset.Case(subject, profile, seed), lookbacks)
     return {"mode_counts": scores, "channels": channels}
 
 
@@ -41,7 +41,7 @@ def decompositions(subject: pd.DataFrame, lookbacks: pd.DataFrame, profile: Prof
     choices="What validation chose for every network from here on: the window, and a row for each input.",
 )
 def selection(channels: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    return top_oil.preparation.selection(top_oil.case.Case(channels, profile, seed), lookbacks)._asdict()
+    return study.feature_selection.selection(study.dataset.Case(channels, profile, seed), lookbacks)._asdict()
 
 
 @family.experiment(
@@ -49,7 +49,7 @@ def selection(channels: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile,
     softs_answers="Forecasts from each test origin by the best SOFTS of each search, and by the untuned one.",
 )
 def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = top_oil.experiments.tuned(top_oil.case.Case(channels, profile, seed), choices)
+    trials, answers = study.experiments.tuned(study.dataset.Case(channels, profile, seed), choices)
     return {"softs_trials": trials, "softs_answers": answers}
 
 
@@ -58,7 +58,7 @@ def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, se
     rival_answers="Forecasts from each test origin by those four, by persistence, by yesterday and by a ridge.",
 )
 def rivals(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = top_oil.experiments.rivals(top_oil.case.Case(channels, profile, seed), choices)
+    trials, answers = study.experiments.rivals(study.dataset.Case(channels, profile, seed), choices)
     return {"rival_trials": trials, "rival_answers": answers}
 
 
@@ -67,13 +67,13 @@ def ablations(
     channels: pd.DataFrame, choices: pd.DataFrame, softs_trials: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin by tuned SOFTS, fitted again with one stage left out."""
-    return top_oil.experiments.ablations(top_oil.case.Case(channels, profile, seed), choices, softs_trials)
+    return study.experiments.ablations(study.dataset.Case(channels, profile, seed), choices, softs_trials)
 
 
 @family.experiment()
 def whole_modes(channels: pd.DataFrame) -> pd.DataFrame:
     """The modes of the whole series, as the paper makes them. They hold the future, and only the study reads them."""
-    return top_oil.experiments.whole_modes(channels)
+    return study.experiments.whole_modes(channels)
 
 
 @family.experiment()
@@ -81,37 +81,37 @@ def leaks(
     channels: pd.DataFrame, choices: pd.DataFrame, whole_modes: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin with no modes, with trailing-window modes and with whole-series modes."""
-    return top_oil.experiments.leaks(top_oil.case.Case(channels, profile, seed), choices, whole_modes)
+    return study.experiments.leaks(study.dataset.Case(channels, profile, seed), choices, whole_modes)
 
 
 @family.paper_table(1)
 def search_trials(softs_trials: pd.DataFrame) -> pd.DataFrame:
     """The best trials of the two-level search, by validation error in K². The paper ranks a scaled test loss."""
-    return top_oil.tables.best_trials(softs_trials)
+    return study.tables.best_trials(softs_trials)
 
 
 @family.paper_table(2)
 def number_of_modes(mode_counts: pd.DataFrame) -> pd.DataFrame:
     """The share of the training rows' variance that the modes leave over, and the validation error over 1-24 h."""
-    return top_oil.tables.mode_counts(mode_counts)
+    return study.tables.mode_counts(mode_counts)
 
 
 @family.paper_table(3)
 def shap_values(attributions: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
     """Each feature's mean absolute TSHAP value. The paper's features are others, so its values stand by rank."""
-    return top_oil.tables.shap_values(attributions, choices)
+    return study.tables.shap_values(attributions, choices)
 
 
 @family.paper_table(4)
 def shap_thresholds(thresholds: pd.DataFrame) -> pd.DataFrame:
     """The features kept beside the oil's own history, and the validation error over 1-24 h, at each threshold."""
-    return top_oil.tables.shap_thresholds(thresholds)
+    return study.tables.shap_thresholds(thresholds)
 
 
 @family.paper_table(5)
 def softs_metrics(softs_answers: pd.DataFrame) -> pd.DataFrame:
     """Tuned SOFTS on the test period. The paper does not say how far ahead it forecasts; NSE is R² by another name."""
-    return top_oil.tables.softs_metrics(softs_answers)
+    return study.tables.softs_metrics(softs_answers)
 
 
 @family.paper_table(6)
@@ -121,25 +121,25 @@ def methods(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> pd.Data
     The five networks have the same inputs, split and number of trials. Under the quick profile each trains for
     moments, so their order says more about how fast they learn than about how well.
     """
-    return top_oil.tables.methods(softs_answers, rival_answers)
+    return study.tables.methods(softs_answers, rival_answers)
 
 
 @family.study_table
 def leak(leaks: pd.DataFrame) -> pd.DataFrame:
     """What decomposing the whole series is worth: its modes at each hour are made from the hours after it too."""
-    return top_oil.tables.leak(leaks)
+    return study.tables.leak(leaks)
 
 
 @family.study_table
 def ablation(softs_answers: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
     """What each stage adds on the test period. The intervals are over blocks of time, for one seed of training."""
-    return top_oil.tables.ablation(softs_answers, ablations)
+    return study.tables.ablation(softs_answers, ablations)
 
 
 @family.study_table
 def search_methods(softs_trials: pd.DataFrame, softs_answers: pd.DataFrame) -> pd.DataFrame:
     """The two-level search against flat GP-UCB and random search, with as many trials each and one seed."""
-    return top_oil.tables.searches(softs_trials, softs_answers)
+    return study.tables.searches(softs_trials, softs_answers)
 
 
 @family.study_table
@@ -151,52 +151,52 @@ def lookback(lookbacks: pd.DataFrame) -> pd.DataFrame:
 @family.figure
 def search_history(softs_trials: pd.DataFrame, rival_trials: pd.DataFrame) -> "Figure":
     """Each trial's validation error, and the best so far (the paper's Fig. 3)."""
-    return top_oil.figures.search_history(softs_trials, rival_trials)
+    return study.figures.search_history(softs_trials, rival_trials)
 
 
 @family.figure
 def modes(channels: pd.DataFrame, whole_modes: pd.DataFrame) -> "Figure":
     """The modes of the last two weeks, ours beside the paper's (its Fig. 4)."""
-    return top_oil.figures.modes(channels, whole_modes)
+    return study.figures.modes(channels, whole_modes)
 
 
 @family.figure
 def kernel_components(channels: pd.DataFrame) -> "Figure":
     """Every hour's modes on their first two kernel components (the paper's Fig. 5)."""
-    return top_oil.figures.components(channels)
+    return study.figures.components(channels)
 
 
 @family.figure
 def shap(attributions: pd.DataFrame) -> "Figure":
     """How far each feature moves the next hour's forecast (the paper's Fig. 6)."""
-    return top_oil.figures.shap(attributions)
+    return study.figures.shap(attributions)
 
 
 @family.figure
 def forecast(softs_answers: pd.DataFrame) -> "Figure":
     """Tuned SOFTS against the measured oil, over the test period (the paper's Fig. 7)."""
-    return top_oil.figures.forecast(softs_answers)
+    return study.figures.forecast(softs_answers)
 
 
 @family.figure
 def tuning(softs_answers: pd.DataFrame) -> "Figure":
     """SOFTS before and after tuning, in the first week of the test (the paper's Fig. 8)."""
-    return top_oil.figures.tuning(softs_answers)
+    return study.figures.tuning(softs_answers)
 
 
 @family.figure
 def five_networks(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> "Figure":
     """The five networks in the first week of the test (the paper's Fig. 9)."""
-    return top_oil.figures.methods(softs_answers, rival_answers)
+    return study.figures.methods(softs_answers, rival_answers)
 
 
 @family.figure
 def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> "Figure":
     """The spread of each method's errors, and their growth with the horizon (the paper's Fig. 10)."""
-    return top_oil.figures.errors(softs_answers, rival_answers)
+    return study.figures.errors(softs_answers, rival_answers)
 
 
 @family.figure
 def metrics(table_06_methods: pd.DataFrame) -> "Figure":
     """Table 6 as bars (the paper's Fig. 11)."""
-    return top_oil.figures.metrics(table_06_methods)
+    return study.figures.metrics(table_06_methods)

@@ -9,13 +9,15 @@ from typing import Any, cast
 
 import pandas as pd
 
-from data_contracts import columns, tables, waveforms
+from data_contracts import waveforms
 from data_contracts.arrester import temperatures
 from data_contracts.arrester.channels import Acquisition
 from data_contracts.arrester.manifest import ArresterManifest, Channel, Role
-from data_contracts.manifest import MANIFEST
-from data_contracts.refusal import Problems, Refusal
-from data_contracts.schema import Campaign, Parsed, Quantity, Text
+from data_contracts.errors import Problems, Refusal
+from data_contracts.ingest import columns
+from data_contracts.readers import tables
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Text
+from data_contracts.schema.manifest import MANIFEST
 from data_contracts.waveforms import Damaged, Trace
 
 # A sheet's columns of file names, and the roles that each file may fill. Later ones overrule.

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from data_contracts import units
 from data_contracts.arrester.manifest import Channel, Role
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
+from data_contracts.schema import units
 from data_contracts.waveforms import Damaged, Trace
 
 UNITS: dict[Role, str] = {"current": "mA", "voltage": "kV", "uhf_1": "V", "uhf_2": "V"}

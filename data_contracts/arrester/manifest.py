@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from data_contracts.manifest import Manifest
+from data_contracts.schema.manifest import Manifest
 
 Role = Literal["current", "voltage", "uhf_1", "uhf_2"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data_contracts.schema import Campaign, Parsed, Quantity
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity
 
 MOST_SECTIONS = 8
 _POSSIBLE_C = (-60, 200)

@@ -4,8 +4,8 @@ import pkgutil
 import re
 from importlib import import_module
 
-from data_contracts.refusal import Refusal, listed
-from data_contracts.schema import Schema
+from data_contracts.errors import Refusal, listed
+from data_contracts.schema.declaration import Schema
 
 FAMILIES = tuple(module.name for module in pkgutil.iter_modules(__path__))
 

@@ -2,8 +2,8 @@
 
 from data_contracts.arrester import acquisitions, temperatures
 from data_contracts.arrester.manifest import ArresterManifest
-from data_contracts.conditions import AMBIENT
-from data_contracts.schema import Quantity, Schema, Text
+from data_contracts.schema.conditions import AMBIENT
+from data_contracts.schema.declaration import Quantity, Schema, Text
 
 TOTAL = Quantity(
     "total_current_ma",

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 from pydantic import Field
 
-from data_contracts import columns
-from data_contracts.conditions import AMBIENT, LOAD
-from data_contracts.manifest import Column, Manifest
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.errors import Refusal
+from data_contracts.ingest import columns
+from data_contracts.schema.conditions import AMBIENT, LOAD
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.schema.manifest import Column, Manifest
 
 _LEVELS = ("normal", "attention", "abnormal", "severe")
 # A column named Phase may also hold an angle, or the stage of a test.

@@ -1,6 +1,6 @@
 """Infrared spectra of composite insulators' silicone sheds."""
 
-from data_contracts.schema import Quantity, Schema, Text
+from data_contracts.schema.declaration import Quantity, Schema, Text
 from data_contracts.spectra import sheets
 from data_contracts.spectra.scan import FEWEST_POINTS, MOST_POINTS
 

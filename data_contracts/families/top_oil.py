@@ -1,7 +1,7 @@
 """Top-oil temperature monitors."""
 
-from data_contracts.conditions import AMBIENT, LOAD
-from data_contracts.schema import Quantity, Schema
+from data_contracts.schema.conditions import AMBIENT, LOAD
+from data_contracts.schema.declaration import Quantity, Schema
 
 SCHEMA = Schema(
     "top_oil",

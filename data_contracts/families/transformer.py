@@ -4,10 +4,11 @@ from typing import Literal
 
 import pandas as pd
 
-from data_contracts import columns, images
-from data_contracts.conditions import AMBIENT, LOAD
-from data_contracts.manifest import Manifest
-from data_contracts.schema import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.ingest import columns
+from data_contracts.readers import images
+from data_contracts.schema.conditions import AMBIENT, LOAD
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.schema.manifest import Manifest
 
 
 def _gas(formula: str, name: str, *others: str) -> Quantity:

@@ -11,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from data_contracts import delimited, numbers, tables
-from data_contracts.schema import Campaign
+from data_contracts.parsing import numbers
+from data_contracts.readers import delimited, tables
+from data_contracts.schema.declaration import Campaign
 from data_contracts.spectra.scan import FEWEST_POINTS, Scan, as_wavenumbers, stated_ordinate
 
 Rows = Sequence[Sequence[str]]

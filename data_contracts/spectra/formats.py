@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from data_contracts import limits, tables, workbooks
-from data_contracts.schema import Campaign
+from data_contracts import size_limits
+from data_contracts.parsing.encoding import decoded
+from data_contracts.readers import excel, tables
+from data_contracts.schema.declaration import Campaign
 from data_contracts.spectra import exports, jcamp, omnic, opus
 from data_contracts.spectra.scan import Scan, Unusable
-from data_contracts.text import decoded
 
-_SIZE = limits.Limit(200_000_000, "bytes for a file of spectra")
+_SIZE = size_limits.Limit(200_000_000, "bytes for a file of spectra")
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat", ".dpt", ".asc", ".prn", ".xy", ".jdx", ".dx", ".jcm", ".jcamp")
 _CLOSED = (".sp", ".spc", ".srs", ".ispd", ".jws", ".asp", ".a2r")
 _NAMED = (*_TEXT, *_CLOSED, ".spa", ".spg", ".opus", ".xlsx", ".xlsm", ".xls", ".parquet")
@@ -35,7 +36,7 @@ def read(path: Path, campaign: Campaign) -> list[Scan]:
         return omnic.read(content)
     if content.startswith(opus.MAGIC):
         return opus.read(path)
-    if content.startswith(workbooks.SIGNATURES):
+    if content.startswith(excel.SIGNATURES):
         return _from_workbook(path, campaign, place)
     text = decoded(content)
     return jcamp.read(text) if _JCAMP.search(text, 0, 2000) else exports.from_text(text, campaign, place)
@@ -43,7 +44,7 @@ def read(path: Path, campaign: Campaign) -> list[Scan]:
 
 def _from_workbook(path: Path, campaign: Campaign, place: str) -> list[Scan]:
     with tables.blaming(place):
-        sheets = dict(workbooks.sheets(path, place, campaign.manifest.sheets))
+        sheets = dict(excel.sheets(path, place, campaign.manifest.sheets))
     found = {}
     for sheet, table in sheets.items():
         rows = list(zip(*(column.to_pylist() for column in table.columns[:-2]), strict=True))

@@ -8,13 +8,14 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
-from data_contracts import columns, naming, tables
-from data_contracts.manifest import Manifest
-from data_contracts.refusal import Refusal
-from data_contracts.schema import Campaign, Parsed
+from data_contracts.errors import Refusal
+from data_contracts.ingest import columns, equipment_ids
+from data_contracts.parsing.times import UTC_TIME
+from data_contracts.readers import tables
+from data_contracts.schema.declaration import Campaign, Parsed
+from data_contracts.schema.manifest import Manifest
 from data_contracts.spectra import formats, inspection
 from data_contracts.spectra.scan import Ordinate, Scan, Unusable, as_absorbance
-from data_contracts.times import UTC_TIME
 
 _SCAN = ["scan", "scan_name", "scan_time", "scan_ordinate", "scan_wavenumber_per_cm", "scan_values", "scan_problem"]
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0", ""), False)
@@ -148,7 +149,7 @@ def _stated_ids(scans: pd.DataFrame, campaign: Campaign) -> pd.Series:
 
     def stated(file: str) -> str | None:
         own = campaign.for_file(file)
-        return own.manifest.equipment_id and naming.default(file, pd.RangeIndex(1), False, own).item()
+        return own.manifest.equipment_id and equipment_ids.default(file, pd.RangeIndex(1), False, own).item()
 
     return scans["source_file"].map(stated).astype("str")
 

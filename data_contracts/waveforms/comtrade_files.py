@@ -10,7 +10,7 @@ from pathlib import Path
 import comtrade
 import numpy as np
 
-from data_contracts.text import decoded
+from data_contracts.parsing.encoding import decoded
 from data_contracts.waveforms.trace import Damaged, Trace, evenly_spaced
 
 _PART = re.compile(rb"^--- *file type: *(CFG|INF|HDR|DAT)[^\n]*--- *\r?\n", re.IGNORECASE | re.MULTILINE)

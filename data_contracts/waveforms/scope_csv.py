@@ -12,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data_contracts import delimited, units
-from data_contracts.headers import Vocabulary
-from data_contracts.layout import HEAD_ROWS
-from data_contracts.numbers import BOOKED_NEGATIVE
-from data_contracts.text import decoded
+from data_contracts.parsing.encoding import decoded
+from data_contracts.parsing.headers import Vocabulary
+from data_contracts.parsing.numbers import BOOKED_NEGATIVE
+from data_contracts.readers import delimited
+from data_contracts.readers.header_detection import HEAD_ROWS
+from data_contracts.schema import units
 from data_contracts.waveforms.trace import Damaged, Trace, evenly_spaced
 
 _HEAD_BYTES = 16_384

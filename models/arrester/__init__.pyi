@@ -1,11 +1,2 @@
-from . import comparisons as comparisons
-from . import experiments as experiments
-from . import figures as figures
-from . import indicators as indicators
-from . import measured as measured
-from . import outside_check as outside_check
-from . import served as served
-from . import simulator as simulator
-from . import tables as tables
-from . import verdict as verdict
-from . import windows as windows
+from . import assess as assess
+from . import serving as serving

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
-from models.status import Limits
+from models.assessment.status import Limits
 
 
 class ArresterLimits(Limits, frozen=True):

@@ -1,15 +1,4 @@
-from . import baselines as baselines
+from . import assess as assess
 from . import budgets as budgets
-from . import cleaning as cleaning
-from . import experiments as experiments
-from . import figures as figures
-from . import labels as labels
-from . import method_tables as method_tables
-from . import monitor as monitor
-from . import pgae as pgae
-from . import result_tables as result_tables
-from . import served as served
+from . import serving as serving
 from . import simulator as simulator
-from . import stability as stability
-from . import verdict as verdict
-from . import windows as windows

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from models.ml.training import Training
 from models.profile import Profile
-from models.training import Training
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, PositiveFloat
 
-from models.status import Limits
+from models.assessment.status import Limits
 
 
 def _rising(grades: tuple[float, float, float]) -> tuple[float, float, float]:

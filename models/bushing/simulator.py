@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from models import thermal
-from models.bushing import physics
+from models.bushing.features import physics
 from models.bushing.indicators import ELECTRICAL, LEVELS
 from models.profile import Profile
 from models.simulation import SimulatedCampaign, SimulatedFleet, wander

@@ -1,9 +1,3 @@
-from . import experiments as experiments
-from . import figures as figures
-from . import information as information
-from . import served as served
+from . import assess as assess
+from . import serving as serving
 from . import simulator as simulator
-from . import specimens as specimens
-from . import tables as tables
-from . import verdict as verdict
-from . import windows as windows

@@ -1,15 +1,3 @@
-from . import case as case
-from . import experiments as experiments
-from . import figures as figures
-from . import forecaster as forecaster
-from . import grid as grid
-from . import heating as heating
-from . import network as network
-from . import preparation as preparation
-from . import served as served
+from . import assess as assess
+from . import serving as serving
 from . import simulator as simulator
-from . import tables as tables
-from . import trees as trees
-from . import verdict as verdict
-from . import vmd as vmd
-from . import windows as windows

@@ -2,7 +2,7 @@
 
 from pydantic import NonNegativeFloat, PositiveFloat
 
-from models.status import Limits
+from models.assessment.status import Limits
 
 
 class OilLimits(Limits, frozen=True):

@@ -1,10 +1,3 @@
-from . import duval as duval
-from . import experiments as experiments
-from . import figures as figures
-from . import fused as fused
-from . import served as served
+from . import assess as assess
+from . import serving as serving
 from . import simulator as simulator
-from . import tables as tables
-from . import trials as trials
-from . import verdict as verdict
-from . import windows as windows

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, ValidationInfo, field_validator
 
-from models.status import Limits
+from models.assessment.status import Limits
 
 
 def _spread(count: int) -> BeforeValidator:

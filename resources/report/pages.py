@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from resources import atomic
-from resources.report import words
+from resources.fs import atomic
+from resources.report import formatting
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,16 @@ def _templates() -> Environment:
     )
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     templates.filters["markdown"] = lambda text: Markup(markdown.render(text))
-    for wording in (words.age, words.cell, words.counted, words.family, words.heading, words.moment):
+    for wording in (
+        formatting.age,
+        formatting.cell,
+        formatting.counted,
+        formatting.family,
+        formatting.heading,
+        formatting.moment,
+    ):
         templates.filters[wording.__name__] = wording
-    templates.tests["missing"] = words.is_missing
+    templates.tests["missing"] = formatting.is_missing
     return templates
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from data_contracts.refusal import Refusal
-from models.status import WORDS
-from resources import atomic
+from data_contracts.errors import Refusal
+from models.assessment.status import WORDS
+from resources.fs import atomic
 from resources.home import Home
-from resources.lake import Tag
-from resources.report import equipment, methods, spreadsheet
+from resources.lake.store import Tag
 from resources.report.pages import Pages, equipment_path
+from resources.report.views import equipment, methods, spreadsheet
 
 _OF_TRANSFORMERS = ("top_oil", "transformer")
 _MOST_RELATED = 12

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from assets import transformer
+from models.assessment.status import WORDS
 from models.profile import Profile
-from models.status import WORDS
-from models.transformer import verdict
+from models.transformer import assess
 
 EXHIBITS = [
     key.path[1]
@@ -69,7 +69,7 @@ def test_a_laboratory_file_from_rows_to_verdicts(user):
 
 def test_a_tap_changer_named_in_the_headers_is_not_judged(user):
     files = {"a.csv": "Timestamp,LTC: Hydrogen (ppm),LTC: Acetylene (ppm)\n2026-04-03 10:00,900,1450\n"}
-    found = verdict.assess(checked(user, user.campaign("feed", files, equipment_id="T1")), verdict.Context())
+    found = assess.assess_readings(checked(user, user.campaign("feed", files, equipment_id="T1")), assess.Context())
     assert found[["equipment_id", "status"]].values.tolist() == [["T1 LTC", "unknown"]]
 
 
@@ -87,12 +87,12 @@ def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collectio
 
 def test_five_years_of_a_real_monitor(user, real_data):
     readings = checked(user, real_data / "dga" / "online_monitor.csv")
-    status = verdict.assess(readings, verdict.Context()).set_index("time")["status"].map(WORDS.index)
+    status = assess.assess_readings(readings, assess.Context()).set_index("time")["status"].map(WORDS.index)
     assert set(status["2012-12-24":"2012-12-31"]) == {WORDS.index("abnormal")}
     assert status.max() < WORDS.index("severe")
     assert status.diff().fillna(0).ne(0).rolling("365D").sum().max() <= 6
 
     days = (readings["time"] - pd.Timestamp("2011-06-01", tz="UTC")) / pd.Timedelta(days=1)
     readings["c2h2_ppm"] += np.clip(10 * days, 0, 20)
-    is_severe = verdict.assess(readings, verdict.Context())["status"] == "severe"
+    is_severe = assess.assess_readings(readings, assess.Context())["status"] == "severe"
     assert 0 <= days[is_severe.idxmax()] - days[readings["c2h2_ppm"] > 7].min() <= 1

@@ -3,8 +3,8 @@ import itertools
 import pytest
 import yaml
 
-from data_contracts import intake
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
+from data_contracts.ingest import intake
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from models import training
+from models.ml import training
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.driving import started
 from models.top_oil import simulator
+from tests.support.driving import started
 
 CHECKOUT = Path(__file__).parents[2]
 

@@ -7,7 +7,7 @@ import pytest
 from pipelines import automation
 from pipelines.instance import open_instance
 from resources.home import Home
-from resources.workspace import Workspace
+from resources.run_settings import Workspace
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import pytest
 import yaml
 from distributed import Client
 
-from benchmarks.driving import until
 from pipelines.instance import open_instance
 from resources.home import Home
+from tests.support.driving import until
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from resources.home import Home
-from resources.published import Published
+from resources.lake.readings import Published
 
 LAB = "Serial No,Sample Date,Hydrogen,CH4\n0042,2026-01-20,10,2\n0042,2026-02-20,{},3\n"
 

@@ -10,12 +10,12 @@ from functools import partial
 import dagster as dg
 import pytest
 
-from assets.step import GPU_POOL
-from benchmarks.driving import VERDICTS, files, query, read_everything, until
+from assets.factory.asset_def import GPU_POOL
 from pipelines.instance import bury_dead_runs, open_instance
-from resources import owner as processes
+from resources.fs import process_id as processes
 from resources.home import Home
-from resources.workspace import OWNER_TAG
+from resources.run_settings import OWNER_TAG
+from tests.support.driving import VERDICTS, files, query, read_everything, until
 
 
 @pytest.fixture

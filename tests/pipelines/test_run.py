@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from pipelines import instance
-from pipelines.commands import server
+from pipelines.cli import server
 from pipelines.definitions import defs
 from resources.home import Home
 
@@ -39,7 +39,7 @@ def test_a_second_run_launches_only_the_report_and_changes_no_verdict(owner, as_
 def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_training_fails(owner, unit, monkeypatch):
     before, day = written(owner), unit[-24:]
     owner.campaign("late", {"c.csv": day.assign(time=day["time"] + pd.Timedelta(days=1))}, family="top_oil")
-    monkeypatch.setattr("resources.registry.Registry.add", lambda *_, **__: os.close(-1))
+    monkeypatch.setattr("resources.registry.store.Registry.add", lambda *_, **__: os.close(-1))
     outcome = owner.call("run", "--profile", "smoke")
     assert outcome.status == 1
     assert "top_oil/candidate failed: OSError" in outcome.err

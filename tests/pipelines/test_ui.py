@@ -2,9 +2,9 @@
 
 import shutil
 
-from benchmarks.driving import Ui, until
 from pipelines.definitions import defs
 from resources.home import Home
+from tests.support.driving import Ui, until
 
 
 def test_a_tick_retrains_a_campaign_comes_and_goes_and_a_click_remakes_a_table(owner, unit, start, free_port, request):

@@ -1,6 +1,6 @@
 import pytest
 
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
 from resources.settings import Settings
 
 

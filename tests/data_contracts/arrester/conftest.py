@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts import intake
+from data_contracts.ingest import intake
 
 
 class Field:

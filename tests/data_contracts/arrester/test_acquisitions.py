@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts.refusal import Refusal
-from models.arrester import indicators, instruments, windows
+from data_contracts.errors import Refusal
+from models.arrester.features import indicators, windows
+from models.arrester.simulation import instruments
 
 SHEET = "arrester,date,file\nA,2026-03-01,a.csv\n"
 NOON = pd.Timestamp("2026-03-01 12:00")

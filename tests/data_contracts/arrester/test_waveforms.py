@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from data_contracts import waveforms
 from data_contracts.waveforms import Damaged, Trace
-from models.arrester import instruments
+from models.arrester.simulation import instruments
 
 # Channels, then the first one's unit, rate and samples, as each file's own header states them.
 RECORDS = {

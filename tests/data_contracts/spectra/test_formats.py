@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data_contracts import intake
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
+from data_contracts.ingest import intake
 from data_contracts.spectra import exports, formats, jcamp, omnic
 from data_contracts.spectra.scan import NoSampleSpectrum, Unusable, as_absorbance
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts import intake
-from data_contracts.refusal import Refusal
+from data_contracts.errors import Refusal
+from data_contracts.ingest import intake
 from data_contracts.spectra import inspection
 
 SPECTRUM = "".join(f"{x},{0.5 * np.exp(-(((x - 1050) / 90) ** 2)):.4f}\n" for x in range(650, 4000, 20))

@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.bushing import cleaning, labels, verdict, windows
+from models.bushing import assess
+from models.bushing.features import cleaning, windows
+from models.bushing.features.monitor import Monitor
 from models.bushing.limits import BushingLimits
-from models.bushing.monitor import Monitor
+from models.bushing.ml import labels
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
 SOUND = {
@@ -47,8 +49,8 @@ class Bench:
     def samples(self, *units):
         return labels.samples(self.monitor(*units), self.store(*units), BushingLimits())
 
-    def assess(self, *units, model=None, **registers):
-        return verdict.assess(
+    def assessments_of(self, *units, model=None, **registers):
+        return assess.assess_readings(
             self.monitor(*units, **registers), self.store(*units, **registers), model, BushingLimits()
         )
 

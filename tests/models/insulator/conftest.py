@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts import intake
+from data_contracts.ingest import intake
 from data_contracts.spectra import formats
 from data_contracts.spectra.inspection import ageing_class
 from data_contracts.spectra.scan import as_absorbance
-from models.insulator import simulator, windows
+from models.insulator import simulator
+from models.insulator.features import windows
 
 
 def _featured(spectra, wavenumbers=simulator.WAVENUMBER_PER_CM, **columns):

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.transformer import simulator, windows
+from models.transformer import simulator
 from models.transformer.faults import STATES
+from models.transformer.features import windows
 from models.transformer.gases import KEY_GASES
 
 START = pd.Timestamp("2024-01-01", tz="UTC")

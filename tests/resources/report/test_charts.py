@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resources.lake import Lake, Tag
-from resources.report import axes, charts, words
-from resources.report.charts import Level, Mark, Trace
-from resources.report.evidence import Evidence, Unit
+from resources.lake.store import Lake, Tag
+from resources.report import formatting
+from resources.report.queries import Evidence, Unit
+from resources.report.svg import axes, charts
+from resources.report.svg.charts import Level, Mark, Trace
 
 NUMBERS = st.floats(-1e9, 1e9).map(lambda value: round(value, 6))
 
@@ -56,7 +57,7 @@ def test_a_day_begins_at_the_campaigns_midnight(zone):
     midnight = pd.Timestamp("2026-11-26").tz_localize(zone)
     axis = axes.times(midnight.timestamp() - 2 * axes.DAY, midnight.timestamp() + 3600, zone)
     assert axis.ticks[-1] == (midnight.timestamp(), "26 Nov")
-    assert words.day(midnight.tz_convert("UTC").asm8, zone) == words.day(midnight, zone) == "26 Nov 2026"
+    assert formatting.day(midnight.tz_convert("UTC").asm8, zone) == formatting.day(midnight, zone) == "26 Nov 2026"
 
 
 def test_no_line_crosses_an_outage():

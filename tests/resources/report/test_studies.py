@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from resources.home import Home
-from resources.lake import Tag
-from resources.report import studies, tables, words
+from resources.lake.store import Tag
+from resources.report import formatting
+from resources.report.views import studies, tables
 
 SCORES = pd.DataFrame(
     {
@@ -38,7 +39,7 @@ def test_rows_that_share_their_first_cell_form_groups():
     [("vibration_100hz_mm_s", "Vibration 100 Hz (mm/s)"), ("range_per_cm", "Range (cm⁻¹)"), ("delta_c_pct", "ΔC (%)")],
 )
 def test_a_heading_gives_the_whole_unit(name, heading):
-    assert words.heading(name) == heading
+    assert formatting.heading(name) == heading
 
 
 def test_a_study_page_shows_what_is_made_and_says_why_the_rest_is_not(tmp_path):

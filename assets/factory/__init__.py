@@ -1,0 +1,1 @@
+"""What turns plain functions into cached Dagster assets, in the same way for every family."""

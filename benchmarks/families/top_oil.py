@@ -1,0 +1,99 @@
+"""Top oil's speed: SOFTS against neuralforecast's, retraining on ETT, 200 transformers' forecasts, and the study.
+
+GRIDHEALTH_TEST_DATA=FOLDER python -m benchmarks.families.top_oil [softs] [fleet] [ett]     (needs the extra `peers`)
+"""
+
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import top_oil_softs as protocol
+import yaml
+
+from benchmarks.timing import command, timed
+from models.ml import training
+from models.profile import Profile
+from models.top_oil import simulator
+from models.top_oil.ml.softs import Softs
+from resources.campaigns.ett import manifest
+
+STEPS, BATCH, HORIZON = 264, 32, 96
+UNITS, DAYS = 200, 60
+
+
+def softs():
+    """One epoch at the authors' sizes. Both get the seven channels, no calendar and no validation to speak of."""
+    from neuralforecast import NeuralForecast
+    from neuralforecast.losses.pytorch import MSE
+    from neuralforecast.models import SOFTS
+
+    logging.disable(logging.INFO)
+    for name in protocol.PUBLISHED:
+        values, size = protocol.read(name)[0][: protocol.TRAIN_END], protocol.sizes(name, HORIZON)
+        long = pd.DataFrame(values).rename_axis("ds").reset_index().melt("ds", var_name="unique_id", value_name="y")
+
+        def ours(steps, values=values, size=size):
+            train = protocol.examples(values, values[:, :0], 0, len(values), HORIZON)
+            settings = training.Training(1, BATCH, 3e-4, epoch_size=steps * BATCH)
+            build = partial(Softs, protocol.LOOKBACK, HORIZON, **size)
+            training.fit(build, protocol.loss, train, train.take(np.arange(1)), settings)
+
+        def theirs(steps, long=long, size=size):
+            model = SOFTS(
+                HORIZON,
+                protocol.LOOKBACK,
+                n_series=7,
+                hidden_size=size["d_model"],
+                d_core=size["d_core"],
+                e_layers=size["layers"],
+                d_ff=size["d_ff"],
+                dropout=0.0,
+                loss=MSE(),
+                max_steps=steps,
+                windows_batch_size=BATCH,
+                logger=False,
+                enable_progress_bar=False,
+                enable_model_summary=False,
+            )
+            NeuralForecast([model], freq=1).fit(long)
+
+        ours(2), theirs(2)
+        (_, mine), (_, peer) = timed(partial(ours, STEPS)), timed(partial(theirs, STEPS))
+        print(f"SOFTS, {STEPS} steps at the size for {name}: ours {mine}, neuralforecast {peer}")
+        print(f"  {peer.seconds / mine.seconds:.1f} times as fast (target: 2)")
+
+
+def fleet():
+    """Each transformer has a model of its own. The smoke profile only shortens the training that comes first."""
+    hours, random = pd.date_range("2026-01-01", periods=24 * DAYS, freq="h", tz="UTC"), np.random.default_rng(0)
+    units = [simulator.transformer(hours, random).assign(equipment_id=f"T{number:03}") for number in range(UNITS)]
+    with tempfile.TemporaryDirectory() as folder:
+        home, file = Path(folder, "home"), Path(folder, "oil.parquet")
+        pd.concat(units).to_parquet(file)
+        command(home, "add", file, "--family", "top_oil", "--name", "fleet")
+        command(home, "run", "--family", "top_oil", "--profile", Profile.SMOKE)
+        cost = command(home, "run", "--select", "top_oil/forecasts", "--as-of", hours[-1].isoformat())
+        print(f"Forecasts of {UNITS} transformers from stored models: {cost} (target: 10 s)")
+
+
+def ett():
+    with tempfile.TemporaryDirectory() as home:
+        for name in protocol.PUBLISHED:
+            folder = Path(home, "campaigns", name)
+            folder.mkdir(parents=True)
+            shutil.copy(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", f"{name}.csv"), folder)
+            (folder / "campaign.yaml").write_text(yaml.safe_dump(manifest(name)))
+        print(f"From ETT to the report: {command(home, 'run', '--family', 'top_oil')} (target: 90 s, 2 GB)")
+        print(f"The quick study: {command(home, 'run', '--family', 'top_oil', '--studies')} (target: 90 s)")
+
+
+if __name__ == "__main__":
+    for part in (ett, fleet, softs):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

@@ -1,0 +1,1 @@
+"""Tables of cells into validated readings, in our names, units and UTC."""

@@ -1,0 +1,1 @@
+"""Single cells and headers, as people write them, into numbers, times and names."""

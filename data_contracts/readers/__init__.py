@@ -1,0 +1,1 @@
+"""Files into tables of cells, still under the user's own headers."""

@@ -1,0 +1,1 @@
+"""The types in which a family declares its columns, units and manifest."""

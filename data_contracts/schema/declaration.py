@@ -1,0 +1,158 @@
+"""A family's one declaration, from which its reading, its contract and its documentation follow."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from data_contracts.errors import Refusal
+from data_contracts.schema.manifest import MANIFEST, Manifest
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A measured column of `readings`.
+
+    Attributes:
+        name: Ours, ending in the unit.
+        unit: The unit as `units.KINDS` spells it.
+        description: What it measures.
+        aliases: Other headers for it, without a unit.
+        possible: Values outside this range are no measurements.
+        typical_median: A campaign whose median lies outside this range is in another unit.
+        is_required: A campaign with no value of it is refused.
+    """
+
+    name: str
+    unit: str
+    description: str
+    aliases: tuple[str, ...]
+    possible: tuple[float, float]
+    typical_median: tuple[float, float] | None = None
+    is_required: bool = False
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column of `readings` that holds words."""
+
+    name: str
+    description: str
+    aliases: tuple[str, ...] = ()
+
+
+class Parsed(NamedTuple):
+    """Rows in our names, units and UTC, and for each the reason to reject it, missing if there is none."""
+
+    rows: pd.DataFrame
+    reason: pd.Series
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What one family's readings hold.
+
+    Attributes:
+        family: The family's name.
+        quantities: Its measured columns.
+        texts: Its columns of words. One named `equipment_id`, `time` or `label` adds aliases to that column.
+        identity: Columns that, beside equipment and time, tell two readings apart, such as a tank or a spot.
+        prefix: The column of words that a prefix of the headers stands for, as in `LTC: Hydrogen`.
+        labels: Our word for each spelling of a label, in lower case.
+        needs_time: Whether undated cases are refused.
+        manifest: The keys of its manifests.
+        read: Replaces `tables.read`, for instrument files. It gives the `raw` table.
+        parse: Replaces `columns.parse`, where `raw` is no plain table or more columns follow from it.
+        screen: The family's own reasons to reject rows; missing for a row that may pass.
+    """
+
+    family: str
+    quantities: tuple[Quantity, ...]
+    texts: tuple[Text, ...] = ()
+    identity: tuple[str, ...] = ()
+    prefix: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    needs_time: bool = True
+    manifest: type[Manifest] = Manifest
+    read: "Callable[[Campaign], pd.DataFrame] | None" = None
+    parse: "Callable[[pd.DataFrame, Campaign], Parsed] | None" = None
+    screen: Callable[[pd.DataFrame], pd.Series] | None = None
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """A folder of one family's files, with its manifest.
+
+    Attributes:
+        notes: What the readers want the user to know, short of a refusal.
+    """
+
+    name: str
+    folder: Path
+    manifest: Manifest
+    schema: Schema
+    notes: list[str] = field(default_factory=list, compare=False)
+
+    @property
+    def manifest_name(self) -> str:
+        """The manifest as messages name it."""
+        return f"{self.name}/{MANIFEST}"
+
+    @cached_property
+    def _root(self) -> Path:
+        return self.folder.resolve()
+
+    def advice(self, line: str) -> str:
+        """The sentence that asks for a line of the manifest."""
+        return f"Add {line} to {self.manifest_name}."
+
+    def for_file(self, name: str) -> "Campaign":
+        """The campaign with the `overrides` that apply to one file, or to one sheet such as `book.xlsx [T1]`."""
+        manifest = self.manifest
+        for pattern, reading in manifest.overrides.items():
+            if (
+                pattern == name
+                or fnmatchcase(name, pattern)
+                or fnmatchcase(re.sub(r"( \[[^][]*\])+$", "", name), pattern)
+            ):
+                changes = {key: getattr(reading, key) for key in reading.model_fields_set}
+                manifest = manifest.model_copy(update=changes | {"columns": manifest.columns | reading.columns})
+        return replace(self, manifest=manifest)
+
+    def path(self, name: str, named_in: str) -> Path:
+        """The file that a manifest or a sheet names. It must lie inside the campaign's folder, links followed.
+
+        Args:
+            name: Relative to the folder, with either kind of slash.
+            named_in: The place to blame, such as `lab/samples.csv, row 4`.
+        """
+        path = self.folder / name.replace("\\", "/").rstrip()
+        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._root):
+            raise Refusal(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
+        if not os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises for a name that is too long.)
+            raise Refusal(f"{named_in}: {self.name} has no file {name!r}. Add it, or mend the name.")
+        return path
+
+    def files(self, suffixes: tuple[str, ...]) -> list[Path]:
+        """The files with these endings that the manifest selects, by name, without hidden and lock files."""
+        found: set[Path] = set()
+        for pattern in self.manifest.files or ["**/*"]:
+            exact = self.folder / pattern
+            found.update([exact] if os.path.isfile(exact) else self.folder.glob(pattern))  # noqa: PTH113
+        names = sorted(
+            path.relative_to(self.folder).as_posix()
+            for path in found
+            if path.name.lower().endswith(suffixes) and not path.is_dir()
+        )
+        return [self.path(name, self.name) for name in names if not any(map(is_hidden, name.split("/")))]
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is one that a system or an open spreadsheet leaves about."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -1,0 +1,5 @@
+"""Leakage current, discharges and temperatures from raw records, and the feature store."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

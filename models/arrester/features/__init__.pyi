@@ -1,0 +1,2 @@
+from . import indicators as indicators
+from . import windows as windows

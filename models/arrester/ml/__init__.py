@@ -1,0 +1,1 @@
+"""The CNN-LSTM: its data, training and hyperparameter search."""

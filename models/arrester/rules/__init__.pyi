@@ -1,0 +1,1 @@
+from . import peers as peers

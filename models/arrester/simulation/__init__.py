@@ -1,0 +1,5 @@
+"""A simulated arrester, its instruments, and the campaigns that they produce."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

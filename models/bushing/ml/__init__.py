@@ -1,0 +1,5 @@
+"""PGAE-NN: its labels, inputs, base learners, meta-learner and warning."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,2 @@
+from . import labels as labels
+from . import pgae as pgae

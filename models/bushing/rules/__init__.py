@@ -1,0 +1,1 @@
+"""Limits on each indicator, and the weighted index."""

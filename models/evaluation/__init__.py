@@ -1,0 +1,1 @@
+"""What all studies share: predictions, scores, robustness, plots and the papers' values."""

@@ -1,0 +1,53 @@
+"""The paper's classifier: four base learners under two tiers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.insulator.ml import fusion, learners
+from models.insulator.ml.dataset import Specimens
+from models.insulator.ml.fusion import Fusion
+from models.insulator.ml.learners import NAMES, Learner, Parameters
+from models.insulator.ml.tuning import Folds
+from models.ml.artifact import Stored
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Fitted base learners, and the tiers that join them."""
+
+    learners: Mapping[str, Learner]
+    tiers: Fusion
+
+    def outputs(self, areas: np.ndarray) -> np.ndarray:
+        """The base learners' probabilities, shaped (learner, spectrum, class)."""
+        return np.array([self.learners[name].probabilities(areas) for name in NAMES])
+
+    def probabilities(self, areas: np.ndarray) -> np.ndarray:
+        """Shaped (spectrum, class)."""
+        return self.tiers.probabilities(self.outputs(areas))
+
+    def predict(self, areas: np.ndarray) -> np.ndarray:
+        """The likeliest class of each spectrum."""
+        return self.probabilities(areas).argmax(axis=1)
+
+
+def fit(
+    folds: Folds, parameters: Mapping[str, Parameters], known: Mapping[str, np.ndarray] | None = None
+) -> tuple[Ensemble, np.ndarray]:
+    """The ensemble, and the out-of-fold outputs from which its tiers learned; a search has them `known` already."""
+    out_of_fold = np.array([known[name] if known else folds.out_of_fold(name, parameters[name]) for name in NAMES])
+    fitted = {name: learners.fit(name, parameters[name], folds.whole, folds.classes, folds.seed) for name in NAMES}
+    return Ensemble(fitted, fusion.fit(out_of_fold, folds.train.label)), out_of_fold
+
+
+def stored(ensemble: Ensemble, parameters: Mapping[str, Parameters], train: Specimens) -> Stored:
+    """The ensemble for the registry, with the settings and the rows from which it was made."""
+    base = learners.stored(ensemble.learners, parameters, train)
+    return replace(base, arrays={**base.arrays, **ensemble.tiers._asdict()})
+
+
+def restored(model: Stored) -> Ensemble:
+    """The ensemble that `stored` was given."""
+    return Ensemble(learners.restored(model), Fusion(*(model.arrays[name] for name in Fusion._fields)))

@@ -1,0 +1,1 @@
+"""Band ratios against unaged rubber."""

@@ -1,0 +1,216 @@
+"""The study's fits. Each gives calls: a row for each model and scored spectrum, from which the tables follow."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from models.insulator import paper_values, serving
+from models.insulator.budgets import BUDGETS, Budget
+from models.insulator.features.bands import BANDS
+from models.insulator.features.windows import RATIOS
+from models.insulator.limits import AgeingLimits
+from models.insulator.ml import dataset, ensemble, fusion, learners, tuning
+from models.insulator.ml.dataset import CLASSES, TEST_SHARE, Specimens
+from models.insulator.ml.ensemble import Ensemble
+from models.insulator.ml.learners import NAMES, Parameters
+from models.insulator.ml.tuning import Folds
+from models.insulator.rules import reference
+from models.insulator.study import perturbations, shap
+from models.insulator.study.tables import ENSEMBLE, OURS, PAPERS
+from models.ml import splits
+from models.profile import Profile
+
+SIZES_PCT = (100, 80, 60, 40)
+
+
+class Variants:
+    """An ensemble, its base learners, and the ablations that need only its tiers fitted again."""
+
+    def __init__(self, fitted: Ensemble, out_of_fold: np.ndarray, label: np.ndarray) -> None:
+        everyone = list(range(len(NAMES)))
+        self.fitted, self._tiers = fitted, {ENSEMBLE: (everyone, fitted.tiers)}
+        for removed in (*combinations(NAMES, 1), *combinations(NAMES, 2)):
+            kept = [index for index in everyone if NAMES[index] not in removed]
+            self._tiers[f"without {', '.join(removed)}"] = kept, fusion.fit(out_of_fold[kept], label)
+        self._tiers["without weighting"] = everyone, fusion.fit(out_of_fold, label, is_weighted=False)
+        plain = fusion.fit(out_of_fold, label, "cross-entropy", is_weighted=False)
+        self._tiers["without weighting, weighted loss"] = everyone, plain
+
+    def probabilities(self, areas: np.ndarray, models: tuple[str, ...] = ()) -> dict[str, np.ndarray]:
+        """By model: of these `models`, or of all."""
+        outputs = self.fitted.outputs(areas)
+
+        def of(model: str) -> np.ndarray:
+            if model in NAMES:
+                return outputs[NAMES.index(model)]
+            kept, tiers = self._tiers[model]
+            return tiers.probabilities(outputs[kept])
+
+        return {model: of(model) for model in models or (*self._tiers, *NAMES)}
+
+    def calls(self, areas: np.ndarray) -> dict[str, np.ndarray]:
+        """Every model's class for each spectrum."""
+        return {model: shares.argmax(axis=1) for model, shares in self.probabilities(areas).items()}
+
+
+def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
+    """Divide the spectra, tune and fit the ensemble, and do all that needs the fitted learners."""
+    budget, rows = BUDGETS[profile], dataset.divided(windows, seed, keep_batch=True)
+    train, test = (Specimens.of(rows[rows["part"] == part]) for part in ("train", "test"))
+    folds = Folds(train, len(CLASSES), budget.folds, seed)
+    tuned = tuning.tuned(folds, budget)
+    fitted, out_of_fold = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
+    variants = Variants(fitted, out_of_fold, train.label)
+
+    learned, scored = rows[rows["part"] == "train"], rows[rows["part"] != "train"]
+    held = Specimens.of(scored)
+    unaugmented, _ = ensemble.fit(Folds(train, len(CLASSES), budget.folds, seed, augment=False), tuned.parameters)
+    ratios = Folds(Specimens.of(learned, RATIOS), len(CLASSES), budget.folds, seed)
+    xgboost = learners.fit("XGBoost", {}, folds.whole, len(CLASSES), seed)
+    calls = variants.calls(held.areas) | {
+        "without augmentation": unaugmented.predict(held.areas),
+        "XGBoost": xgboost.probabilities(held.areas).argmax(axis=1),
+        "ensemble on ratios": ensemble.fit(ratios, tuned.parameters)[0].predict(scored[RATIOS].to_numpy()),
+        serving.RULE: serving.rule_classes(windows, learned, limits)[scored.index].to_numpy(),
+        "band ratio with fitted limits": _by_fitted_limits(windows, rows),
+    }
+    chosen = {
+        "learner": NAMES,
+        "parameters": [json.dumps(tuned.parameters[name]) for name in NAMES],
+        "weight": fitted.tiers.weights,
+    }
+    return {
+        "specimens": rows,
+        "trials": tuned.trials,
+        "chosen": pd.DataFrame(chosen),
+        "calls": as_table(calls, held, part=scored["part"].to_numpy()),
+        "curves": _curves(out_of_fold, train, fitted.outputs(test.areas), test),
+        "loss_calls": _losses(fitted, out_of_fold, folds, test, tuned.parameters, budget),
+        "correlations": _correlations(variants, train, test, budget, seed),
+        "disturbed": perturbations.accuracies(fitted.predict, test, budget.repeats, seed),
+    }
+
+
+def protocols(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
+    """The paper's protocol on the true labels, and both protocols on labels shuffled among the insulators."""
+    budget, rows = BUDGETS[profile], rows[rows["part"] != "batch"]
+    true = Specimens.of(rows)
+    meaningless = shuffled(true, seed)
+    is_test = (rows["part"] == "test").to_numpy()
+    folds = Folds(meaningless.take(~is_test), len(CLASSES), budget.folds, seed)
+    parameters = dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
+    fitted, test = ensemble.fit(folds, parameters)[0], meaningless.take(is_test)
+    tables = [
+        as_table({ENSEMBLE: fitted.predict(test.areas)}, test, protocol=OURS, labels="shuffled"),
+        split_by_spectrum(meaningless.augmented(seed), budget, seed).assign(protocol=PAPERS, labels="shuffled"),
+        split_by_spectrum(true.augmented(seed), budget, seed, ablate=True).assign(protocol=PAPERS, labels="true"),
+        split_by_spectrum(true, budget, seed).assign(model="without augmentation", protocol=PAPERS, labels="true"),
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def split_by_spectrum(pool: Specimens, budget: Budget, seed: int, ablate: bool = False) -> pd.DataFrame:
+    """Calls under the paper's split and Table 3's settings: a test spectrum's other spots and blends are trained on."""
+    apart = replace(pool, insulator=np.arange(len(pool)))
+    split = splits.by_group(apart.insulator, 0, TEST_SHARE, seed, apart.label)
+    folds = Folds(apart.take(split.train), len(CLASSES), budget.folds, seed, augment=False)
+    parameters = {
+        name: {
+            key: min(value, budget.most_trees) if key == "n_estimators" else value for key, value in settings.items()
+        }
+        for name, settings in paper_values.PARAMETERS.items()
+    }
+    (fitted, out_of_fold), test = ensemble.fit(folds, parameters), pool.take(split.test)
+    if ablate:
+        return as_table(Variants(fitted, out_of_fold, folds.train.label).calls(test.areas), test)
+    return as_table({ENSEMBLE: fitted.predict(test.areas)}, test)
+
+
+def shuffled(pool: Specimens, seed: int) -> Specimens:
+    """Each insulator with the label of another, so that nothing is left to learn."""
+    _, first, unit = np.unique(pool.insulator, return_index=True, return_inverse=True)
+    return replace(pool, label=np.random.default_rng(seed).permutation(pool.label[first])[unit])
+
+
+def as_table(calls: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
+    """`model`, `insulator`, `truth` and `called`, with any further `columns`."""
+    shared = {"insulator": test.insulator, "truth": test.label, **columns}
+    return pd.concat(
+        [pd.DataFrame({"model": model, **shared, "called": called}) for model, called in calls.items()],
+        ignore_index=True,
+    )
+
+
+def _losses(
+    fitted: Ensemble,
+    out_of_fold: np.ndarray,
+    folds: Folds,
+    test: Specimens,
+    parameters: Mapping[str, Parameters],
+    budget: Budget,
+) -> pd.DataFrame:
+    """The three losses on ever fewer training insulators; at each size they share their base learners."""
+    train, seed, tables = folds.train, folds.seed, []
+    for size_pct in SIZES_PCT:
+        part = train.take(splits.by_group(train.insulator, 0, 1 - size_pct / 100, seed, train.label).train)
+        if size_pct < 100:
+            count = min(budget.folds, np.bincount(part.label).max(), len(set(part.insulator)))
+            fitted, out_of_fold = ensemble.fit(Folds(part, len(CLASSES), count, seed), parameters)
+        outputs = fitted.outputs(test.areas)
+        calls = {
+            loss: fusion.fit(out_of_fold, part.label, loss).probabilities(outputs).argmax(axis=1)
+            for loss in get_args(fusion.Loss)
+        }
+        tables.append(as_table(calls, test, data_pct=size_pct))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
+    """The plainest learner: two limits on the loss of methyl groups, fitted to the training labels."""
+    loss = reference.compared(windows).loc[rows.index, ["methyl_loss_pct"]].fillna(0).to_numpy()
+    is_train = (rows["part"] == "train").to_numpy()
+    tree = DecisionTreeClassifier(max_leaf_nodes=len(CLASSES)).fit(loss[is_train], Specimens.of(rows).label[is_train])
+    return tree.predict(loss[~is_train])
+
+
+def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test: Specimens) -> pd.DataFrame:
+    """The meta-learner's way to its optimum. The test curve is only watched: nothing stops on it."""
+    steps: list[fusion.Fusion] = []
+    fusion.fit(
+        out_of_fold,
+        train.label,
+        watch=lambda tiers: steps.append(tiers._replace(coefficients=tiers.coefficients.copy())),
+    )
+    rows = []
+    for part, base, label in (("train", out_of_fold, train.label), ("test", outputs, test.label)):
+        for step, tiers in enumerate(steps):
+            shares = tiers.probabilities(base)
+            loss = -np.log(shares[np.arange(len(label)), label]).mean()
+            rows.append((part, step, loss, np.mean(shares.argmax(axis=1) == label)))
+    return pd.DataFrame(rows, columns=["part", "step", "cross_entropy", "accuracy"])
+
+
+def _correlations(variants: Variants, train: Specimens, test: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
+    """For each model of Table 5 and each band: how its SHAP value for the called class goes with being right."""
+    random, models = np.random.default_rng(seed), tuple(paper_values.SSE)
+    background = train.areas[random.permutation(len(train))[: budget.background]]
+    table = pd.DataFrame(
+        [(model, band.title) for model in models for band in BANDS.values()], columns=["model", "band"]
+    )
+    for part, pool in (("train", train), ("test", test)):
+        sample = pool.take(random.permutation(len(pool))[: budget.explained])
+        values = shap.shapley_values(
+            lambda areas: np.hstack(list(variants.probabilities(areas, models).values())), sample.areas, background
+        )
+        calls, correlations = variants.calls(sample.areas), []
+        for model, own in zip(models, np.split(values, len(models), axis=2), strict=True):
+            for_the_call = own[np.arange(len(sample)), :, calls[model]]
+            correlations.append(shap.point_biserial(for_the_call, calls[model] == sample.label))
+        table[part] = np.concatenate(correlations)
+    return table

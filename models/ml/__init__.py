@@ -1,0 +1,1 @@
+"""What all families share in learning: splits, training, search, storage and promotion."""

@@ -1,0 +1,3 @@
+from . import resample as resample
+from . import vmd as vmd
+from . import windows as windows

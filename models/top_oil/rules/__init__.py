@@ -1,0 +1,5 @@
+"""Cooling, hot spot and ageing by IEC 60076-7."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

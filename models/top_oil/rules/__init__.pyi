@@ -1,0 +1,1 @@
+from . import hot_spot as hot_spot

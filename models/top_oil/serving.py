@@ -1,0 +1,126 @@
+"""The served forecaster: scored on the last fifth of each series, then fitted on everything."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from models.errors import NotEnoughData
+from models.ml.artifact import Candidate, Stored
+from models.profile import Profile
+from models.progress import shown
+from models.top_oil.budgets import NIGHTLY
+from models.top_oil.features.series import HORIZONS, Series
+from models.top_oil.features.splits import FEWEST_ORIGINS, Unit, split
+from models.top_oil.ml import forecaster, intervals, train
+from models.top_oil.ml.forecaster import Fleet, Forecaster
+
+_BASELINES = ("persistence", "yesterday", "ridge")
+# Past this many origins in all, the baselines keep their scores but not their every forecast.
+_MOST_ORIGINS_WITH_BASELINES = 10_000
+
+
+class _Tested(NamedTuple):
+    backtest: pd.DataFrame
+    scores: pd.DataFrame
+    holdout: pd.DataFrame
+    calibration: intervals.Calibration
+
+
+def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
+    """Train every unit that has enough history."""
+    units = {name: unit for name, rows in windows.groupby("equipment_id") if (unit := split(rows))}
+    if not units:
+        raise NotEnoughData("Training needs about three weeks of readings; until then a plain forecast serves.")
+    budget = NIGHTLY[profile]
+    starts = {name: unit.test_start for name, unit in units.items()}
+    fleet = train.refitted(train.chosen(units, budget, seed), units, starts, budget, seed)
+    is_small = sum(len(unit.series) - unit.test_start for unit in units.values()) <= _MOST_ORIGINS_WITH_BASELINES
+    tests = {name: _test(fleet.units[name], units[name], is_small) for name in shown(units, "backtesting")}
+
+    recalibrated = {name: replace(fleet.units[name], calibration=test.calibration) for name, test in tests.items()}
+    ends = {name: len(unit.series) for name, unit in units.items()}
+    refitted = train.refitted(Fleet(recalibrated, fleet.shared), units, ends, budget, seed)
+    backtest, scores, holdout = (
+        pd.concat([getattr(test, part) for test in tests.values()], ignore_index=True) for part in _Tested._fields[:3]
+    )
+    squared = scores.assign(sum=scores["rmse_c"] ** 2 * scores["origins"]).groupby("model")[["sum", "origins"]].sum()
+    rmse = np.sqrt(squared["sum"] / squared["origins"])
+    ours = scores[scores["model"] == "served"]
+    return Candidate(
+        model=refitted.stored(),
+        recipe="for each unit, a blend of linear, tree, SOFTS and thermal models, weighed on validation",
+        loss="squared error over 1-24 h, K²",
+        baseline="persistence",
+        holdout=holdout,
+        learned=windows.loc[windows["equipment_id"].isin(units), ["equipment_id", "time"]],
+        scores={f"rmse_{model}_c": float(rmse[model]) for model in ("served", *_BASELINES)}
+        | {"coverage": float(np.average(ours["coverage"], weights=ours["origins"]))},
+        tables={"backtest": backtest, "backtest_scores": scores},
+    )
+
+
+def losses(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+    """A stored model's squared error from each origin in `rows`."""
+    fleet, errors = Fleet.restored(model), np.empty(len(rows))
+    stored_rows = windows.groupby("equipment_id").indices
+    for name, wanted in rows.groupby("equipment_id").indices.items():
+        series = Series(windows.iloc[stored_rows[name]])
+        origins = series.rows["time"].searchsorted(rows["time"].array[wanted])
+        change = fleet.of(name, len(series)).change_k(series, origins)
+        errors[wanted] = np.mean((change - series.changes(origins)) ** 2, axis=1)
+    return errors
+
+
+def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
+    series = unit.series
+    origins, spread = unit.test, intervals.spread_k(series)
+    changes = model.members_k(series, origins, train.members(model))
+    changes = {"served": model.blended_k(changes), **changes}
+    errors = {name: change - series.changes(origins) for name, change in changes.items()}
+
+    widths = {"served": model.half_width_k(series, origins, spread)}
+    tracked = np.isin(origins, intervals.trackable(series, origins[0], len(series) - 1))
+    for name in _BASELINES if with_baselines else ():
+        widths[name] = intervals.half_width_k(
+            intervals.Calibration(), spread, origins, origins[tracked], errors[name][tracked]
+        )
+    targets = series.future(origins).ravel()
+    truth = {"actual_c": series.oil_c[targets], "is_flagged": series.is_flagged[targets]}
+    backtest = pd.concat(
+        forecaster.table(series, origins, changes[name], width).assign(**truth, model=name)
+        for name, width in widths.items()
+    )
+
+    name = series.rows["equipment_id"].iloc[0]
+    scores = pd.concat(
+        pd.DataFrame(
+            {
+                "equipment_id": name,
+                "model": member,
+                "share": 1.0 if member == "served" else model.shares.get(member, 0.0),
+                "horizon_h": HORIZONS,
+                "origins": len(origins),
+                "rmse_c": np.sqrt(np.mean(error**2, axis=0)),
+                "mae_c": np.abs(error).mean(axis=0),
+                "coverage": np.mean(np.abs(error) <= widths[member], axis=0) if member in widths else np.nan,
+                "width_k": 2 * widths[member].mean(axis=0) if member in widths else np.nan,
+            }
+        )
+        for member, error in errors.items()
+    )
+    holdout = pd.DataFrame(
+        {
+            "equipment_id": name,
+            "time": series.rows["time"].array[origins],
+            "loss": np.mean(errors["served"] ** 2, axis=1),
+            "baseline_loss": np.mean(errors["persistence"] ** 2, axis=1),
+        }
+    )
+    calibration = model.calibration
+    if tracked.sum() >= FEWEST_ORIGINS:
+        calibration = intervals.calibrated(
+            errors["served"][tracked], errors["linear"][tracked], spread[origins[tracked]]
+        )
+    return _Tested(backtest, scores, holdout, calibration)

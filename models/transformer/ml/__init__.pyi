@@ -1,0 +1,1 @@
+from . import pi_serving as pi_serving

@@ -1,0 +1,140 @@
+"""The five-gas diagnosis: a forest learns the labels, and physics decides how far it may be believed.
+
+Published labels are noisy. Collections exchange columns, copy one another, and draw the line between the two
+discharges in different places. So copies share one vote, and the forest is pooled with two fixed priors that
+no label can move: the standards' methods under measurement error, and Duval's zone, which counts for more
+the further the gas stands above the background.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.ensemble import RandomForestClassifier
+
+from models.ml import splits
+from models.transformer import faults
+from models.transformer.faults import PD, STATES, T1, T2, T3, N
+from models.transformer.gases import C2H4, C2H6
+from models.transformer.rules import duval, ratios, rule_diagnosis
+
+_FLOOR_PPM = 0.2
+# Neither the forest nor the physics may rule a state out.
+_FOREST_FLOOR, _PHYSICS_FLOOR = 0.02, 0.1
+_PHYSICS_WEIGHT, _NO_FAULT_HANDICAP = 0.5, 0.3
+# Duval's zone gains one nat for each tenfold of gas above this sum, up to the most.
+_BACKGROUND_SUM_PPM, _MOST_NATS = 100, 1.5
+_FEWEST_OF_A_STATE = 3
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A temperature, and a share of labels that nothing explains. Neither changes which state is likeliest."""
+
+    temperature: float = 1.0
+    noise: float = 0.0
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, labels: np.ndarray) -> "Calibration":
+        """The values under which labels that were not learned from are likeliest."""
+        is_scored = ~np.isnan(scores[:, 0])
+        if not is_scored.any():
+            return cls()
+        scores, allowed = scores[is_scored], faults.allowed_by(labels[is_scored])
+
+        def log_loss(values: np.ndarray) -> float:
+            return float(-np.log((cls(*values)(scores) * allowed).sum(axis=1)).mean())
+
+        return cls(*minimize(log_loss, [1.5, 0.05], bounds=[(0.3, 10), (1e-3, 0.9)]).x.tolist())
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return (1 - self.noise) * softmax(scores / self.temperature, axis=1) + self.noise / len(STATES)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What five gases say before any label: the forest's inputs, the prior, and the rules' call."""
+
+    features: np.ndarray
+    prior: np.ndarray
+    call: np.ndarray
+
+    @classmethod
+    def of(cls, ppm: np.ndarray) -> "Evidence":
+        votes, lifted = rule_diagnosis.votes(ppm), ppm + _FLOOR_PPM
+        total = lifted.sum(axis=1, keepdims=True)
+        geometry = [lifted / total, duval.triangle_shares(lifted), *duval.pentagon_point(lifted)]
+        features = np.column_stack([log_ratios(ppm), np.log(total), *geometry, votes[:, N + 1 :]])
+
+        agreed = np.log(votes + _PHYSICS_FLOOR)
+        # Physics tells faults apart and knows nothing of health, so "no fault" stands level with its favourite.
+        agreed[:, N] = agreed.max(axis=1) - _NO_FAULT_HANDICAP
+        call = rule_diagnosis.call(ppm)
+        trust = np.clip(np.log10(total / _BACKGROUND_SUM_PPM), 0, _MOST_NATS)
+        return cls(features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, call), call)
+
+    def take(self, rows: np.ndarray) -> "Evidence":
+        """That of these samples."""
+        return Evidence(self.features[rows], self.prior[rows], self.call[rows])
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A fitted diagnosis. It is silent where the rules point to a state outside those that it `knows`."""
+
+    forest: RandomForestClassifier
+    knows: list[int]
+    calibration: Calibration = Calibration()
+
+    def scores(self, evidence: Evidence) -> np.ndarray:
+        """Log-odds of each state, before calibration."""
+        shares = np.zeros(evidence.prior.shape)
+        shares[:, self.forest.classes_] = self.forest.predict_proba(evidence.features)
+        scores = np.log(shares + _FOREST_FLOOR) + evidence.prior
+        return np.where(np.isin(evidence.call, self.knows)[:, None], scores, np.nan)
+
+    def chances(self, ppm: np.ndarray) -> np.ndarray:
+        """The probability of each state; missing unless all five gases were measured."""
+        chances = np.full((len(ppm), len(STATES)), np.nan)
+        if (is_whole := ~np.isnan(ppm).any(axis=1)).any():
+            chances[is_whole] = self.calibration(self.scores(Evidence.of(ppm[is_whole])))
+        return chances
+
+
+def _in_zone(ppm: np.ndarray, call: np.ndarray) -> np.ndarray:
+    """The states that Duval's zone supports, and those for which the two gases that it cannot see speak."""
+    zone = duval.triangle(ppm)
+    supported = zone[:, None] == np.arange(len(STATES))
+    # The triangle's line between T1 and T2 is its least certain, and above 700 °C little ethane survives.
+    has_ethane = ppm[:, C2H4] <= ratios.T3_ETHYLENE_TO_ETHANE * ppm[:, C2H6]
+    supported[np.ix_(np.isin(zone, [T1, T2]) | ((zone == T3) & has_ethane), [T1, T2])] = True
+    supported[:, PD] |= call == PD
+    supported[:, N] = supported.any(axis=1)
+    return supported
+
+
+def log_ratios(ppm: np.ndarray) -> np.ndarray:
+    """The logarithm of each gas and of each ratio of two."""
+    logs = np.log(ppm + _FLOOR_PPM)
+    return np.column_stack([logs, *(logs[:, one] - logs[:, other] for one, other in combinations(range(5), 2))])
+
+
+def fit(evidence: Evidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> Diagnosis:
+    """An uncalibrated diagnosis. The cases of one group and state weigh as one."""
+    copies = pd.Series(states).groupby([groups, states]).transform("size").to_numpy()
+    forest = RandomForestClassifier(trees, min_samples_leaf=2, random_state=seed)
+    forest.fit(evidence.features, states, sample_weight=1 / copies)
+    return Diagnosis(forest, np.flatnonzero(np.bincount(states) >= _FEWEST_OF_A_STATE).tolist())
+
+
+def out_of_fold(evidence: Evidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> np.ndarray:
+    """Each case's scores from a diagnosis that saw neither it nor the rest of its group."""
+    scores = np.full(evidence.prior.shape, np.nan)
+    for train, held in splits.group_folds(groups, states, 5, seed):
+        if len(held):
+            fitted = fit(evidence.take(train), states[train], groups[train], trees, seed)
+            scores[held] = fitted.scores(evidence.take(held))
+    return scores

@@ -1,0 +1,49 @@
+"""What infrared, partial discharge and oil quality add to the gas status."""
+
+import numpy as np
+import pandas as pd
+
+from models.assessment.status import Status
+from models.transformer import history
+from models.transformer.gases import numbers
+from models.transformer.limits import TransformerLimits
+from models.transformer.rules import findings
+from models.transformer.rules.findings import Rule
+
+MEASURED = ["ir_max_c", "pd_pc", "moisture_ppm", "acidity_mg_g", "breakdown_kv"]
+_STANDS_DAYS = 548
+
+
+def judged(readings: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits) -> pd.DataFrame:
+    """The finding that stands at each reading, from the newest value of each quantity; and the inputs of Eq. 1."""
+    days = history.days_of(readings["time"])
+    life = history.runs(history.units_of(readings), history.last_event_days(readings, events, "replacement"))
+    oil = history.runs(life, history.last_event_days(readings, events, "oil_processing"))
+    outside = numbers(readings, [*MEASURED[:2], "ambient_c"]).copy()
+    # Interference comes in single bursts, so a charge counts when the one before it was as large.
+    has_charge = ~np.isnan(outside[:, 1])
+    charge = outside[has_charge, 1]
+    outside[has_charge, 1] = np.fmin(charge, history.previous(charge, life[has_charge]))
+    outside[:, 2] = outside[:, 0] - history.carried(outside[:, 2:], life, days, 1)[:, 0]
+    surface, charge, rise = np.hsplit(history.carried(outside, life, days, _STANDS_DAYS), 3)
+    water, acid, breakdown = np.hsplit(history.carried(numbers(readings, MEASURED[2:]), oil, days, _STANDS_DAYS), 3)
+    hot, discharging = (
+        "Surface {} °C by infrared, past the limit of {} °C.",
+        "Partial discharge {} pC, past the limit of {} pC.",
+    )
+    rules = [
+        Rule(Status.ABNORMAL, hot, surface, limits.ir_max_c[1]),
+        Rule(Status.ABNORMAL, discharging, charge, limits.pd_pc[1]),
+        Rule(Status.ATTENTION, hot, surface, limits.ir_max_c[0]),
+        Rule(Status.ATTENTION, discharging, charge, limits.pd_pc[0]),
+        Rule(
+            Status.ATTENTION,
+            "Oil breaks down at {} kV, under the limit of {} kV.",
+            breakdown,
+            limits.breakdown_kv,
+            is_floor=True,
+        ),
+        Rule(Status.ATTENTION, "Water {} ppm, past the limit of {} ppm.", water, limits.moisture_ppm),
+        Rule(Status.ATTENTION, "Acidity {} mg KOH/g, past the limit of {}.", acid, limits.acidity_mg_g),
+    ]
+    return findings.first_broken(rules, [""]).assign(surface_rise_k=rise[:, 0], pd_pc=charge[:, 0])

@@ -1,0 +1,71 @@
+"""The served five-gas diagnosis against Duval and a plain forest, on cases that none of them learned from."""
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+
+from models.evaluation import metrics
+from models.ml import splits
+from models.profile import Profile
+from models.transformer import faults
+from models.transformer.budgets import BUDGETS
+from models.transformer.ml import dga_forest
+from models.transformer.serving import FEWEST_CASES, Labelled
+
+SERVED, FOLDS = "served diagnosis", "five folds, copies together"
+_BINS = 10
+
+
+def calls(known: Labelled, profile: Profile, seed: int) -> pd.DataFrame:
+    """Each method's call on each case: in five folds, and with each collection left out in turn.
+
+    A collection is what the `collection` column names, or else a campaign. Copies of its cases leave with it.
+    """
+    trees, everyone = BUDGETS[profile].trees // 2, np.arange(len(known.labels))
+    collection = known.rows.reindex(columns=["collection"])["collection"].astype("str").fillna(known.rows["campaign"])
+    protocols = {FOLDS: list(splits.group_folds(known.groups, known.states, 5, seed))}
+    for name in collection.value_counts().index[:10].sort_values():
+        is_held = collection.eq(name).to_numpy()
+        train = everyone[~np.isin(known.groups, known.groups[is_held])]
+        if min(len(train), is_held.sum()) >= FEWEST_CASES:
+            protocols[f"{name} left out"] = [(train, everyone[is_held])]
+
+    features, tables, calibration = dga_forest.log_ratios(known.ppm), [], None
+    for protocol, folds in protocols.items():
+        scores, by_forest = np.full(known.evidence.prior.shape, np.nan), np.full(len(everyone), faults.NONE)
+        for train, held in (fold for fold in folds if len(fold[1])):
+            fitted = dga_forest.fit(known.evidence.take(train), known.states[train], known.groups[train], trees, seed)
+            scores[held] = fitted.scores(known.evidence.take(held))
+            forest = RandomForestClassifier(trees, random_state=seed).fit(features[train], known.states[train])
+            by_forest[held] = forest.predict(features[held])
+        # The two numbers of the calibration come from the five folds, as in service. They change no call.
+        calibration = calibration or known.calibration(scores)
+        served = known.served(calibration(scores))
+        called = {
+            SERVED: served["fault"],
+            "rules alone": known.by_rule["fault"],
+            "Duval triangle": known.by_rule["fault_duval"],
+            "random forest": faults.named(by_forest),
+        }
+        for method, words in called.items():
+            table = pd.DataFrame(
+                {"label": known.labels, "group": known.groups, "is_right": faults.is_right(words, known.labels)}
+            )
+            table["probability"] = served["fault_probability"].to_numpy() if method == SERVED else np.nan
+            tables.append(table[by_forest != faults.NONE].assign(protocol=protocol, method=method))
+    return pd.concat(tables, ignore_index=True)
+
+
+def scores(calls: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy in % with its interval, a group of copies counting once; the same on faults alone; calibration."""
+    rows = []
+    for (protocol, method), own in calls.groupby(["protocol", "method"], sort=False):
+        row = {"protocol": protocol, "method": method, "cases": len(own), "groups": own["group"].nunique()}
+        for name, part in (("accuracy_pct", own), ("fault_accuracy_pct", own[own["label"] != "N"])):
+            if len(once := part.groupby("group")["is_right"].mean()):
+                row |= metrics.mean_interval(100 * once, once.index).named(name)
+        if len(sure := own.dropna(subset="probability")):
+            gap = (sure["is_right"] - sure["probability"]).groupby((sure["probability"] * _BINS).astype(int)).sum()
+            row["calibration_error_pct"] = 100 * gap.abs().sum() / len(sure)
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,40 @@
+"""The last words of a run: the worst equipment, what was refused, and where the report is."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from models.assessment.status import WORDS
+from resources.home import Home
+
+_MOST_ROWS = 8
+_STYLES = {"severe": "bold red", "abnormal": "red", "attention": "yellow", "unknown": "blue", "normal": "green"}
+
+
+def show(home: Home) -> None:
+    """Print the state of the fleet to standard output. The last line is the report's path alone."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    health, campaigns = home.lake.read("fleet/health"), home.lake.read("fleet/campaigns")
+    if health.empty:
+        console.print("No equipment is assessed yet.")
+    else:
+        counts = health["status"].value_counts()
+        tally = [Text(f"{counts[word]:,} {word}", _STYLES[word]) for word in reversed(WORDS) if word in counts]
+        origin = " (simulated)" if health["data_origin"].eq("simulated").any() else ""
+        pieces = "1 piece" if len(health) == 1 else f"{len(health):,} pieces"
+        console.print(Text.assemble(f"{pieces} of equipment{origin}: ", Text(", ").join(tally)), soft_wrap=True)
+
+        worrying = health[health["status"] != "normal"]
+        table = Table.grid(padding=(0, 2), pad_edge=True)
+        for is_label in (True, True, True, False):
+            table.add_column(no_wrap=is_label, max_width=24 if is_label else None)
+        for row in worrying.head(_MOST_ROWS).itertuples():
+            news = f" (was {row.previous_status})" if row.change in ("worse", "better", "lost") else ""
+            table.add_row(Text(row.status, _STYLES[row.status]), row.equipment_id, row.family, row.reason + news)
+        console.print(table)
+        if len(worrying) > _MOST_ROWS:
+            console.print(f"  and {len(worrying) - _MOST_ROWS:,} more in the report")
+    if refused := [row["campaign"] for row in campaigns.to_dict("records") if row["state"] == "refused"]:
+        console.print(f"Refused: {', '.join(refused)}", style="bold", soft_wrap=True)
+    if (page := home.reports / "index.html").exists():
+        console.print(str(page), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""File and process primitives: atomic writes, change detection and process ids."""

@@ -1,0 +1,1 @@
+"""The Parquet lake: its files, the readings across campaigns, the history of verdicts, and SQL."""

@@ -1,0 +1,1 @@
+"""Trained models, and the choice of the one that serves."""

@@ -1,0 +1,162 @@
+"""Transformer faults: each method's call, Duval's triangle and pentagon, and the gases against their limits."""
+
+import numpy as np
+from markupsafe import Markup
+
+from models.transformer.faults import MEANINGS
+from models.transformer.rules import duval
+from resources.report import formatting
+from resources.report.family_charts import Section
+from resources.report.queries import Unit, newest
+from resources.report.svg.charts import Level
+from resources.report.svg.zones import Point, Zones
+from resources.report.views import tables
+from resources.report.views.tables import Table
+
+RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
+TABLES = ()
+_GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
+_BESIDE_SAMPLES = {"Limit, Table 1": "limit1_{}", "Limit, Table 2": "limit2_{}", "Rise a year": "rate_{}_year"}
+_OTHERS = {
+    "ir_max_c": "Hottest surface (°C)",
+    "pd_pc": "Partial discharge (pC)",
+    "moisture_ppm": "Water (ppm)",
+    "acidity_mg_g": "Acidity (mg KOH/g)",
+    "breakdown_kv": "Breakdown voltage (kV)",
+}
+_METHODS = {
+    "fault_duval": "Duval triangle 1",
+    "fault_pentagon": "Duval pentagon 1",
+    "fault_iec": "IEC 60599 ratios",
+    "fault_rogers": "Rogers ratios",
+    "fault_expert": "The PI-Transformer's expert rule",
+    "fault_model": "The five-gas model",
+}
+_MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing", "T": "overheating"}
+_PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
+_EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {newest(12)}"
+
+
+def _in_triangle(ch4_pct: float, c2h4_pct: float) -> Point:
+    return c2h4_pct + ch4_pct / 2, ch4_pct * 3**0.5 / 2
+
+
+_FILLS = {"PD": "#8f7fc9", "D1": "#bfdcf2", "D2": "#86b8e0", "DT": "#d9cdea", "S": "#dfe8df"}
+_FILLS |= {"T1": "#fbe8b5", "T2": "#f8cb8e", "T3": "#f0a38a"}
+_TRIANGLE = Zones(
+    "Duval triangle 1",
+    {name: [_in_triangle(ch4, c2h4) for ch4, c2h4, _ in corners] for name, corners in duval.TRIANGLE_ZONES.items()},
+    _FILLS,
+    [
+        *{"PD": (43, 85), "T1": (61, 78), "T2": (73, 57), "T3": (81, 18), "DT": (63, 30)}.items(),
+        *{"D1": (27, 27), "D2": (50, 16), "CH₄": (50, 92), "C₂H₂": (2, -5), "C₂H₄": (98, -5)}.items(),
+    ],
+)
+_PENTAGON = Zones(
+    "Duval pentagon 1",
+    duval.PENTAGON_ZONES,
+    _FILLS,
+    [
+        *{"PD": (-5, 29), "S": (-17, 14), "T1": (-20, -10), "T2": (-9, -25), "T3": (9, -24)}.items(),
+        *{"D2": (17, -6), "D1": (19, 16), "H₂": (0, 44), "C₂H₆": (-41, 17), "CH₄": (-25, -37)}.items(),
+        *{"C₂H₄": (25, -37), "C₂H₂": (41, 17)}.items(),
+    ],
+)
+
+
+def sections(unit: Unit) -> list[Section]:
+    """The diagnosis where the gas is abnormal, then the trends."""
+    trends = unit.trends("readings", _GASES)
+    plots = [
+        unit.plot(formatting.heading(gas), [trend], levels=_limits(unit, gas), from_zero=True)
+        for gas, trend in trends.items()
+    ]
+    note = "The limits are C57.104's for the newest sample."
+    is_trend = any(len(trend.x) > 1 for trend in trends.values())
+    gases = Section(
+        "Gases", [_samples(unit), *plots * is_trend], note + " A bound such as <1 is drawn at 1." * is_trend
+    )
+    if unit.verdict.get("fault", "N") == "N":
+        caution = "No fault is named now. These diagrams have no healthy zone, so a place in them is no finding."
+        if before := unit.verdict.get("fault_before_processing"):
+            caution += f" Before the oil was processed, the call was {before}: {_meaning(before)}."
+        return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
+    return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
+
+
+def _other_sources(unit: Unit) -> Section:
+    plots = []
+    for name, trend in unit.trends("readings", list(_OTHERS)).items():
+        levels = list(map(Level.of, ("attention", "abnormal"), np.atleast_1d(unit.limits.get(name, []))))
+        plots.append(unit.plot(_OTHERS[name], [trend], levels=levels, height=120))
+    return Section("Infrared, discharges and oil quality", plots)
+
+
+def _limits(unit: Unit, gas: str) -> list[Level]:
+    named = {f"limit1_{gas}": "attention", f"limit2_{gas}": "abnormal"}
+    return [Level.of(status, unit.verdict[name]) for name, status in named.items() if name in unit.verdict]
+
+
+def _meaning(call: str) -> str:
+    return _MEANINGS.get(call) or " or ".join(_MEANINGS.get(part, part) for part in call.split("/"))
+
+
+def _calls(unit: Unit) -> Table | None:
+    def row(method: str, column: str) -> tuple[str, str, str, str]:
+        call, chance = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
+        meaning = _meaning(call) if call else "no diagnosis"
+        return method, call or "none", meaning, f"{chance:.0%}" if chance else ""
+
+    ours = {"fault": "Our call", "fault_rival": "Its close rival"}
+    rows = [row(method, column) for column, method in ours.items() if column in unit.verdict]
+    rows += [row(method, name) for name, method in _METHODS.items() if name != "fault_model" or name in unit.verdict]
+    if "fault_network" in unit.verdict:
+        method, call, meaning, _ = row("The PI-Transformer", "fault_network")
+        forms = {"severity": "severity {:.2f} of 1", "location": "place: {}"}
+        more = [form.format(unit.verdict[name]) for name, form in forms.items() if name in unit.verdict]
+        rows.append((method, call, "; ".join([meaning, *more]), ""))
+    if "fault_before_processing" in unit.verdict:
+        rows.append(row("Before the oil was processed", "fault_before_processing"))
+    return tables.plain(["Method", "Call", "Meaning", "Probability"], rows, is_wide=True)
+
+
+def _diagrams(unit: Unit) -> list[Markup]:
+    earlier = unit.rows("assessments", _PLACES, _EARLIER_PLACES)
+    c2h4, ch4, x, y = (np.r_[earlier.get(name, [])[:-1], unit.verdict.get(name, np.nan)] for name in _PLACES)
+    figures = []
+    for zones, points, call in (
+        (_TRIANGLE, np.column_stack(_in_triangle(ch4, c2h4)), "fault_duval"),
+        (_PENTAGON, np.column_stack([x, y]), "fault_pentagon"),
+    ):
+        is_known = np.isfinite(points).all(axis=1)
+        if is_known[-1]:
+            note = f"● newest, in {unit.verdict.get(call)}" + "; earlier ones in grey" * bool(is_known[:-1].any())
+            figures.append(zones.figure(points[is_known], note))
+    return figures
+
+
+def _samples(unit: Unit) -> Table | None:
+    columns = unit.evidence.columns("readings")
+    if not (gases := [gas for gas in _GASES if gas in columns]):
+        return None
+    texts = [f"{gas}_text" for gas in gases if f"{gas}_text" in columns]
+    query = f"""
+        SELECT equipment_id, time, {", ".join(gases + texts)} FROM readings
+        WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest(5)}
+    """
+    found = unit.rows("readings", gases, query)
+    moments = [formatting.moment(time, unit.zone) for time in found.get("time", [])]
+    days = [moment.partition(",")[0] for moment in moments]
+    dates = days if len({*days}) == len(days) else moments
+    rows = [[date, *(_as_reported(found, gas, at) for gas in gases)] for at, date in enumerate(dates)][::-1]
+    for title, column in _BESIDE_SAMPLES.items():
+        values = [unit.verdict.get(column.format(gas)) for gas in gases]
+        if rows and any(value is not None for value in values):
+            rows.append([title, *(value and round(value, 1) for value in values)])
+    headings = [formatting.heading(gas.removesuffix("_ppm")) for gas in gases]
+    return tables.plain(["Newest (ppm)", *headings], rows, is_wide=True)
+
+
+def _as_reported(samples: dict[str, np.ndarray], gas: str, at: int) -> object:
+    texts = samples.get(f"{gas}_text")
+    return texts[at] if texts is not None and texts[at] else float(samples[gas][at])

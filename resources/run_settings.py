@@ -1,0 +1,43 @@
+"""The one Dagster resource: the home and the choices of a run."""
+
+import dagster as dg
+import pandas as pd
+from pydantic import Field
+
+from models.profile import Profile
+from resources.fs import process_id
+from resources.home import Home
+from resources.location import home_folder
+
+OWNER_TAG = "gridhealth/process"
+
+
+class Workspace(dg.ConfigurableResource):
+    """Each field is run configuration, which the UI's launchpad can change."""
+
+    folder: str | None = Field(
+        default=None, description="The home; by default GRIDHEALTH_HOME, else ./gridhealth-home."
+    )
+    profile: Profile = Field(default=Profile.QUICK, description="The budget of epochs, trials, seeds and repeats.")
+    seed: int = Field(default=0, description="Fixes every split and every training.")
+    as_of: str | None = Field(default=None, description="An ISO time that stands for now and hides later readings.")
+    reuse: bool = Field(
+        default=False, description="Leave an asset as it is when nothing that it depends on has changed."
+    )
+
+    @property
+    def home(self) -> Home:
+        return Home(home_folder(self.folder))
+
+    @property
+    def now(self) -> pd.Timestamp:
+        return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
+
+    def setup_for_execution(self, context: dg.InitResourceContext) -> None:
+        """Mark the run with its process, by which it is found dead after a kill."""
+        if context.instance and context.run and OWNER_TAG not in context.run.tags:
+            context.instance.add_run_tags(context.run.run_id, {OWNER_TAG: process_id.mark()})
+
+    def run_config(self) -> dict[str, object]:
+        """These choices as the configuration of another run."""
+        return self.model_dump(exclude_none=True) | {"profile": self.profile.name}

@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.arrester import assess
+from models.arrester.features import indicators
+from models.arrester.limits import ArresterLimits
+from models.arrester.rules import peers
+
+START, YEAR = pd.Timestamp("2020-03-01", tz="UTC"), pd.Timedelta(days=365)
+
+
+def unit(name="A", step=YEAR, **columns):
+    rows = pd.DataFrame(columns)
+    return rows.assign(equipment_id=name, time=pd.date_range(START, periods=len(rows), freq=step))
+
+
+def bay(**sections_c):
+    return [
+        unit(name, group=["bay"], **{f"section_{n}_c": [value] for n, value in enumerate(values, 1)})
+        for name, values in sections_c.items()
+    ]
+
+
+def assessed(*units, equipment=None, events=(), opinion=None):
+    readings = pd.concat(units, ignore_index=True).assign(campaign="c", source_file="f.csv")
+    readings["source_row"] = readings.index + 2
+    register = pd.DataFrame.from_dict(equipment or {}, orient="index")
+    happened = pd.DataFrame(list(events), columns=["equipment_id", "time", "event"])
+    compared = peers.compared(indicators.of(readings), register, happened)
+    opinions = opinion and readings[indicators.KEY].assign(section_model=opinion[0], model_confidence=opinion[1])
+    return assess.assess_readings(compared, opinions, ArresterLimits())
+
+
+def statuses(*units, **known):
+    return " ".join(assessed(*units, **known)["status"])
+
+
+def test_growth_is_judged_against_the_units_own_first_value():
+    found = assessed(unit(resistive_current_ma=[0.1, 0.149, 0.15, 0.2]), unit("B", resistive_current_ma=[0.2]))
+    assert " ".join(found["status"]) == "normal normal attention severe normal"
+    assert found["reason"][3] == "Resistive current 0.200 mA is up 100% from its first value of 0.100 mA (limit 100%)."
+
+
+@pytest.mark.parametrize(("ma", "status"), [(0.34, "normal"), (0.35, "attention"), (0.51, "abnormal")])
+def test_a_first_survey_is_judged_by_its_level(ma, status):
+    assert statuses(unit(resistive_current_ma=[ma])) == status
+
+
+def test_only_the_worst_finding_on_the_resistive_current_is_told():
+    last = assessed(unit(resistive_current_ma=[0.34, 0.55])).iloc[-1]
+    assert (last["status"], last["reason"].count("Resistive current")) == ("abnormal", 1)
+
+
+def test_a_commissioning_value_is_the_baseline_until_a_replacement():
+    surveys, register = unit(resistive_current_ma=[0.2, 0.2, 0.2]), {"A": {"resistive_current_ma": 0.1}}
+    replaced = [("A", START + YEAR / 2, "replacement")]
+    assert statuses(surveys, equipment=register) == "severe severe severe"
+    assert statuses(surveys, equipment=register, events=replaced) == "severe normal normal"
+
+
+def test_a_monitor_needs_a_second_reading_to_be_severe():
+    monitor = unit(step="h", resistive_current_ma=[0.1] * 10 + [0.3, 0.1, 0.3, 0.3])
+    assert statuses(monitor).endswith("normal attention normal attention severe")
+
+
+def test_a_bound_breaks_no_limit_and_is_no_baseline():
+    surveys = unit(resistive_current_ma=[0.01, 0.05, 0.2, 1], resistive_current_ma_is_bound=[True, False, True, True])
+    assert statuses(surveys) == "normal normal normal unknown"
+
+
+def test_total_current_alone_needs_an_earlier_value():
+    assert statuses(unit(total_current_ma=[1.0, 1.05, 1.2, 1.5])) == "unknown normal attention abnormal"
+
+
+def test_the_angle_stands_in_for_a_missing_resistive_current():
+    found = assessed(unit(total_current_ma=[1.8, 2.2], phase_angle_deg=[85, 81.1]))
+    assert found["resistive_current_ma"].tolist() == pytest.approx([0.222, 0.481], abs=1e-3)
+
+
+def test_a_de_energized_unit_is_neither_scored_nor_a_baseline():
+    surveys = unit(total_current_ma=[0, 1.8, 0.1, 1.8], resistive_current_ma=[0.001, 0.2, 0.01, 0.2])
+    assert statuses(surveys) == "unknown normal unknown normal"
+
+
+def test_a_sister_phase_shows_what_a_first_survey_cannot():
+    phases = [
+        unit(name, group=[group], resistive_current_ma=[ma])
+        for name, group, ma in (("A", "bay", 0.1), ("B", "bay", 0.1), ("C", "Bay.", 0.25))
+    ]
+    assert statuses(*phases) == "normal normal attention"
+
+
+@pytest.mark.parametrize("sections", [2, 3, 5, 8])
+def test_the_section_is_found_against_peers_though_another_is_warmer(sections):
+    usual = 25.0 - 2 * np.arange(sections)
+    found = assessed(*bay(A=usual, B=usual + 1.2 * (np.arange(sections) == sections - 1), C=usual))
+    assert found[["status", "section"]].values.tolist() == [["normal", 0], ["abnormal", sections], ["normal", 0]]
+
+
+def test_no_section_is_named_on_an_arrester_that_is_warm_throughout():
+    found = assessed(*bay(A=[20, 20], B=[21.5, 21.2], C=[20, 20])).iloc[1]
+    assert found["status"] == "abnormal"
+    assert pd.isna(found["section"])
+
+
+def test_temperatures_without_a_peer_of_the_same_day_and_build_are_unknown():
+    first, later, shorter = bay(A=[20, 20, 20], B=[30, 30, 35], C=[30, 35])
+    assert statuses(first, later.assign(time=START + YEAR / 4), shorter) == "unknown unknown unknown"
+
+
+def test_the_model_raises_a_status_and_never_lowers_one():
+    surveys = unit(resistive_current_ma=[0.1, 0.25])
+    assert statuses(surveys, opinion=(0, 0.99)) == statuses(surveys, opinion=(3, 0.5)) == "normal severe"
+    found = assessed(surveys, opinion=(3, 0.9))
+    assert found[["status", "section"]].values.tolist() == [["attention", 3], ["severe", 3]]
+
+
+def test_a_distrusted_record_is_unknown_but_hides_no_broken_limit():
+    assert statuses(unit(resistive_current_ma=[0.1, 0.25], defect="a.csv is clipped")) == "unknown severe"
+
+
+def test_a_finding_stands_until_a_measurement_of_its_own_kind_clears_it():
+    def standing(*units):
+        return " ".join(assess.standing(assessed(*units))["status"])
+
+    warm, sound = bay(A=[20, 22], B=[20, 20], C=[20, 20]), bay(A=[20, 20], B=[20, 20], C=[20, 20])
+    current = unit(resistive_current_ma=[0.1]).assign(time=START + YEAR)
+    assert standing(*warm, current) == "abnormal normal normal"
+    assert standing(*warm, *(rows.assign(time=START + YEAR) for rows in sound)) == "normal normal normal"
+    assert standing(unit(total_current_ma=[1.8, 1.8, 0], resistive_current_ma=[0.1, 0.3, 0])) == "severe"
+
+
+@settings(max_examples=8)
+@given(st.lists(st.floats(0.01, 1), min_size=2, max_size=14), st.sampled_from(["h", "90D"]))
+def test_later_readings_change_no_earlier_assessment(currents, step):
+    rows = unit(step=step, resistive_current_ma=currents)
+    assert assessed(rows[:-1])["reason"].tolist() == assessed(rows)["reason"].tolist()[:-1]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.floats(-5, 5)), min_size=1, max_size=15))
+def test_the_median_of_others_is_that_of_the_plain_loop(pairs):
+    rows = pd.DataFrame(pairs, columns=["group", "value"])
+    plain = [rows.drop(index).query(f"group == {group}")["value"].median() for index, group in rows["group"].items()]
+    assert peers.median_of_others(rows["value"], rows["group"]).tolist() == pytest.approx(plain, nan_ok=True)

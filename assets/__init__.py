@@ -1,1 +1,1 @@
-"""The graph. An asset gathers its inputs, calls `models` and attaches metadata."""
+"""The Dagster assets. Each gathers its inputs, calls `models` and attaches metadata."""

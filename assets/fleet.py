@@ -1,4 +1,4 @@
-"""What all families come to: the state of the campaigns, the ranked fleet and the report."""
+"""The assets that span all families: the state of each campaign, the ranked fleet and the report."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,15 @@ import pandas as pd
 
 from assets import studies
 from assets.factory.discovery import FAMILIES
-from assets.factory.metadata import described
+from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
 from models.assessment import fleet
 from models.assessment.status import ASSESSMENT_COLUMNS
 from resources.home import Home
 from resources.lake.history import History
-from resources.lake.readings import Published
-from resources.lake.store import Tag
-from resources.run_settings import Workspace
+from resources.lake.readings import ReadingsView
+from resources.lake.store import PartMetadata
+from resources.run_settings import RunSettings
 
 
 def _of_each_family(table: str) -> list[dg.AssetKey]:
@@ -23,16 +23,16 @@ def _of_each_family(table: str) -> list[dg.AssetKey]:
 
 
 @dg.asset(key_prefix="fleet", group_name="fleet", kinds={"parquet"}, deps=_of_each_family("intake"))
-def campaigns(workspace: Workspace) -> dg.MaterializeResult:
+def campaigns(workspace: RunSettings) -> dg.MaterializeResult:
     """Each campaign in the home: accepted with its counts of rows, or refused with the cause."""
     home = workspace.home
-    _, unsound = home.campaigns.survey()
+    _, invalid = home.campaigns.open_all()
     records = [row for family in FAMILIES for row in home.lake.read(f"{family}/intake").to_dict("records")]
-    records += [{"campaign": name, "state": "refused", "message": str(why)} for name, why in unsound.items()]
+    records += [{"campaign": name, "state": "refused", "message": str(why)} for name, why in invalid.items()]
     table = pd.DataFrame(records, columns=[*INTAKE_COLUMNS, "notes"]).drop_duplicates("campaign", keep="last")
     table = table.astype(dict.fromkeys(table, "str") | dict.fromkeys(INTAKE_COLUMNS[4:], "Int64"))
-    home.lake.write("fleet/campaigns", table, Tag())
-    return dg.MaterializeResult(metadata=described(table))
+    home.lake.write("fleet/campaigns", table, PartMetadata())
+    return dg.MaterializeResult(metadata=table_metadata(table))
 
 
 _HEALTH = dg.AssetSpec(
@@ -50,41 +50,41 @@ _HISTORY = _HEALTH.replace_attributes(
 
 
 @dg.multi_asset(name="fleet__health", specs=[_HEALTH, _HISTORY])
-def health(workspace: Workspace) -> Iterator[dg.MaterializeResult]:
-    """One step, so that no list is published without being put on record."""
+def health(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
+    """Both tables in one step, so that every published list is also in the history."""
     home = workspace.home
     history = History(home.lake)
     with history.lock():
         now = workspace.now
-        verdicts = [table for family in FAMILIES if len(table := _in_service(home, family, now))]
-        nothing = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
-        table = fleet.health(pd.concat(verdicts or [nothing]), now, home.settings().staleness)
-        table = fleet.with_changes(table, history.standing(now), now)
+        verdicts = [table for family in FAMILIES if len(table := _fleet_verdicts(home, family, now))]
+        no_verdicts = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
+        table = fleet.health(pd.concat(verdicts or [no_verdicts]), now, home.settings().staleness)
+        table = fleet.with_changes(table, history.latest_as_of(now), now)
         added = history.record(table, now)
         table = table.drop(columns="limits")
-        home.lake.write("fleet/health", table, Tag(facts={"as_of": now.isoformat()}))
+        home.lake.write("fleet/health", table, PartMetadata(as_of=now))
     counts = table["status"].value_counts().to_dict()
-    yield dg.MaterializeResult(asset_key=_HEALTH.key, metadata=described(table) | counts)
+    yield dg.MaterializeResult(asset_key=_HEALTH.key, metadata=table_metadata(table) | counts)
     yield dg.MaterializeResult(asset_key=_HISTORY.key, metadata={"rows added": added})
 
 
-def _in_service(home: Home, family: str, now: pd.Timestamp) -> pd.DataFrame:
-    """A family's verdicts on the fleet's own equipment, with the model and the limits behind them."""
-    published, table = Published(home.lake, family, now), home.lake.read(f"{family}/verdicts")
+def _fleet_verdicts(home: Home, family: str, now: pd.Timestamp) -> pd.DataFrame:
+    """A family's verdicts on equipment in service, with the model version and limits that gave them."""
+    readings, table = ReadingsView(home.lake, family, now), home.lake.read(f"{family}/verdicts")
     if table.empty:
         return table
-    facts = (home.lake.tag(f"{family}/verdicts") or Tag()).facts
-    ours = table.loc[table["campaign"].isin(published.in_service)].filter([*ASSESSMENT_COLUMNS, "urgency"])
-    return ours.assign(
+    metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
+    in_service = table.loc[table["campaign"].isin(readings.in_service)].filter([*ASSESSMENT_COLUMNS, "urgency"])
+    return in_service.assign(
         family=family,
-        data_origin=published.data_origin,
-        model_version=int(facts["model_version"]) if facts.get("model_version") else None,
-        limits=facts.get("limits"),
+        data_origin=readings.data_origin,
+        model_version=metadata.model_version,
+        limits=metadata.limits,
     )
 
 
 @dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns])
-def report(workspace: Workspace) -> dg.MaterializeResult:
+def report(workspace: RunSettings) -> dg.MaterializeResult:
     """The offline fleet page, the same list as a spreadsheet, and a page for each piece of equipment and model."""
     from resources.report import site
 

@@ -15,9 +15,9 @@ MOMENTS = {"The fleet report is ready": "target 120 s", "The fleet report has th
 def main(home):
     start, reached = time.perf_counter(), {}
 
-    def listen(told):
+    def listen(messages):
         for moment in MOMENTS:
-            if moment in told:
+            if moment in messages:
                 reached.setdefault(moment, time.perf_counter() - start)
 
     cost = command(home, "demo", listen=listen)

@@ -49,7 +49,7 @@ def check(path, target):
     options = ["--family", "transformer", "--timezone", "Europe/Berlin"]
     cost = command(path.parent, "check", path, *options, may_fail=True)
     print(f"{path.name}, {path.stat().st_size / 1e6:,.1f} MB: {cost}; target {target}")
-    print(f"    {cost.told.splitlines()[-1][:110]}")
+    print(f"    {cost.messages.splitlines()[-1][:110]}")
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ def lessons(families):
     def noted(build, loss, train, validation, settings, *further):
         fitted = fit(build, loss, train, validation, settings, *further)
         module = getattr(build, "func", build).__module__
-        own = fitted.network.body if isinstance(fitted.network, OilOnly) else fitted.network
-        name = f"{module.removeprefix('models.')}: {type(own).__name__}"
+        network = fitted.network.body if isinstance(fitted.network, OilOnly) else fitted.network
+        name = f"{module.removeprefix('models.')}: {type(network).__name__}"
         found.setdefault(name, (build, loss, train, validation, settings))
         return fitted
 

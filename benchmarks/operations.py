@@ -31,7 +31,7 @@ PROGRAMS = Path(sys.executable).parent
 KILLS = 20
 # Forked with the libraries loaded, so that kills fall in the work and not in the imports.
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["pipelines.commands.running", "great_expectations", "numba", "torch._dynamo", "lightgbm"])
+FORKS.set_forkserver_preload(["pipelines.cli.runs", "great_expectations", "numba", "torch._dynamo", "lightgbm"])
 
 
 def night(demo, scratch):
@@ -109,13 +109,13 @@ def everything(demo, scratch):
 
 def kills(demo, scratch):
     """Nights that read, train, promote, assess and report, each killed at a random moment."""
-    sound, chance, hits = small_home(demo, scratch / "sound"), random.Random(0), 0
-    home, start = shutil.copytree(sound, scratch / "spared"), time.perf_counter()
+    intact, chance, hits = small_home(demo, scratch / "sound"), random.Random(0), 0
+    home, start = shutil.copytree(intact, scratch / "spared"), time.perf_counter()
     assert finished(home)
     seconds, expected = time.perf_counter() - start, results(home)
     while hits < KILLS:
         shutil.rmtree(home)
-        victim = launched(shutil.copytree(sound, home))
+        victim = launched(shutil.copytree(intact, home))
         victim.join(chance.uniform(0, seconds))
         victim.kill()
         victim.join()
@@ -126,13 +126,13 @@ def kills(demo, scratch):
 
 def disk(demo, scratch, folder):
     """The same night with ever more room, from none, until it fits."""
-    sound = small_home(demo, scratch / "sound")
-    spared = shutil.copytree(sound, scratch / "spared")
+    intact = small_home(demo, scratch / "sound")
+    spared = shutil.copytree(intact, scratch / "spared")
     assert finished(spared)
     expected, failures = results(spared), 0
     for room in [0, *(2**power for power in range(16, 30))]:
         with tempfile.TemporaryDirectory(dir=folder) as small:
-            home, ballast = shutil.copytree(sound, Path(small, "home")), Path(small, "ballast")
+            home, ballast = shutil.copytree(intact, Path(small, "home")), Path(small, "ballast")
             ballast.write_bytes(bytes(max(shutil.disk_usage(small).free - room, 0)))
             if finished(home):
                 assert results(home) == expected

@@ -46,7 +46,7 @@ def stages(home, family):
 
 
 def commands(home, family):
-    folder = next(one.folder for one in Home(home).campaigns.survey()[0].values() if one.manifest.family == family)
+    folder = next(one.folder for one in Home(home).campaigns.open_all()[0].values() if one.manifest.family == family)
     command(home, "run", "--no-train")
     yield "run, with nothing new", command(home, "run")
     yield "run --select one asset", command(home, "run", "--select", f"{family}/verdicts")

@@ -26,7 +26,7 @@ from resources.campaigns import demo
 from resources.home import Home
 from resources.report import family_charts
 from resources.report.svg import charts
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 
 UNITS = 2000
 
@@ -44,8 +44,8 @@ def enlarge(home: Home) -> int:
     lake, health, readings = home.lake, home.lake.read("fleet/health"), 0
     for family, names in health.groupby("family")["equipment_id"]:
         wanted = UNITS // health["family"].nunique() - len(names)
-        for table in ("readings", "assessments", "verdicts", *family_charts.of(family).TABLES):
-            rows, tags = lake.read(f"{family}/{table}"), lake.tags(f"{family}/{table}")
+        for table in ("readings", "assessments", "verdicts", *family_charts.for_family(family).TABLES):
+            rows, tags = lake.read(f"{family}/{table}"), lake.metadata_by_part(f"{family}/{table}")
             if rows.empty:
                 continue
             for copy in count():
@@ -62,7 +62,7 @@ def enlarge(home: Home) -> int:
 def materialize(home: Home, *assets: dg.AssetsDefinition) -> None:
     """Run assets as a night does."""
     quiet = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
-    dg.materialize(assets, resources={"workspace": Workspace(folder=str(home.root))}, run_config=quiet)
+    dg.materialize(assets, resources={"workspace": RunSettings(folder=str(home.root))}, run_config=quiet)
 
 
 def opening_s(page: Path) -> float:

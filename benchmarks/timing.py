@@ -26,7 +26,7 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     gigabytes: float = 0
-    told: str = ""
+    messages: str = ""
 
     def __str__(self):
         memory = f", {self.gigabytes:.2f} GB" if self.gigabytes else ""
@@ -43,16 +43,16 @@ def timed(work, repeats=1):
     return result, Cost(*map(median, zip(*spent, strict=True)))
 
 
-def command(home, *arguments, may_fail=False, listen=lambda told: None):
+def command(home, *arguments, may_fail=False, listen=lambda messages: None):
     """The cost of a gridhealth command, start-up included. `listen` is given, as it runs, all that it has printed."""
     line = [sys.executable, "-m", "pipelines", "--home", *map(str, [home, *arguments])]
     with tempfile.NamedTemporaryFile() as log:
         read = partial(Path(log.name).read_text, errors="replace")
         (status, peak), cost = timed(lambda: _watch(psutil.Popen(line, stdout=log, stderr=log), lambda: listen(read())))
-        told = read()
+        messages = read()
     if status and not may_fail:
-        raise subprocess.SubprocessError(f"{arguments} failed:\n{told}")
-    return cost._replace(gigabytes=peak / 1e9, told=told)
+        raise subprocess.SubprocessError(f"{arguments} failed:\n{messages}")
+    return cost._replace(gigabytes=peak / 1e9, messages=messages)
 
 
 def study(family, target_s):

@@ -1,1 +1,1 @@
-"""The science: arrays and frames in, arrays and frames out. One subpackage a family, shared parts beside."""
+"""The science: arrays and frames in, arrays and frames out. Each family has a subpackage, and the rest is shared."""

@@ -1,4 +1,4 @@
-"""The one way in which a method says that the data at hand cannot support it."""
+"""The exception by which a method says that the data cannot support it."""
 
 
 class NotEnoughData(Exception):

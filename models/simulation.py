@@ -27,8 +27,8 @@ class SimulatedFleet:
     events: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def wander(random: np.random.Generator, steps: int, memory: float) -> np.ndarray:
-    """Noise of unit spread that forgets its past over `memory` steps, as weather and sensor drift do."""
+def red_noise(random: np.random.Generator, steps: int, memory: float) -> np.ndarray:
+    """First-order autoregressive noise with unit variance and a time constant of `memory` steps, as for drift."""
     kept = np.exp(-1 / memory)
     shocks = random.normal(size=steps) * np.sqrt(1 - kept**2)
     return lfilter([1], [1, -kept], shocks, zi=[kept * random.normal()])[0]

@@ -1,4 +1,4 @@
-"""The definitions, the night's order of work and the command line."""
+"""The Dagster definitions, the order of a nightly run, and the command line."""
 
 import os
 

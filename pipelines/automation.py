@@ -1,4 +1,4 @@
-"""What starts a night without a person: the schedule, and the sensor that watches the campaign folders."""
+"""The nightly schedule, and the sensor that watches the campaign folders."""
 
 import json
 from pathlib import Path
@@ -7,18 +7,18 @@ import dagster as dg
 
 from assets.factory.discovery import FAMILIES
 from assets.factory.versioning import digest
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from pipelines import instance, partitions
-from pipelines.night import Night, Plan
+from pipelines.night import NightlyRun, Plan
 from resources.home import Home
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 from resources.settings import Schedule
 
 _SENSOR_INTERVAL_S = 10
 
 
 class Scope(dg.Config):
-    """How much a night does; see `Plan`."""
+    """How much a nightly run does; see `Plan`."""
 
     train: bool = True
     studies: bool = False
@@ -26,13 +26,13 @@ class Scope(dg.Config):
 
 
 @dg.op
-def night(context: dg.OpExecutionContext, config: Scope, workspace: Workspace) -> None:
+def night(context: dg.OpExecutionContext, config: Scope, workspace: RunSettings) -> None:
     """Launches a run for each thing that is out of date. One job cannot span five families' partitions."""
     try:
-        failures = Night(workspace, context.instance, context.log.info).run(Plan(**config.model_dump()))
-    except Refusal as refusal:
-        failures = [str(refusal)]
-    for row in partitions.refusals(workspace.home):
+        failures = NightlyRun(workspace, context.instance, context.log.info).run(Plan(**config.model_dump()))
+    except InputError as error:
+        failures = [str(error)]
+    for row in partitions.refused_campaigns(workspace.home):
         context.log.warning(f"{row['campaign']} was refused.\n{row['message']}")
     if failures:
         raise dg.Failure("\n".join(failures))
@@ -55,8 +55,8 @@ def assess_changes() -> None:
 
 
 def nightly_schedule() -> dg.ScheduleDefinition:
-    """The schedule in `settings.yaml`. A slip there must not stop the UI from loading: the night will tell it."""
-    schedule = _schedule(Workspace().home)
+    """The schedule in `settings.yaml`, or the default if that file is invalid, so that the UI still loads."""
+    schedule = _schedule_or_default(RunSettings().home)
 
     @dg.schedule(
         cron_schedule=schedule.cron,
@@ -64,9 +64,9 @@ def nightly_schedule() -> dg.ScheduleDefinition:
         job=nightly,
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
-    def every_night(workspace: Workspace) -> dg.RunRequest:
+    def every_night(workspace: RunSettings) -> dg.RunRequest:
         """Retrains on whatever has changed."""
-        tonight = _schedule(workspace.home)
+        tonight = _schedule_or_default(workspace.home)
         return dg.RunRequest(
             run_config={
                 "ops": {"night": {"config": {"studies": tonight.studies}}},
@@ -80,42 +80,51 @@ def nightly_schedule() -> dg.ScheduleDefinition:
 @dg.sensor(
     job=assess_changes, minimum_interval_seconds=_SENSOR_INTERVAL_S, default_status=dg.DefaultSensorStatus.RUNNING
 )
-def campaign_folders(context: dg.SensorEvaluationContext, workspace: Workspace) -> dg.RunRequest | dg.SkipReason:
-    """Has a new, changed or removed campaign assessed, once its files have stood still from one look to the next."""
+def campaign_folders(context: dg.SensorEvaluationContext, workspace: RunSettings) -> dg.RunRequest | dg.SkipReason:
+    """Starts a run when a campaign is added, changed or removed, once its files are the same on two ticks in a row."""
     home = workspace.home
-    instance.bury_dead_runs(context.instance, home)
-    family_of = {name: f for f, names in partitions.register(home, context.instance).items() for name in names}
+    instance.fail_orphaned_runs(context.instance, home)
+    family_of = {name: f for f, names in partitions.sync(home, context.instance).items() for name in names}
     if context.instance.get_runs(dg.RunsFilter(job_name=assess_changes.name, statuses=[dg.DagsterRunStatus.QUEUED])):
         return dg.SkipReason("A run is waiting already.")
 
-    in_lake = {name: "" for family in FAMILIES for name in home.lake.parts(f"{family}/intake")}
-    memory: list[dict[str, str]] = json.loads(context.cursor) if context.cursor else [{}, in_lake]
-    seen, handled = memory
-    listings = {name: _listing(home.campaigns.root / name) for name in home.campaigns.names()}
-    moving = sorted(name for name in {*listings, *seen} if listings.get(name) != seen.get(name))
-    touched = {name for name in {*listings, *handled} if listings.get(name) != handled.get(name)}.difference(moving)
+    moving, changed = _scan_folders(context, home)
     # Sizes and times only say where to look; the content decides.
-    due = sorted(
-        name for name in touched if name not in family_of or not partitions.is_read(home, family_of[name], name)
-    )
-    handled = {name: handled[name] for name in handled if name not in touched}
-    context.update_cursor(
-        json.dumps([listings, handled | {name: listings[name] for name in touched & listings.keys()}])
-    )
+    due = [name for name in changed if name not in family_of or not partitions.is_ingested(home, family_of[name], name)]
     if not due:
         return dg.SkipReason(f"Waiting for the files of {', '.join(moving)}." if moving else "Nothing has changed.")
     # No run key: a file that is changed and changed back must be read each time.
     return dg.RunRequest(run_config={"ops": {"night": {"config": {"train": False, "unsettled": moving}}}})
 
 
-def _schedule(home: Home) -> Schedule:
+def _scan_folders(context: dg.SensorEvaluationContext, home: Home) -> tuple[list[str], set[str]]:
+    """The campaigns that changed since the last tick, and those that changed before it and are not yet handled.
+
+    The cursor holds each folder's digest as last seen, and as last handled. The second kind counts as handled now.
+    """
+    in_lake = {name: "" for family in FAMILIES for name in home.lake.parts(f"{family}/intake")}
+    cursor: list[dict[str, str]] = json.loads(context.cursor) if context.cursor else [{}, in_lake]
+    seen, handled = cursor
+    present = {name: _folder_digest(home.campaigns.root / name) for name in home.campaigns.names()}
+    moving = _differing(present, seen)
+    changed = _differing(present, handled) - moving
+    handled = {name: handled[name] for name in handled if name not in changed}
+    context.update_cursor(json.dumps([present, handled | {name: present[name] for name in changed & present.keys()}]))
+    return sorted(moving), changed
+
+
+def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
+    return {name for name in {*one, *other} if one.get(name) != other.get(name)}
+
+
+def _schedule_or_default(home: Home) -> Schedule:
     try:
         return home.settings().schedule
-    except Refusal:
+    except InputError:
         return Schedule()
 
 
-def _listing(folder: Path) -> str:
+def _folder_digest(folder: Path) -> str:
     try:
         states = {path: path.stat() for path in sorted(folder.rglob("*")) if path.is_file()}
     except FileNotFoundError as vanished:

@@ -7,24 +7,26 @@ import dagster as dg
 from dagster_dask.executor import DaskExecutor
 from distributed import Client
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from resources.settings import SETTINGS, Cluster
 
-_PATIENCE_S = 20
+_CONNECT_TIMEOUT_S = 20
 
 
 def check(cluster: Cluster) -> None:
-    """Refuse a cluster on which a run would wait for ever, or on which its steps would disturb each other."""
-    place = f"The Dask scheduler at {cluster.dask}, named in {SETTINGS},"
+    """Raise `InputError` for a cluster that is down, has no workers, or has workers with several threads."""
+    scheduler = f"The Dask scheduler at {cluster.dask}, named in {SETTINGS},"
     try:
-        with Client(cluster.dask, timeout=_PATIENCE_S, set_as_default=False) as client:
+        with Client(cluster.dask, timeout=_CONNECT_TIMEOUT_S, set_as_default=False) as client:
             threads = client.nthreads().values()
     except (OSError, ValueError):
-        raise Refusal(f"{place} does not answer. Start it, or remove `cluster` to run on this machine.") from None
+        raise InputError(
+            f"{scheduler} does not answer. Start it, or remove `cluster` to run on this machine."
+        ) from None
     # Dagster is not safe for threads, and neither is a seed.
     if set(threads) != {1}:
         fault = "has workers with several threads" if threads else "has no workers"
-        raise Refusal(f"{place} {fault}. Start each with `dask worker {cluster.dask} --nthreads 1`.")
+        raise InputError(f"{scheduler} {fault}. Start each with `dask worker {cluster.dask} --nthreads 1`.")
 
 
 @dg.executor(name="dask", config_schema={"address": str}, requirements=dg.multiple_process_executor_requirements())
@@ -35,7 +37,7 @@ def executor(context: dg.InitExecutorContext) -> dg.Executor:
 
 class _Executor(DaskExecutor):
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        """Dask looks into every tuple that it is handed, and two in a run forbid that. No worker reads them."""
+        """Run the plan without two tuples that Dask would iterate over, which Dagster forbids. No worker reads them."""
         run = plan_context.dagster_run._replace(run_op_concurrency=None, partitions_subset=None)
         data = plan_context.plan_data._replace(dagster_run=run)
         return super().execute(type(plan_context)(data, plan_context.log, self, None), execution_plan)

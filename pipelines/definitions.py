@@ -6,7 +6,7 @@ from datetime import timedelta
 import dagster as dg
 
 from pipelines import automation, graph
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 
 # Dagster warns of a parameter that it passes itself, in every process that it starts.
 warnings.filterwarnings("ignore", "Parameter `owners`")
@@ -22,7 +22,7 @@ defs = dg.Definitions(
     jobs=[automation.nightly, automation.assess_changes],
     schedules=[automation.nightly_schedule()],
     sensors=[automation.campaign_folders],
-    resources={"workspace": Workspace()},
+    resources={"workspace": RunSettings()},
     # A process for each step costs seconds of imports; most steps take less than that.
     executor=dg.in_process_executor,
 )

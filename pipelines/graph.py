@@ -1,4 +1,4 @@
-"""Every asset, and which of a family's steps are out of date."""
+"""The asset graph: all assets, their order, and which are out of date."""
 
 import warnings
 from collections.abc import Callable, Collection
@@ -8,56 +8,58 @@ from graphlib import TopologicalSorter
 import dagster as dg
 
 from assets import fleet
-from assets.factory.asset_def import Step
+from assets.factory.asset_def import AssetDef
 from assets.factory.discovery import FAMILIES
-from data_contracts.errors import Refusal
-from resources.lake.readings import Published
-from resources.run_settings import Workspace
+from data_contracts.errors import InputError
+from resources.lake.readings import ReadingsView
+from resources.run_settings import RunSettings
 
 
 @cache
 def all_assets() -> list[dg.AssetsDefinition]:
-    """The whole graph."""
+    """The assets of every family, and those that span the families."""
     return [*(asset for family in FAMILIES.values() for asset in family.assets), *fleet.ASSETS]
 
 
-def group(name: str) -> set[dg.AssetKey]:
-    """The assets of a group that spans the families."""
+def group_keys(name: str) -> set[dg.AssetKey]:
+    """The keys of the assets in a group that spans the families, such as `fleet`."""
     return {spec.key for asset in fleet.ASSETS for spec in asset.specs if spec.group_name == name}
 
 
-def selected(query: str) -> set[dg.AssetKey]:
-    """The assets that one selection in Dagster's syntax names."""
+def resolve_selection(query: str) -> set[dg.AssetKey]:
+    """The keys of the assets that a selection in Dagster's syntax names."""
     try:
         with warnings.catch_warnings(category=dg.BetaWarning, action="ignore"):  # Its parser warns of its own call.
             keys = set(dg.AssetSelection.from_string(query).resolve(all_assets()))
     except Exception:  # The parser's errors share no base of their own.
         keys = set()
     if not keys:
-        raise Refusal(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
+        raise InputError(f"{query!r} selects no asset. Write keys such as top_oil/forecasts.")
     return keys
 
 
-def steps(family: str, is_wanted: Callable[[Step], bool]) -> list[Step]:
-    """Some of a family's steps, each after those that it reads."""
-    own = FAMILIES[family].steps
-    order = TopologicalSorter({step: list(filter(step.follows, own)) for step in own}).static_order()
+def asset_defs(family: str, is_wanted: Callable[[AssetDef], bool]) -> list[AssetDef]:
+    """Those of a family's assets that `is_wanted` accepts, in dependency order."""
+    defined = FAMILIES[family].asset_defs
+    order = TopologicalSorter(
+        {asset_def: list(filter(asset_def.depends_on, defined)) for asset_def in defined}
+    ).static_order()
     return list(filter(is_wanted, order))
 
 
-def leading_to(last: Step) -> list[Step]:
-    """A step, after all that it rests on."""
+def with_upstream(last: AssetDef) -> list[AssetDef]:
+    """An asset and all that it depends on, in dependency order."""
     found = [last]
-    for step in reversed(steps(last.family, lambda _: True)):
-        if any(later.follows(step) for later in found):
-            found.append(step)
+    for asset_def in reversed(asset_defs(last.family, lambda _: True)):
+        if any(later.depends_on(asset_def) for later in found):
+            found.append(asset_def)
     return found[::-1]
 
 
-def stale(family: str, ordered: Collection[Step], workspace: Workspace) -> list[Step]:
-    """Those of these steps that are out of date, or will be once the ones before them have run."""
-    published, found = Published(workspace.home.lake, family, workspace.now), list[Step]()
-    for step in ordered:
-        if any(map(step.follows, found)) or not step.is_current(workspace, published):
-            found.append(step)
+def stale(family: str, ordered: Collection[AssetDef], run_settings: RunSettings) -> list[AssetDef]:
+    """Those of these assets that are out of date, or depend on one that is."""
+    readings, found = ReadingsView(run_settings.home.lake, family, run_settings.now), list[AssetDef]()
+    for asset_def in ordered:
+        if any(map(asset_def.depends_on, found)) or not asset_def.is_current(run_settings, readings):
+            found.append(asset_def)
     return found

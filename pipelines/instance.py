@@ -1,4 +1,4 @@
-"""Dagster's own records: in the home, or in the cluster's PostgreSQL."""
+"""The Dagster instance, which keeps its runs in the home or in the cluster's PostgreSQL."""
 
 import importlib.util
 import sqlite3
@@ -11,11 +11,11 @@ import yaml
 from sqlalchemy.exc import DBAPIError
 
 from assets.factory.asset_def import GPU_POOL
-from data_contracts.errors import Refusal
-from pipelines.alerts import Post
+from data_contracts.errors import InputError
+from pipelines.alerts import Notifier
 from resources.fs import atomic, process_id
 from resources.home import Home
-from resources.run_settings import OWNER_TAG
+from resources.run_settings import PROCESS_TAG
 from resources.settings import SETTINGS, Settings
 
 NIGHT_TAG = "gridhealth/night"
@@ -38,21 +38,23 @@ CONFIG: dict[str, Any] = {
 @contextmanager
 def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     """The home's instance, which the commands and the UI share."""
-    with plain_database_errors(), _opened(home) as instance:
+    with database_errors_as_messages(), _open(home) as instance:
         yield instance
 
 
 @contextmanager
-def plain_database_errors() -> Iterator[None]:
-    """Say in one line that Dagster's database has failed, as it does first when a disk fills."""
+def database_errors_as_messages() -> Iterator[None]:
+    """Turn a failure of Dagster's database, the first sign of a full disk, into a one-line error."""
     try:
         yield
     except (sqlite3.Error, DBAPIError) as error:
-        raise Refusal(f"Dagster cannot write its records ({_cause(error)}). Check that their disk has room.") from error
+        raise InputError(
+            f"Dagster cannot write its records ({_cause(error)}). Check that their disk has room."
+        ) from error
 
 
-def limit_gpu(instance: dg.DagsterInstance, settings: Settings) -> None:
-    """Let one training step at a time into the pool where there is a GPU. Without a limit the pool does nothing."""
+def configure_gpu_pool(instance: dg.DagsterInstance, settings: Settings) -> None:
+    """Limit the pool to one training step if there is a GPU; otherwise lift the limit, which disables it."""
     storage = instance.event_log_storage
     is_limited = GPU_POOL in storage.get_concurrency_keys()
     if settings.gpu and not is_limited:
@@ -61,34 +63,34 @@ def limit_gpu(instance: dg.DagsterInstance, settings: Settings) -> None:
         storage.delete_concurrency_limit(GPU_POOL)
 
 
-def bury_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    """Fail the runs whose processes were killed, which Dagster cannot see, and free their place in the pool."""
+def fail_orphaned_runs(instance: dg.DagsterInstance, home: Home) -> None:
+    """Mark as failed the runs whose processes were killed, which Dagster cannot see, and free their slots."""
     status = dg.DagsterRunStatus
     unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTED, status.CANCELING])
     for record in instance.get_run_records(unfinished):
         run, since = record.dagster_run, record.update_timestamp.timestamp()
-        if OWNER_TAG in run.tags and process_id.is_gone(run.tags[OWNER_TAG], since):
+        if PROCESS_TAG in run.tags and process_id.is_dead(run.tags[PROCESS_TAG], since):
             instance.report_run_failed(run, "The process of this run was killed.")
             instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
-            Post(home).of_failure("A run failed: its process was killed. The next run takes up its work.")
+            Notifier(home).report_failure("A run failed: its process was killed. The next run takes up its work.")
 
 
-def _opened(home: Home) -> dg.DagsterInstance:
+def _open(home: Home) -> dg.DagsterInstance:
     settings = home.settings()
-    config = yaml.safe_dump(CONFIG | _storage(settings))
+    config = yaml.safe_dump(CONFIG | _storage_config(settings))
     with home.lock("dagster"):
         if not home.dagster.exists():
-            # Made aside: a kill in the middle of creating SQLite's tables would leave them unusable.
-            with atomic.aside(home.dagster) as draft:
-                atomic.write_text(draft / "dagster.yaml", yaml.safe_dump(CONFIG))
-                dg.DagsterInstance.from_config(str(draft)).dispose()
+            # Built under a temporary name: a kill in the middle of creating SQLite's tables would leave them unusable.
+            with atomic.atomic_path(home.dagster) as temporary:
+                atomic.write_text(temporary / "dagster.yaml", yaml.safe_dump(CONFIG))
+                dg.DagsterInstance.from_config(str(temporary)).dispose()
         atomic.write_text(home.dagster / "dagster.yaml", config)
         try:
             instance = dg.DagsterInstance.from_config(str(home.dagster))
-            limit_gpu(instance, settings)
+            configure_gpu_pool(instance, settings)
         except Exception as error:  # Each database's driver has errors of its own.
-            place = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
-            raise Refusal(f"Dagster cannot open its records in {place}: {_cause(error)}") from error
+            location = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
+            raise InputError(f"Dagster cannot open its records in {location}: {_cause(error)}") from error
     return instance
 
 
@@ -96,11 +98,11 @@ def _cause(error: Exception) -> str:
     return str(error.__cause__ or error).strip().partition("\n")[0]
 
 
-def _storage(settings: Settings) -> dict[str, Any]:
+def _storage_config(settings: Settings) -> dict[str, Any]:
     if settings.cluster is None:
         return {}
     if not all(map(importlib.util.find_spec, ("dagster_dask", "dagster_postgres"))):
-        raise Refusal(f"`cluster` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
+        raise InputError(f"`cluster` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
     # SQLAlchemy would choose a driver other than the one that Dagster installs.
     url = f"postgresql+psycopg2://{settings.cluster.postgres.partition('://')[2]}"
     return {"storage": {"postgres": {"postgres_url": url}}}

@@ -1,4 +1,4 @@
-"""One Dagster run of a few assets, in this process or on the home's Dask cluster."""
+"""Launches one Dagster run of a few assets, in this process or on the home's Dask cluster."""
 
 import re
 import uuid
@@ -9,57 +9,60 @@ from typing import Any
 
 import dagster as dg
 
+from data_contracts.errors import InputError
 from pipelines import graph
-from pipelines.instance import plain_database_errors
+from pipelines.instance import database_errors_as_messages
 from resources.fs import process_id
-from resources.run_settings import OWNER_TAG, Workspace
+from resources.run_settings import PROCESS_TAG, RunSettings
 
 
 @dataclass(frozen=True)
-class Launcher:
-    """What a run needs, in a form that can be sent to another process.
+class JobRunner:
+    """Launches runs in one home. It can be pickled, and so sent to a worker process.
 
     Attributes:
-        choices: The configuration of the `Workspace`.
-        instance: Where Dagster keeps its records.
+        run_config: The fields of the `RunSettings`.
+        instance: A reference to the Dagster instance.
     """
 
-    choices: dict[str, Any]
+    run_config: dict[str, Any]
     instance: Any
 
     @classmethod
-    def of(cls, workspace: Workspace, instance: dg.DagsterInstance) -> "Launcher":
-        return cls(workspace.model_dump() | {"folder": str(workspace.home.root)}, instance.get_ref())
+    def for_instance(cls, run_settings: RunSettings, instance: dg.DagsterInstance) -> "JobRunner":
+        return cls(run_settings.model_dump() | {"folder": str(run_settings.home.root)}, instance.get_ref())
 
     @property
-    def workspace(self) -> Workspace:
-        return Workspace(**self.choices)
+    def run_settings(self) -> RunSettings:
+        return RunSettings(**self.run_config)
 
     def materialize(self, title: str, keys: Collection[dg.AssetKey], campaign: str | None = None) -> list[str]:
-        """Run the steps that make these assets; give a message for each failure."""
+        """Run the steps that make these assets. Returns a message for each failure."""
         if not keys:
             return []
-        workspace, names = self.workspace, tuple(key.to_user_string() for key in keys)
-        title, cluster = re.sub(r"\W+", "_", title), workspace.home.settings().cluster
+        run_settings, names = self.run_settings, tuple(key.to_user_string() for key in keys)
+        title, cluster = re.sub(r"\W+", "_", title), run_settings.home.settings().cluster
         config: dict[str, Any] = {
-            "resources": {"workspace": {"config": workspace.run_config()}},
+            "resources": {"workspace": {"config": run_settings.run_config()}},
             "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
         }
-        tags = {OWNER_TAG: process_id.mark()} | ({"dagster/partition": campaign} if campaign else {})
+        tags = {PROCESS_TAG: process_id.current()} | ({"dagster/partition": campaign} if campaign else {})
         result: dg.ExecuteInProcessResult | dg.JobExecutionResult
-        with plain_database_errors(), dg.DagsterInstance.from_ref(self.instance) as instance:
+        with database_errors_as_messages(), dg.DagsterInstance.from_ref(self.instance) as instance:
             if cluster is None:
                 result = job(title, names).execute_in_process(config, instance, raise_on_error=False, tags=tags)
             else:
                 # Dask knows a task by the names of job and step, and would answer with another run's result.
                 arguments: Any = (f"{title}_{uuid.uuid4().hex[:8]}", list(names), True)
-                recipe = dg.build_reconstructable_job(__name__, "job", arguments, None, str(Path(__file__).parents[1]))
+                reconstructable = dg.build_reconstructable_job(
+                    __name__, "job", arguments, None, str(Path(__file__).parents[1])
+                )
                 config["execution"] = {"config": {"address": cluster.dask}}
-                result = dg.execute_job(recipe, instance, config, tags)
+                result = dg.execute_job(reconstructable, instance, config, tags)
         if any(event.is_step_failure and _is_interrupt(event) for event in result.all_events):
             raise KeyboardInterrupt
-        failures = [_told(event) for event in result.get_step_failure_events()]
-        return failures or [_told(event) for event in result.all_events if event.is_job_failure]
+        failures = [_failure_message(event) for event in result.get_step_failure_events()]
+        return failures or [_failure_message(event) for event in result.all_events if event.is_job_failure]
 
 
 def job(name: str, keys: Collection[str], on_dask: bool = False) -> dg.JobDefinition:
@@ -69,7 +72,7 @@ def job(name: str, keys: Collection[str], on_dask: bool = False) -> dg.JobDefini
         from pipelines.cluster import executor
 
     chosen = [asset for asset in graph.all_assets() if not wanted.isdisjoint(asset.keys)]
-    resources = {"workspace": Workspace()}
+    resources = {"workspace": RunSettings()}
     jobs = [dg.define_asset_job(name, chosen, executor_def=executor)]
     return dg.Definitions(chosen, jobs=jobs, resources=resources).resolve_job_def(name)
 
@@ -79,14 +82,14 @@ def _is_interrupt(event: dg.DagsterEvent) -> bool:
     return error is not None and error.cls_name in ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 
 
-def _told(event: dg.DagsterEvent) -> str:
-    """A user's mistake or the machine's in one line; ours with its traceback."""
+def _failure_message(event: dg.DagsterEvent) -> str:
+    """One line for bad input or a system error; for a bug of ours, its traceback too."""
     data = event.step_failure_data if event.is_step_failure else event.job_failure_data
-    place = event.step_key.replace("__", "/") if event.step_key else event.job_name
+    failed = event.step_key.replace("__", "/") if event.step_key else event.job_name
     if event.is_step_failure and (failure := event.step_failure_data.user_failure_data):
-        return f"{place} failed: {failure.description}"
+        return f"{failed} failed: {failure.description}"
     error = data.error and (data.error.cause or data.error)
     if error is None:
-        return f"{place} failed: {event.message}"
-    is_ours = event.is_step_failure and error.cls_name not in ("OSError", "PermissionError", "Refusal")
-    return f"{place} failed: {(error.to_string() if is_ours else error.message).strip()}"
+        return f"{failed} failed: {event.message}"
+    is_bug = event.is_step_failure and error.cls_name not in ("OSError", "PermissionError", InputError.__name__)
+    return f"{failed} failed: {(error.to_string() if is_bug else error.message).strip()}"

@@ -7,23 +7,25 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import dagster as dg
 import filelock
 
-from assets.factory.asset_def import CORES
+from assets.factory.asset_def import CORES_LOCK, AssetDef
 from assets.factory.discovery import FAMILIES
-from data_contracts.errors import Refusal
-from pipelines import alerts, graph, instance, partitions, tasks, workers
-from pipelines.job_runner import Launcher
+from data_contracts.errors import InputError
+from pipelines import alerts, graph, partitions, tasks, workers
+from pipelines.instance import configure_gpu_pool, database_errors_as_messages, fail_orphaned_runs
+from pipelines.job_runner import JobRunner
 from pipelines.workers import Task
 from resources.fs import atomic
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How much a night does.
+    """How much a nightly run does.
 
     Attributes:
         unsettled: Campaigns whose files are still arriving, which are left for later.
@@ -38,49 +40,49 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Night:
-    """Runs assets against one home. Each method gives a message for each failure."""
+class NightlyRun:
+    """Runs assets in one home. Each public method returns a message for each failure."""
 
-    workspace: Workspace
-    records: dg.DagsterInstance
-    tell: Callable[[str], None]
+    run_settings: RunSettings
+    instance: dg.DagsterInstance
+    log: Callable[[str], None]
 
     def run(self, plan: Plan) -> list[str]:
-        """Bring up to date whatever has changed, and send word of what is new."""
-        post = alerts.Post(self.workspace.home)
+        """Bring every out-of-date asset up to date, and send the alerts."""
+        notifier = alerts.Notifier(self.run_settings.home)
         try:
-            with self._turn(), instance.plain_database_errors():
-                failures = self._work(plan)
-                return failures + post.after_run(failures, is_whole=_is_whole(plan))
-        except (Refusal, OSError) as problem:
-            post.of_failure(f"The night failed: {problem}")
+            with self._exclusive(), database_errors_as_messages():
+                failures = self._execute(plan)
+                return failures + notifier.after_run(failures, is_full_run=_is_full_run(plan))
+        except (InputError, OSError) as problem:
+            notifier.report_failure(f"The night failed: {problem}")
             raise
 
     def select(self, queries: Collection[str]) -> list[str]:
-        """Materialize the assets that selections in Dagster's syntax name, with commas between, changed or not."""
-        home, assets = self.workspace.home, graph.all_assets()
-        keys = {key for query in queries for part in query.split(",") for key in graph.selected(part.strip())}
+        """Materialize assets, changed or not. Each query holds selections in Dagster's syntax, parted by commas."""
+        home, assets = self.run_settings.home, graph.all_assets()
+        keys = {key for query in queries for part in query.split(",") for key in graph.resolve_selection(part.strip())}
         self._prepare()
-        launcher, failures = Launcher.of(self.workspace, self.records), []
+        runner, failures = JobRunner.for_instance(self.run_settings, self.instance), []
         by_campaign = {key for asset in assets if asset.partitions_def for key in asset.keys if key in keys}
-        for family, names in partitions.register(home, self.records).items():
+        for family, names in partitions.sync(home, self.instance).items():
             for name in names:
-                failures += launcher.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
-        return failures + launcher.materialize("selection", keys - by_campaign)
+                failures += runner.materialize("selection", [k for k in by_campaign if k.path[0] == family], name)
+        return failures + runner.materialize("selection", keys - by_campaign)
 
-    def _work(self, plan: Plan) -> list[str]:
+    def _execute(self, plan: Plan) -> list[str]:
         self._prepare()
-        atomic.sweep(self.workspace.home.root)
+        atomic.remove_stale_temp_files(self.run_settings.home.root)
         failures = []
-        for outcome in workers.outcomes(*self._planned(plan)):
-            for line in outcome.news:
-                self.tell(line)
+        for outcome in workers.run_tasks(*self._plan_tasks(plan)):
+            for line in outcome.messages:
+                self.log(line)
             failures += outcome.failures
         return list(dict.fromkeys(failures))
 
     def _prepare(self) -> None:
-        """Refuse settings that cannot work, and clear away what is dead or withdrawn."""
-        home = self.workspace.home
+        """Validate the settings, fail orphaned runs, and remove the tables of withdrawn campaigns."""
+        home = self.run_settings.home
         settings = home.settings()
         for name, family in FAMILIES.items():
             settings.limits_of(name, family.limits)
@@ -88,69 +90,104 @@ class Night:
             from pipelines import cluster
 
             cluster.check(settings.cluster)
-        instance.bury_dead_runs(self.records, home)
-        instance.limit_gpu(self.records, settings)
-        partitions.withdraw(home)
+        fail_orphaned_runs(self.instance, home)
+        configure_gpu_pool(self.instance, settings)
+        partitions.remove_withdrawn(home)
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """One night at a time in a home, so that each ends with tables that agree."""
-        lock = self.workspace.home.lock(CORES)
+    def _exclusive(self) -> Iterator[None]:
+        """Wait until no other nightly run is using the home, so that each ends with consistent tables."""
+        lock = self.run_settings.home.lock(CORES_LOCK)
         try:
             turn = lock.acquire(blocking=False)
         except filelock.Timeout:
-            self.tell("Waiting for another run in this home to end.")
+            self.log("Waiting for another run in this home to end.")
             turn = lock.acquire()
         with turn:
             yield
 
-    def _planned(self, plan: Plan) -> tuple[dict[str, Task], int]:
-        """The tasks, the more pressing first, and the number of processes that they are worth."""
-        workspace, home = self.workspace, self.workspace.home
-        launcher = Launcher.of(workspace.model_copy(update={"reuse": True}), self.records)
-        found = partitions.register(home, self.records)
-        early, serving, fits, exhibits, busy = {}, {}, {}, {}, set()
-        for family in plan.families:
-            settled = [name for name in found[family] if name not in plan.unsettled]
-            unread = [name for name in settled if not partitions.is_read(home, family, name)]
-            will_change = bool(unread) or tasks.has_work(launcher, family, plan.train)
-            if will_change and plan.reports_early:
-                early[f"{family}: reading"] = Task(partial(tasks.serve, launcher, family, unread, False))
-                unread = []
-            if will_change:
-                work = partial(tasks.serve, launcher, family, unread, plan.train)
-                serving[family] = Task(work, [f"{family}: reading"])
-            study = graph.steps(family, lambda step: step.is_study and plan.studies)
-            study = study if will_change else graph.stale(family, study, workspace)
-            own = {f"{family}/{step.name}": step for step in study if step.trains}
-            for place, (name, step) in enumerate(own.items()):
-                needs = [other for other in own if other != name and own[other] in graph.leading_to(step)]
-                fits[place, name] = Task(partial(tasks.experiment, launcher, family, step.name), [family, *needs])
-            if study:
-                exhibits[f"{family}: tables"] = Task(partial(tasks.exhibits, launcher, family), [family, *own])
-            if found[family] and (will_change or study):
-                busy.add(family)
+    def _plan_tasks(self, plan: Plan) -> tuple[dict[str, Task], int]:
+        """The tasks by name, the most urgent first, and the number of processes that they are worth."""
+        home = self.run_settings.home
+        runner = JobRunner.for_instance(self.run_settings.model_copy(update={"reuse": True}), self.instance)
+        campaigns = partitions.sync(home, self.instance)
+        work = [_FamilyWork.find(runner, family, campaigns[family], plan) for family in plan.families]
+        early, updates = _update_tasks(runner, [each for each in work if each.will_change], plan)
+        fits, tables = _study_tasks(runner, work)
 
         page = home.reports / "index.html"
         if early:
-            news = [f"The fleet report is ready, and training follows: {page}"]
-            early["first report"] = Task(partial(tasks.report, launcher, "fleet", news), list(early))
-        news = [f"The fleet report has the models' verdicts, and the studies follow: {page}"] if fits else []
-        fleet = {"report": Task(partial(tasks.report, launcher, "fleet", news), [*early, *serving])}
-        # Every study's first fit before any second: the first are long, and others wait for them.
-        planned = early | serving | fleet | {name: fits[place, name] for place, name in sorted(fits)} | exhibits
+            messages = [f"The fleet report is ready, and training follows: {page}"]
+            early["first report"] = Task(partial(tasks.report, runner, "fleet", messages), list(early))
+        messages = [f"The fleet report has the models' verdicts, and the studies follow: {page}"] if fits else []
+        report = Task(partial(tasks.report, runner, "fleet", messages), [*early, *updates])
+        planned = early | updates | {"report": report} | fits | tables
         if plan.studies:
-            planned["study report"] = Task(partial(tasks.report, launcher, "studies", []), list(planned))
-        return planned, self._workers(len(busy))
+            planned["study report"] = Task(partial(tasks.report, runner, "studies", []), list(planned))
+        busy = [each for each in work if campaigns[each.family] and (each.will_change or each.study)]
+        return planned, self._worker_count(len(busy))
 
-    def _workers(self, busy_families: int) -> int:
-        home = self.workspace.home
+    def _worker_count(self, busy_families: int) -> int:
+        home = self.run_settings.home
         # Whichever is read first settles a new home's origin, so two origins are never read at once.
-        if busy_families < 2 or len({campaign.manifest.origin for campaign in home.campaigns.survey()[0].values()}) > 1:
+        if (
+            busy_families < 2
+            or len({campaign.manifest.origin for campaign in home.campaigns.open_all()[0].values()}) > 1
+        ):
             return 1
         settings = home.settings()
         return min(busy_families, settings.workers or (busy_families if settings.cluster else workers.cores()))
 
 
-def _is_whole(plan: Plan) -> bool:
+class _FamilyWork(NamedTuple):
+    """What is out of date in one family.
+
+    Attributes:
+        unread: The campaigns to ingest.
+        will_change: Whether its verdicts have to be made again.
+        study: The assets of its study to make.
+    """
+
+    family: str
+    unread: list[str]
+    will_change: bool
+    study: list[AssetDef]
+
+    @classmethod
+    def find(cls, runner: JobRunner, family: str, campaigns: list[str], plan: Plan) -> "_FamilyWork":
+        run_settings = runner.run_settings
+        settled = [name for name in campaigns if name not in plan.unsettled]
+        unread = [name for name in settled if not partitions.is_ingested(run_settings.home, family, name)]
+        will_change = bool(unread) or tasks.has_work(runner, family, plan.train)
+        study = graph.asset_defs(family, lambda asset_def: asset_def.is_study and plan.studies)
+        return cls(family, unread, will_change, study if will_change else graph.stale(family, study, run_settings))
+
+
+def _update_tasks(runner: JobRunner, work: list[_FamilyWork], plan: Plan) -> tuple[dict[str, Task], dict[str, Task]]:
+    """The tasks that only read and assess, for an early report; and those that bring each family up to date."""
+    early, updates = {}, {}
+    for family, unread, *_ in work:
+        reading = f"{family}: reading"
+        if plan.reports_early:
+            early[reading] = Task(partial(tasks.update_family, runner, family, unread, False))
+        left = [] if plan.reports_early else unread
+        updates[family] = Task(partial(tasks.update_family, runner, family, left, plan.train), [reading])
+    return early, updates
+
+
+def _study_tasks(runner: JobRunner, work: list[_FamilyWork]) -> tuple[dict[str, Task], dict[str, Task]]:
+    """A task for each costly fit of the studies, and one for each study's tables and figures."""
+    fits, tables = {}, {}
+    for family, *_, study in work:
+        experiments = {f"{family}/{asset_def.name}": asset_def for asset_def in study if asset_def.trains}
+        for position, (name, experiment) in enumerate(experiments.items()):
+            needs = [other for other in experiments if experiments[other] in graph.with_upstream(experiment)[:-1]]
+            fits[position, name] = Task(partial(tasks.experiment, runner, family, experiment.name), [family, *needs])
+        if study:
+            tables[f"{family}: tables"] = Task(partial(tasks.paper_outputs, runner, family), [family, *experiments])
+    # Every study's first fit before any second: the first are long, and others wait for them.
+    return {name: fits[position, name] for position, name in sorted(fits)}, tables
+
+
+def _is_full_run(plan: Plan) -> bool:
     return plan.train and set(plan.families) == set(FAMILIES)

@@ -7,10 +7,10 @@ from assets.factory.discovery import FAMILIES
 from resources.home import Home
 
 
-def register(home: Home, instance: dg.DagsterInstance) -> dict[str, list[str]]:
-    """Make each campaign a partition of its family, and nothing else; give each family's campaigns."""
-    sound, _ = home.campaigns.survey()
-    found = {family: [name for name in sound if sound[name].schema.family == family] for family in FAMILIES}
+def sync(home: Home, instance: dg.DagsterInstance) -> dict[str, list[str]]:
+    """Make each family's partitions match its campaign folders. Returns each family's campaign names."""
+    valid, _ = home.campaigns.open_all()
+    found = {family: [name for name in valid if valid[name].schema.family == family] for family in FAMILIES}
     for family, names in found.items():
         partitions = ingestion.partitions_name(family)
         known = set(instance.get_dynamic_partitions(partitions))
@@ -20,21 +20,24 @@ def register(home: Home, instance: dg.DagsterInstance) -> dict[str, list[str]]:
     return found
 
 
-def withdraw(home: Home) -> None:
-    """Take what has left a family out of its tables. A campaign whose manifest has a slip keeps its results."""
-    sound, unsound = home.campaigns.survey()
+def remove_withdrawn(home: Home) -> None:
+    """Delete the tables of campaigns that have left a family. One with an invalid manifest keeps its own."""
+    valid, invalid = home.campaigns.open_all()
     for family in FAMILIES:
-        kept = {*unsound, *(name for name in sound if sound[name].schema.family == family)}
+        kept = {*invalid, *(name for name in valid if valid[name].schema.family == family)}
         for table in ingestion.TABLES:
             home.lake.keep_only(f"{family}/{table}", kept)
 
 
-def is_read(home: Home, family: str, name: str) -> bool:
-    """Whether the lake holds a campaign as it now stands. A refused one is tried again: the cause may lie elsewhere."""
-    stamp = ingestion.campaign_stamp(home, family, name)
-    return all((tag := home.lake.tag(f"{family}/{table}", name)) and tag.stamp == stamp for table in ingestion.TABLES)
+def is_ingested(home: Home, family: str, name: str) -> bool:
+    """Whether the lake holds a campaign's present files. A refused one never counts, so it is tried again."""
+    cache_key = ingestion.campaign_cache_key(home, family, name)
+    return all(
+        (metadata := home.lake.metadata(f"{family}/{table}", name)) and metadata.cache_key == cache_key
+        for table in ingestion.TABLES
+    )
 
 
-def refusals(home: Home) -> list[dict[str, str]]:
+def refused_campaigns(home: Home) -> list[dict[str, str]]:
     """The rows of `fleet/campaigns` that were refused."""
     return [row for row in home.lake.read("fleet/campaigns").to_dict("records") if row["state"] == "refused"]

@@ -11,7 +11,7 @@ from filelock import BaseFileLock, FileLock
 
 from data_contracts.ingest import equipment_and_events
 from resources.campaigns.folder import Campaigns
-from resources.fs.file_signature import Edition
+from resources.fs.file_signature import FileSignature
 from resources.lake.readings import known_equipment
 from resources.lake.store import Lake
 from resources.registry.store import Registry
@@ -22,7 +22,7 @@ Reader: TypeAlias = Callable[[Path, Collection[str]], pd.DataFrame]
 
 @dataclass(frozen=True)
 class Home:
-    """Where each thing lies."""
+    """The paths and stores of one home folder."""
 
     root: Path
 
@@ -53,17 +53,19 @@ class Home:
         return Settings.read(self.root)
 
     def equipment(self) -> pd.DataFrame:
-        return self._register(equipment_and_events.read_equipment, self.root / "equipment.csv")
+        """`equipment.csv`, indexed by `equipment_id`; empty if there is no such file."""
+        return self._read_register(equipment_and_events.read_equipment, self.root / "equipment.csv")
 
     def events(self) -> pd.DataFrame:
-        return self._register(equipment_and_events.read_events, self.root / "events.csv")
+        """`events.csv` in time order; empty if there is no such file."""
+        return self._read_register(equipment_and_events.read_events, self.root / "events.csv")
 
-    def _register(self, read: Reader, path: Path) -> pd.DataFrame:
-        """Every stamp of every cohort asks for the registers, so each is parsed only when it or the fleet changes."""
-        edition = Edition.of(path)
-        return _parsed(read, path, edition, frozenset(known_equipment(self.lake) if edition else ())).copy()
+    def _read_register(self, read: Reader, path: Path) -> pd.DataFrame:
+        """A register, parsed again only when it or the known ids change: every cache key asks for it."""
+        signature = FileSignature.of(path)
+        return _parse_register(read, path, signature, frozenset(known_equipment(self.lake) if signature else ())).copy()
 
 
 @lru_cache(maxsize=8)
-def _parsed(read: Reader, path: Path, _edition: Edition | None, known: frozenset[str]) -> pd.DataFrame:
+def _parse_register(read: Reader, path: Path, _signature: FileSignature | None, known: frozenset[str]) -> pd.DataFrame:
     return read(path, known)

@@ -1,4 +1,4 @@
-"""Messages through Apprise. Each address hears of each matter once, and later if it could not be reached."""
+"""Sends alerts through Apprise: each to each address once, and at the next run if it could not be reached."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -9,15 +9,15 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from resources.fs import atomic
 from resources.settings import SETTINGS
 
-_MOST_LINES = 30
+_MAX_LINES = 30
 
 
-class _Heard(BaseModel):
-    """The open matters that each address has heard of. An address holds secrets, so only its digest is kept."""
+class _Sent(BaseModel):
+    """The keys of the open alerts that each address was sent. An address holds secrets, so only its digest is kept."""
 
     matters: dict[str, set[str]] = {}
     format: int = 1
@@ -25,45 +25,45 @@ class _Heard(BaseModel):
 
 @dataclass(frozen=True)
 class Notifications:
-    """A home's addresses, and the file that remembers what they were told."""
+    """A home's addresses, and the file that records which alerts they were sent."""
 
     addresses: Sequence[str]
-    memory: Path
+    state_file: Path
 
     def check(self) -> None:
-        """Refuse an address that could never be reached."""
+        """Raise `InputError` for an address that is no Apprise URL."""
         for number, address in enumerate(self.addresses, 1):
             if not _apprise().Apprise().add(address):
-                raise Refusal(f"{SETTINGS}, `notify`: address {number} is no Apprise URL, such as mailtos://host.")
+                raise InputError(f"{SETTINGS}, `notify`: address {number} is no Apprise URL, such as mailtos://host.")
 
-    def send(self, matters: Mapping[str, str], is_settled: Callable[[str], bool]) -> list[str]:
-        """Tell each address what it has not heard; give a message for each one that could not be reached.
+    def send(self, alerts: Mapping[str, str], has_cleared: Callable[[str], bool]) -> list[str]:
+        """Send each address the alerts that are new to it. Returns a message for each that could not be reached.
 
         Args:
-            matters: The line of text for each open matter, by a key that stays the same while it is open.
-            is_settled: Whether a matter that is not among them is over, and would be news if it came back.
+            alerts: The text of each open alert, by a key that stays the same while it is open.
+            has_cleared: Whether an alert that is no longer among them is over, and should be sent again if it recurs.
         """
         if not self.addresses:
             return []
         failures = []
-        with FileLock(self.memory.with_name(f".{self.memory.name}.lock")):
-            heard = _Heard.model_validate_json(self.memory.read_bytes()) if self.memory.exists() else _Heard()
+        with FileLock(self.state_file.with_name(f".{self.state_file.name}.lock")):
+            sent = _Sent.model_validate_json(self.state_file.read_bytes()) if self.state_file.exists() else _Sent()
             for number, address in enumerate(self.addresses, 1):
-                known = heard.matters.setdefault(hashlib.sha256(address.encode()).hexdigest()[:16], set())
-                known -= {key for key in known - matters.keys() if is_settled(key)}
-                news = [line for key, line in matters.items() if key not in known]
-                if news and not _deliver(address, news):
+                known = sent.matters.setdefault(hashlib.sha256(address.encode()).hexdigest()[:16], set())
+                known -= {key for key in known - alerts.keys() if has_cleared(key)}
+                unsent = [line for key, line in alerts.items() if key not in known]
+                if unsent and not _deliver(address, unsent):
                     failures.append(f"Address {number} of `notify` could not be reached; the next run tries again.")
                 else:
-                    known.update(matters)
-            atomic.write_text(self.memory, heard.model_dump_json())
+                    known.update(alerts)
+            atomic.write_text(self.state_file, sent.model_dump_json())
         return failures
 
 
 def _deliver(address: str, lines: list[str]) -> bool:
-    apprise, rest = _apprise(), len(lines) - _MOST_LINES
-    body = "\n".join([*lines[:_MOST_LINES], *([f"And {rest:,} more, in the report."] if rest > 0 else [])])
-    title = f"gridhealth: {len(lines):,} new {'matter' if len(lines) == 1 else 'matters'}"
+    apprise, rest = _apprise(), len(lines) - _MAX_LINES
+    body = "\n".join([*lines[:_MAX_LINES], *([f"And {rest:,} more, in the report."] if rest > 0 else [])])
+    title = f"gridhealth: {len(lines):,} new {'alert' if len(lines) == 1 else 'alerts'}"
     # Without its images, which a mail reader would fetch from the internet.
     sender = apprise.Apprise(address, asset=apprise.AppriseAsset(image_url_mask="", image_url_logo=""))
     return bool(sender.notify(body, title, apprise.NotifyType.WARNING, apprise.NotifyFormat.TEXT))
@@ -73,5 +73,5 @@ def _apprise() -> Any:
     try:
         import apprise
     except ImportError:
-        raise Refusal(f"`notify` in {SETTINGS} needs an extra: pip install 'gridhealth[notify]'") from None
+        raise InputError(f"`notify` in {SETTINGS} needs an extra: pip install 'gridhealth[notify]'") from None
     return apprise

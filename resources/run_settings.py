@@ -1,4 +1,7 @@
-"""The one Dagster resource: the home and the choices of a run."""
+"""The one Dagster resource: the home and the options of a run.
+
+Its key is `workspace`, under which users write these options in the launchpad.
+"""
 
 import dagster as dg
 import pandas as pd
@@ -9,11 +12,11 @@ from resources.fs import process_id
 from resources.home import Home
 from resources.location import home_folder
 
-OWNER_TAG = "gridhealth/process"
+PROCESS_TAG = "gridhealth/process"
 
 
-class Workspace(dg.ConfigurableResource):
-    """Each field is run configuration, which the UI's launchpad can change."""
+class RunSettings(dg.ConfigurableResource):
+    """The options of a run. Each field is run configuration, which the UI's launchpad can change."""
 
     folder: str | None = Field(
         default=None, description="The home; by default GRIDHEALTH_HOME, else ./gridhealth-home."
@@ -34,10 +37,10 @@ class Workspace(dg.ConfigurableResource):
         return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
 
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
-        """Mark the run with its process, by which it is found dead after a kill."""
-        if context.instance and context.run and OWNER_TAG not in context.run.tags:
-            context.instance.add_run_tags(context.run.run_id, {OWNER_TAG: process_id.mark()})
+        """Tag the run with its process id, so that it can be marked as failed if that process is killed."""
+        if context.instance and context.run and PROCESS_TAG not in context.run.tags:
+            context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: process_id.current()})
 
     def run_config(self) -> dict[str, object]:
-        """These choices as the configuration of another run."""
+        """These options as the configuration of another run."""
         return self.model_dump(exclude_none=True) | {"profile": self.profile.name}

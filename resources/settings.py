@@ -1,4 +1,4 @@
-"""`settings.yaml`: the user's departures from our defaults."""
+"""`settings.yaml`: the user's changes to our defaults."""
 
 import platform
 import shutil
@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, PositiveInt, field_validator, model_validator
 
 from data_contracts.families import FAMILIES
-from data_contracts.readers.yaml_files import Document, read_yaml, validated
+from data_contracts.readers.yaml_files import Document, read_yaml, validate
 from models.assessment.fleet import Staleness
 from models.profile import Profile
 
@@ -24,7 +24,7 @@ class Schedule(BaseModel, frozen=True, extra="forbid"):
     studies: bool = False
 
     @model_validator(mode="after")
-    def _can_be_kept(self) -> "Schedule":
+    def _check_cron(self) -> "Schedule":
         if self.model_fields_set & {"cron", "timezone"}:
             import dagster as dg
 
@@ -43,12 +43,12 @@ class Cluster(BaseModel, frozen=True, extra="forbid"):
 
 
 def _has_gpu() -> bool:
-    """A guess that spares importing torch."""
+    """Whether this machine seems to have a GPU, guessed without importing torch."""
     return bool(shutil.which("nvidia-smi")) or (platform.system(), platform.machine()) == ("Darwin", "arm64")
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
-    """Every key is optional."""
+    """The content of `settings.yaml`. Every key is optional."""
 
     limits: dict[str, dict[str, Any]] = {}
     staleness: Staleness = Staleness()
@@ -60,7 +60,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _drop_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A heading whose lines are all commented out means the default."""
         return {key: value for key, value in given.items() if value is not None}
 
@@ -71,7 +71,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 
     @field_validator("limits")
     @classmethod
-    def _of_known_families(cls, limits: dict[str, Any]) -> dict[str, Any]:
+    def _check_families(cls, limits: dict[str, Any]) -> dict[str, Any]:
         if unknown := sorted(limits.keys() - FAMILIES):
             raise ValueError(f"{unknown[0]!r} is none of the families {', '.join(FAMILIES)}")
         return limits
@@ -79,8 +79,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     @classmethod
     def read(cls, home: Path) -> "Settings":
         """The settings of a home."""
-        return validated(cls, read_yaml(home / SETTINGS, SETTINGS) if (home / SETTINGS).exists() else {}, SETTINGS)
+        return validate(cls, read_yaml(home / SETTINGS, SETTINGS) if (home / SETTINGS).exists() else {}, SETTINGS)
 
     def limits_of(self, family: str, defaults: type[Document]) -> Document:
         """A family's limits with the user's changes."""
-        return validated(defaults, self.limits.get(family, {}), f"{SETTINGS}, limits of {family}")
+        return validate(defaults, self.limits.get(family, {}), f"{SETTINGS}, limits of {family}")

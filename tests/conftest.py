@@ -59,6 +59,9 @@ class User:
     def sql(self, query):
         return pd.read_csv(io.StringIO(self.succeed("sql", query).out), dtype={"equipment_id": str})
 
+    def table(self, name):
+        return self.sql(f"from {name}")
+
     def campaign(self, name, files, **manifest):
         folder = self.home / "campaigns" / name
         folder.mkdir(parents=True, exist_ok=True)

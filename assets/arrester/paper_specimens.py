@@ -23,7 +23,7 @@ def _measured(table: pd.DataFrame) -> pd.DataFrame:
 
 @family.paper_table(1)
 def section_dc_test() -> pd.DataFrame:
-    """The authors' DC test of one section, sound and with six blocks shorted. Their "+5.6 times" is 5.67."""
+    """The authors' DC test of one section, healthy and with six blocks shorted. Their "+5.6 times" is 5.67."""
     return _measured(study.paper_specimens.section_test(_readings(1)))
 
 
@@ -84,13 +84,13 @@ def reference_rejected() -> pd.DataFrame:
 @family.study_table
 def measured_location(limits: ArresterLimits) -> pd.DataFrame:
     """The served temperature rule on the six measured specimens, beside simpler rules. Five cases are no validation."""
-    return _measured(study.paper_specimens.located(_readings(6), _readings(7), limits.excess_attention_k))
+    return _measured(study.paper_specimens.locate_sections(_readings(6), _readings(7), limits.excess_attention_k))
 
 
 @family.study_table
 def simulator_check(seed: int) -> pd.DataFrame:
     """The simulator, with its 5-95% range, against the paper's measured arresters, to which it was not fitted."""
-    table = study.simulator_validation.compared(_readings(3), _readings(6), _readings(8), seed)
+    table = study.simulator_validation.compare_to_paper(_readings(3), _readings(6), _readings(8), seed)
     return table.assign(data_origin="simulated")
 
 

@@ -8,28 +8,28 @@ from data_contracts.families.arrester import SCHEMA
 from models import arrester
 from models.arrester import features, rules, simulation
 from models.arrester.limits import ArresterLimits
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 
 family = Family(SCHEMA, ArresterLimits, lambda end, seed, profile: simulation.simulator.fleet(end, seed, profile))
 
 
-@family.stage
+@family.per_cohort_asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """Each acquisition's currents, phase angle, harmonics, discharges and section temperatures, with its defects."""
-    return features.indicators.of(readings)
+    return features.indicators.from_readings(readings)
 
 
-@family.stage
+@family.per_cohort_asset
 def windows(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: cycles of current and voltage, UHF pulses and the temperature field of each acquisition."""
-    return features.windows.cut(readings, cleaned)
+    return features.windows.build(readings, cleaned)
 
 
-@family.table
+@family.asset
 def comparisons(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """Each acquisition against the arrester's own first values, and against its peers at the time."""
-    return rules.peers.compared(cleaned, equipment, events)
+    return rules.peers.compare_to_peers(cleaned, equipment, events)
 
 
 @family.candidate()
@@ -37,24 +37,24 @@ def candidate(
     windows: pd.DataFrame, comparisons: pd.DataFrame, limits: ArresterLimits, profile: Profile, seed: int
 ) -> Candidate:
     """The CNN-LSTM that sparrow search finds, scored on unseen arresters against the temperature rule."""
-    return arrester.serving.candidate(windows, comparisons, limits, profile, seed)
+    return arrester.serving.train_candidate(windows, comparisons, limits, profile, seed)
 
 
-@family.contest
-def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+@family.promotion
+def served_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
     return arrester.serving.losses(model, rows, windows)
 
 
-@family.table
+@family.asset
 def assessments(
-    comparisons: pd.DataFrame, windows: pd.DataFrame, model: Stored | None, limits: ArresterLimits
+    comparisons: pd.DataFrame, windows: pd.DataFrame, model: ModelArtifact | None, limits: ArresterLimits
 ) -> pd.DataFrame:
     """A status for each acquisition from its currents, temperatures and discharges, and the section at fault."""
-    opinions = arrester.serving.opinions(windows, model) if model else None
-    return arrester.assess.assess_readings(comparisons, opinions, limits)
+    predictions = arrester.serving.predict(windows, model) if model else None
+    return arrester.assess.assess_readings(comparisons, predictions, limits)
 
 
-@family.table
+@family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each arrester, or an earlier finding that no like measurement has cleared."""
-    return arrester.assess.standing(assessments)
+    return arrester.assess.current_status(assessments)

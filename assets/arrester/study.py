@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @family.experiment(
     search_trials="Each trial of sparrow search, random search and TPE, with its validation error.",
-    search_calls="The state that each search's network, and the manual one, calls for each acquisition.",
+    search_calls="The state that each search's network, and the manual one, predicts for each acquisition.",
     search_epochs="The training of the sparrows' choice, epoch by epoch.",
     layers="The modules of the sparrows' choice.",
     noise_scores="The scores of the sparrows' choice under white noise.",
@@ -25,7 +25,7 @@ def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd
 
 
 @family.experiment(
-    rival_calls="The state that each single source, the network as printed, a forest and the rule call.",
+    rival_calls="The state that each single source, the network as printed, a forest and the rule predict.",
     literal_layers="The modules of the network as printed.",
 )
 def rivals(
@@ -35,7 +35,7 @@ def rivals(
     limits: ArresterLimits,
     profile: Profile,
 ) -> dict[str, pd.DataFrame]:
-    return study.experiments.rivals(windows, comparisons, search_trials, limits, profile)
+    return study.experiments.baselines(windows, comparisons, search_trials, limits, profile)
 
 
 @family.experiment()
@@ -90,7 +90,7 @@ def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def leak(search_calls: pd.DataFrame, rival_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
-    """What splitting by window gains over splitting by arrester, and how such a network fares on other arresters."""
+    """How much a split by window inflates the score, and how such a network fares on other arresters."""
     return study.tables.leak(search_calls, rival_calls, protocol_calls)
 
 

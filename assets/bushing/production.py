@@ -8,31 +8,30 @@ from data_contracts.families.bushing import SCHEMA
 from models import bushing
 from models.bushing import features, ml
 from models.bushing.limits import BushingLimits
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 
 family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simulator.fleet(end, seed, profile))
 
 
-@family.stage
+@family.per_cohort_asset
 def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
-    """A row for each electrical reading: oil values filled forward, wild readings flagged, dead sensors blank."""
-    features.cleaning.narrow(readings)
-    return features.cleaning.cleaned(readings, equipment, events)
+    """A row for each electrical reading: oil values filled forward, spikes flagged, faulty sensors blank."""
+    return features.cleaning.clean(readings, equipment, events)
 
 
-@family.stage
+@family.per_cohort_asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: each live reading once, with its thermal age and the length of the window that ends there."""
-    return features.windows.store(cleaned)
+    return features.windows.build(cleaned)
 
 
-@family.table
+@family.asset
 def samples(
     readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: BushingLimits
 ) -> pd.DataFrame:
     """The newest rows of the feature store with their level, given or the rule's, and their precursor label."""
-    return ml.labels.samples(features.monitor.Monitor(readings, equipment, events), windows, limits)
+    return ml.labels.label_samples(features.monitor.Monitor(readings, equipment, events), windows, limits)
 
 
 @family.candidate(
@@ -42,28 +41,28 @@ def samples(
 )
 def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """PGAE-NN, trained on the first 70% of each series and scored on the last 15% and on unseen bushings."""
-    return bushing.serving.candidate(samples, profile, seed)
+    return bushing.serving.train_candidate(samples, profile, seed)
 
 
-@family.contest
-def served_loss(model: Stored, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+@family.promotion
+def served_loss(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
     return bushing.serving.losses(model, rows, samples)
 
 
-@family.table
+@family.asset
 def assessments(
     readings: pd.DataFrame,
     windows: pd.DataFrame,
     equipment: pd.DataFrame,
     events: pd.DataFrame,
-    model: Stored | None,
+    model: ModelArtifact | None,
     limits: BushingLimits,
 ) -> pd.DataFrame:
     """A status for each reading from the limits and the weighted index, with the model's level, risk and warning."""
     return bushing.assess.assess_readings(features.monitor.Monitor(readings, equipment, events), windows, model, limits)
 
 
-@family.table
+@family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each bushing."""
-    return bushing.assess.standing(assessments)
+    return bushing.assess.current_status(assessments)

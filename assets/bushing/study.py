@@ -19,18 +19,18 @@ def baselines(
     samples: pd.DataFrame, base_outputs: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Every other method's answer for each test sample."""
-    return study.baselines.answers(samples, base_outputs, limits, profile, seed)
+    return study.baselines.predict_all(samples, base_outputs, limits, profile, seed)
 
 
 @family.experiment()
 def ablations(base_outputs: pd.DataFrame, grids: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """The answer for each test sample with one part of the meta-learner changed, on the same base learners."""
+    """The prediction for each test sample with one part of the meta-learner changed, on the same base learners."""
     return study.experiments.ablations(base_outputs, grids, profile, seed)
 
 
 @family.experiment()
 def folds(base_outputs: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """PGAE-NN's answers for each block of the training period, when fitted on the other blocks."""
+    """PGAE-NN's predictions for each block of the training period, when fitted on the other blocks."""
     return study.experiments.folds(base_outputs, profile, seed)
 
 
@@ -43,7 +43,7 @@ def protocols(samples: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFram
 @family.experiment()
 def disturbances(samples: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int) -> pd.DataFrame:
     """The rule layer's grades under repeated noise, dropout and shifts of calibration."""
-    return study.stability.disturbed(samples, limits, bushing.budgets.BUDGETS[profile].repeats, seed)
+    return study.stability.sweep_disturbances(samples, limits, bushing.budgets.BUDGETS[profile].repeats, seed)
 
 
 @family.paper_table(1)
@@ -158,12 +158,12 @@ def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
 @family.study_table
 def leak(protocols: pd.DataFrame) -> pd.DataFrame:
     """What LightGBM and the rule gain when neighbouring samples are split at random, or the rule makes the labels."""
-    return study.result_tables.leak(protocols)
+    return protocols
 
 
 @family.figure
 def confusion(predictions: pd.DataFrame) -> "Figure":
-    """PGAE-NN's calls against the true levels (the paper's Fig. 6)."""
+    """PGAE-NN's predictions against the true levels (the paper's Fig. 6)."""
     return study.figures.confusion(predictions)
 
 

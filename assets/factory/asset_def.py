@@ -1,4 +1,4 @@
-"""One step of a family: how it knows that it is up to date, and how it brings its tables into the lake."""
+"""One asset function: whether its tables are up to date, and how they are written to the lake."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
@@ -12,48 +12,49 @@ import pandas as pd
 from assets.factory import metadata
 from assets.factory.inputs import Inputs, upstream
 from assets.factory.versioning import code_version, digest
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from models.assessment.status import ASSESSMENT_COLUMNS, Limits
 from models.errors import NotEnoughData
-from resources.lake.readings import Published
-from resources.lake.store import WHOLE, Lake, Tag
-from resources.run_settings import Workspace
+from resources.lake.readings import ReadingsView
+from resources.lake.store import WHOLE, Lake, PartMetadata
+from resources.run_settings import RunSettings
 
 GPU_POOL = "gpu"
-# The lock of whoever is using the machine's cores: a night, or training that was asked for alone.
-CORES = "cores"
+# Held by whatever is using the machine's cores: a nightly run, or a training launched on its own.
+CORES_LOCK = "cores"
 
 Tables = Mapping[str, pd.DataFrame]
 
 
-class Role(Enum):
-    """A step's place on the way from readings to verdicts, or in the study."""
+class AssetKind(Enum):
+    """What an asset does, which decides the campaigns that it sees and the part of a run that makes it."""
 
-    STAGE = auto()
+    PER_COHORT = auto()
     TABLE = auto()
     CANDIDATE = auto()
-    CONTEST = auto()
+    PROMOTION = auto()
     EXPERIMENT = auto()
-    EXHIBIT = auto()
+    PAPER_OUTPUT = auto()
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """A function with its inputs and outputs.
+class AssetDef:
+    """A function with its inputs and the tables that it writes.
 
     Attributes:
-        outputs: The description of each table that it makes; the first names the step.
-        names: Its inputs, as in `assets.inputs`.
-        further: Whatever else its result depends on.
+        outputs: The description of each table that it writes, by name. The first name is also its own.
+        input_names: Its parameters; see `assets.factory.inputs`.
+        compute: Computes its tables.
+        extra_cache_key: Whatever its result depends on beside the code and the inputs.
     """
 
     family: str
     limits: type[Limits]
-    role: Role
+    kind: AssetKind
     outputs: Mapping[str, str]
-    names: list[str]
-    make: Callable[[Inputs], Tables]
-    further: Callable[[Inputs], object] = lambda _: None
+    input_names: list[str]
+    compute: Callable[[Inputs], Tables]
+    extra_cache_key: Callable[[Inputs], object] = lambda _: None
 
     @property
     def name(self) -> str:
@@ -65,48 +66,42 @@ class Step:
 
     @property
     def trains(self) -> bool:
-        return self.role in (Role.CANDIDATE, Role.EXPERIMENT)
+        return self.kind in (AssetKind.CANDIDATE, AssetKind.EXPERIMENT)
 
     @property
     def is_study(self) -> bool:
-        return self.role in (Role.EXPERIMENT, Role.EXHIBIT)
+        return self.kind in (AssetKind.EXPERIMENT, AssetKind.PAPER_OUTPUT)
 
-    def follows(self, other: "Step") -> bool:
-        """Whether it reads a table of the other step."""
-        return not other.outputs.keys().isdisjoint(self.names)
+    def depends_on(self, other: "AssetDef") -> bool:
+        """Whether it reads a table that `other` writes."""
+        return not other.outputs.keys().isdisjoint(self.input_names)
 
-    def is_current(self, workspace: Workspace, published: Published) -> bool:
-        """Whether the lake holds what the step would make of its inputs as they stand."""
-        parts, lake = self._parts(workspace, published), workspace.home.lake
+    def is_current(self, run_settings: RunSettings, readings: ReadingsView) -> bool:
+        """Whether every part in the lake has the cache key of the present code and inputs."""
+        parts, lake = self._parts(run_settings, readings), run_settings.home.lake
         try:
-            is_stamped = all(self._is_stamped(part, inputs) for part, inputs in parts.items())
-        except Refusal:  # The step itself will say why.
+            is_cached = all(self._is_cached(part, inputs) for part, inputs in parts.items())
+        except InputError:  # Materializing it will report the error.
             return False
-        return is_stamped and all(lake.parts(key) == sorted(parts) for key in self._tables)
+        return is_cached and all(lake.parts(key) == sorted(parts) for key in self._table_keys)
 
-    def refresh(self, workspace: Workspace) -> None:
-        """Make and write each part, unless the run may reuse it."""
-        lake = workspace.home.lake
-        parts = self._parts(workspace, Published(lake, self.family, workspace.now))
-        # Before anything is written: a campaign that moves to another part must never be in two at once.
-        home_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
-        for key in self._tables:
-            held = {
-                part: tag.facts.get("cohort", "").split("/") for part, tag in lake.tags(key).items() if part in parts
-            }
-            lake.keep_only(key, [part for part in held if all(home_of.get(c, part) == part for c in held[part])])
+    def refresh(self, run_settings: RunSettings) -> None:
+        """Compute and write each part. If the run allows reuse, skip those whose cache key matches."""
+        lake = run_settings.home.lake
+        parts = self._parts(run_settings, ReadingsView(lake, self.family, run_settings.now))
+        self._remove_outdated_parts(lake, parts)
         for part, inputs in parts.items():
-            if not (workspace.reuse and self._is_stamped(part, inputs)):
+            if not (run_settings.reuse and self._is_cached(part, inputs)):
                 self._write(part, inputs)
 
     @cached_property
     def asset(self) -> dg.AssetsDefinition:
-        """The step as Dagster knows it."""
+        """The Dagster asset."""
         specs = [
             dg.AssetSpec(
                 key,
                 description=description,
-                deps=upstream(self.family, self.names),
+                deps=upstream(self.family, self.input_names),
                 group_name=f"{self.family}_study" if self.is_study else self.family,
                 code_version=code_version(self.family),
                 kinds={"parquet"},
@@ -115,69 +110,85 @@ class Step:
         ]
 
         @dg.multi_asset(name=f"{self.family}__{self.name}", specs=specs, pool=GPU_POOL if self.trains else None)
-        def materialize(workspace: Workspace) -> Iterator[dg.MaterializeResult]:
+        def materialize(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
             home = workspace.home
             try:
                 # A night holds the cores already, and where there is a GPU the pool makes training take turns.
-                waits = self.trains and not workspace.reuse and not home.settings().gpu
-                with home.lock(CORES) if waits else nullcontext(), home.lock(f"{self.family}.{self.name}"):
+                must_wait = self.trains and not workspace.reuse and not home.settings().gpu
+                with home.lock(CORES_LOCK) if must_wait else nullcontext(), home.lock(f"{self.family}.{self.name}"):
                     self.refresh(workspace)
-                    results = [_result(home.lake, key, self.role is Role.EXHIBIT) for key in self.keys]
-            except Refusal as refusal:
+                    results = [
+                        _materialize_result(home.lake, key, self.kind is AssetKind.PAPER_OUTPUT) for key in self.keys
+                    ]
+            except InputError as refusal:
                 raise dg.Failure(str(refusal)) from None
             yield from results
 
         return materialize
 
     @property
-    def _tables(self) -> list[str]:
+    def _table_keys(self) -> list[str]:
         return [key.to_user_string() for key in self.keys]
 
-    def _parts(self, workspace: Workspace, published: Published) -> dict[str, Inputs]:
-        inputs = Inputs(workspace, published, self.limits, learns=self.role not in (Role.STAGE, Role.TABLE))
-        cohorts = published.cohorts() if self.role is Role.STAGE else {}
+    def _parts(self, run_settings: RunSettings, readings: ReadingsView) -> dict[str, Inputs]:
+        inputs = Inputs(
+            run_settings,
+            readings,
+            self.limits,
+            is_for_training=self.kind not in (AssetKind.PER_COHORT, AssetKind.TABLE),
+        )
+        cohorts = readings.cohorts() if self.kind is AssetKind.PER_COHORT else {}
         return {part: replace(inputs, cohort=cohort) for part, cohort in cohorts.items()} or {WHOLE: inputs}
 
-    def _stamp(self, inputs: Inputs) -> str:
-        return inputs.stamp(self.names, self.further(inputs))
+    def _remove_outdated_parts(self, lake: Lake, parts: Mapping[str, Inputs]) -> None:
+        """Remove the parts that are gone or have lost a campaign to another, so that no row is ever in two."""
+        part_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
+        for key in self._table_keys:
+            cohorts = {part: stored.cohort for part, stored in lake.metadata_by_part(key).items() if part in parts}
+            lake.keep_only(key, [part for part in cohorts if all(part_of.get(c, part) == part for c in cohorts[part])])
 
-    def _is_stamped(self, part: str, inputs: Inputs) -> bool:
-        lake, stamp = inputs.workspace.home.lake, self._stamp(inputs)
-        return all((tag := lake.tag(key, part)) and tag.stamp == stamp for key in self._tables)
+    def _cache_key(self, inputs: Inputs) -> str:
+        return inputs.cache_key(self.input_names, self.extra_cache_key(inputs))
+
+    def _is_cached(self, part: str, inputs: Inputs) -> bool:
+        lake, cache_key = inputs.run_settings.home.lake, self._cache_key(inputs)
+        return all(
+            (metadata := lake.metadata(key, part)) and metadata.cache_key == cache_key for key in self._table_keys
+        )
 
     def _write(self, part: str, inputs: Inputs) -> None:
-        """Inputs may change under a step. It then starts over, once; a result that is still in doubt gets no stamp."""
-        lake, stamp = inputs.workspace.home.lake, ""
+        """Compute and write one part. If its inputs change meanwhile it is tried once more, then gets no cache key."""
+        lake, cache_key = inputs.run_settings.home.lake, ""
         for _ in range(2):
-            before, facts = self._stamp(inputs), inputs.behind(self.names)
+            before, provenance = self._cache_key(inputs), inputs.provenance(self.input_names)
             try:
-                tables, shortage = self.make(inputs), None
-            except NotEnoughData as lack:
-                tables, shortage = {output: _empty(output) for output in self.outputs}, str(lack)
-            published = Published(lake, self.family, inputs.published.now)
-            if not published.tags.keys() >= set(inputs.cohort or ()):
+                tables, empty_reason = self.compute(inputs), None
+            except NotEnoughData as error:
+                tables, empty_reason = {output: _empty_table(output) for output in self.outputs}, str(error)
+            readings = ReadingsView(lake, self.family, inputs.readings.now)
+            if not readings.campaigns.keys() >= set(inputs.cohort or ()):
                 return
-            inputs = replace(inputs, published=published)
-            if self._stamp(inputs) == before:
-                stamp = before
+            inputs = replace(inputs, readings=readings)
+            if self._cache_key(inputs) == before:
+                cache_key = before
                 break
-        facts["cohort"] = "/".join(inputs.cohort or ())
-        for key, output in zip(self._tables, self.outputs, strict=True):
-            lake.write(key, tables[output], Tag(stamp, shortage, facts | inputs.digests(tables[output])), part)
+        metadata = PartMetadata(cache_key, empty_reason, cohort=tuple(inputs.cohort or ()), **provenance._asdict())
+        for key, output in zip(self._table_keys, self.outputs, strict=True):
+            lake.write(key, tables[output], inputs.with_digests(metadata, tables[output]), part)
 
 
-def _result(lake: Lake, key: dg.AssetKey, is_exhibit: bool) -> dg.MaterializeResult:
+def _materialize_result(lake: Lake, key: dg.AssetKey, is_paper_output: bool) -> dg.MaterializeResult:
     name = key.to_user_string()
-    tags, rows = lake.tags(name).values(), lake.rows(name)
-    shortage = None if rows else next((tag.shortage for tag in tags), None)
-    shown = metadata.described(lake.head(name, metadata.MOST_ROWS + 1), shortage, is_exhibit)
+    parts, rows = lake.metadata_by_part(name).values(), lake.rows(name)
+    empty_reason = None if rows else next((metadata.empty_reason for metadata in parts), None)
+    shown = metadata.table_metadata(lake.head(name, metadata.MAX_ROWS + 1), empty_reason, is_paper_output)
     return dg.MaterializeResult(
         asset_key=key,
         metadata=shown | {"dagster/row_count": rows},
-        data_version=dg.DataVersion(digest(*(tag.facts["content"] for tag in tags))),
+        data_version=dg.DataVersion(digest(*(metadata.content_digest for metadata in parts))),
     )
 
 
-def _empty(output: str) -> pd.DataFrame:
+def _empty_table(output: str) -> pd.DataFrame:
     columns = ASSESSMENT_COLUMNS if output in ("assessments", "verdicts") else ["equipment_id"]
     return pd.DataFrame(columns=columns, dtype="str")

@@ -1,7 +1,7 @@
-"""The mould of a family: decorators that turn plain functions into its assets.
+"""Decorators that turn a family's functions into Dagster assets.
 
 A function's name is the asset's, its docstring the description, and its parameters name its inputs
-(see `assets.inputs`). One that raises `NotEnoughData` leaves an empty table that says why.
+(see `assets.factory.inputs`). One that raises `NotEnoughData` leaves an empty table that says why.
 """
 
 import inspect
@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 import dagster as dg
 import pandas as pd
 
-from assets import promotion
-from assets.factory.asset_def import Role, Step, Tables
+from assets.factory.asset_def import AssetDef, AssetKind, Tables
 from assets.factory.inputs import Inputs, parameters
 from assets.ingestion import ingestion_assets
+from assets.promotion import call_with_model, register_candidate, select_model
 from data_contracts.schema.declaration import Schema
 from models.assessment.status import Limits
 from models.profile import Profile
@@ -24,54 +24,62 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Family:
-    """Collects one family's steps. Each family defines `cleaned`, `windows`, `candidate`, `assessments`
-    and `verdicts`; ingestion comes with its schema."""
+    """The assets of one family.
+
+    Ingestion follows from its schema. It must define `cleaned`, `windows`, `candidate`, `assessments` and `verdicts`.
+    """
 
     def __init__(
         self, schema: Schema, limits: type[Limits], simulate: Callable[[pd.Timestamp, int, Profile], Any]
     ) -> None:
         self.name, self.limits, self.simulate = schema.family, limits, simulate
         self.ingestion = ingestion_assets(schema)
-        self.steps: list[Step] = []
+        self.asset_defs: list[AssetDef] = []
 
     @property
     def assets(self) -> list[dg.AssetsDefinition]:
-        """All of the family, as Dagster knows it."""
-        return [*self.ingestion, *(step.asset for step in self.steps)]
+        """Every Dagster asset of the family."""
+        return [*self.ingestion, *(each.asset for each in self.asset_defs)]
 
-    def stage(self, function: Function) -> Function:
-        """A table made for each cohort of campaigns apart, so that a change redoes only its own cohort."""
-        return self._plain(Role.STAGE, function)
+    def per_cohort_asset(self, function: Function) -> Function:
+        """A table computed separately for each cohort, so that a changed campaign recomputes only its own."""
+        return self._single_output(AssetKind.PER_COHORT, function)
 
-    def table(self, function: Function) -> Function:
-        """A table over all campaigns, on the way to the verdicts."""
-        return self._plain(Role.TABLE, function)
+    def asset(self, function: Function) -> Function:
+        """A table computed from all of the family's campaigns, upstream of its verdicts."""
+        return self._single_output(AssetKind.TABLE, function)
 
     def candidate(self, **by_products: str) -> Callable[[Function], Function]:
-        """Training: the function returns a `Candidate`, whose further tables are described here by name."""
+        """The training asset. The function returns a `Candidate`; `by_products` describe its further tables."""
 
         def decorate(function: Function) -> Function:
-            def make(inputs: Inputs) -> Tables:
-                return promotion.register(_call(function, inputs), inputs, parameters(function))
+            def compute(inputs: Inputs) -> Tables:
+                return register_candidate(_call(function, inputs), inputs, parameters(function))
 
-            outputs = {"candidate": _told(function), **by_products}
+            outputs = {"candidate": _docstring(function), **by_products}
             # A version that breaks calls for a new one, although the data is the same.
-            self._add(Role.CANDIDATE, outputs, parameters(function), make, lambda i: i.registry.service().broken)
+            self._add(
+                AssetKind.CANDIDATE, outputs, parameters(function), compute, lambda i: i.registry.deployment().broken
+            )
             return function
 
         return decorate
 
-    def contest(self, function: Function) -> Function:
-        """Makes the asset `model`. The function gives the loss of the served `model` on holdout `rows`."""
-        names = parameters(function, but=("model", "rows"))
+    def promotion(self, function: Function) -> Function:
+        """The asset `model`. The function returns the loss of a stored `model` on each of the held-out `rows`."""
+        names = parameters(function, exclude=("model", "rows"))
 
-        def make(inputs: Inputs) -> Tables:
-            return {
-                "model": promotion.decide(inputs, lambda model, rows: function(model, rows, **inputs.gather(names)))
-            }
+        def compute(inputs: Inputs) -> Tables:
+            return {"model": select_model(inputs, lambda model, rows: function(model, rows, **inputs.gather(names)))}
 
         outputs = {"model": "The served model. A candidate must beat it, and the plain baseline, on unseen rows."}
-        self._add(Role.CONTEST, outputs, ["candidate", *names], make, lambda i: (i.registry.service(), i.standing))
+        self._add(
+            AssetKind.PROMOTION,
+            outputs,
+            ["candidate", *names],
+            compute,
+            lambda i: (i.registry.deployment(), i.champion),
+        )
         return function
 
     def experiment(self, **tables: str) -> Callable[[Function], Function]:
@@ -82,59 +90,61 @@ class Family:
 
         def decorate(function: Function) -> Function:
             if not tables:
-                return self._plain(Role.EXPERIMENT, function)
-            self._add(Role.EXPERIMENT, tables, parameters(function), lambda inputs: _call(function, inputs))
+                return self._single_output(AssetKind.EXPERIMENT, function)
+            self._add(AssetKind.EXPERIMENT, tables, parameters(function), lambda inputs: _call(function, inputs))
             return function
 
         return decorate
 
     def paper_table(self, number: int) -> Callable[[Function], Function]:
-        """Table `number` of the family's paper. It reads experiments and trains nothing."""
-        return lambda function: self._exhibit(function, f"table_{number:02}_{function.__name__}", lambda t: t)
+        """Table `number` of the family's paper. It reads the results of experiments and trains nothing."""
+        return lambda function: self._paper_output(function, f"table_{number:02}_{function.__name__}", lambda t: t)
 
     def study_table(self, function: Function) -> Function:
         """A table of the study that the paper does not have."""
-        return self._exhibit(function, f"study_{function.__name__}", lambda table: table)
+        return self._paper_output(function, f"study_{function.__name__}", lambda table: table)
 
     def figure(self, function: Function) -> Function:
         """A Matplotlib figure of the study, kept as a PNG in a table of one row."""
-        return self._exhibit(function, f"figure_{function.__name__}", _picture)
+        return self._paper_output(function, f"figure_{function.__name__}", _figure_to_table)
 
-    def _plain(self, role: Role, function: Function) -> Function:
+    def _single_output(self, kind: AssetKind, function: Function) -> Function:
         name, names = function.__name__, parameters(function)
 
-        def make(inputs: Inputs) -> Tables:
-            is_guarded = role is not Role.EXPERIMENT and "model" in names
-            return {name: promotion.with_model(function, inputs) if is_guarded else _call(function, inputs)}
+        def compute(inputs: Inputs) -> Tables:
+            uses_model = kind is not AssetKind.EXPERIMENT and "model" in names
+            return {name: call_with_model(function, inputs) if uses_model else _call(function, inputs)}
 
-        self._add(role, {name: _told(function)}, names, make)
+        self._add(kind, {name: _docstring(function)}, names, compute)
         return function
 
-    def _exhibit(self, function: Function, name: str, as_table: Callable[[Any], pd.DataFrame]) -> Function:
+    def _paper_output(self, function: Function, name: str, to_table: Callable[[Any], pd.DataFrame]) -> Function:
         def profile(inputs: Inputs) -> str:
-            return inputs.behind(parameters(function))["profile"] or str(inputs.workspace.profile)
+            return inputs.provenance(parameters(function)).profile or str(inputs.run_settings.profile)
 
-        def make(inputs: Inputs) -> Tables:
-            table = as_table(_call(function, inputs))
-            origin = table.get("data_origin", inputs.published.data_origin)
+        def compute(inputs: Inputs) -> Tables:
+            table = to_table(_call(function, inputs))
+            origin = table.get("data_origin", inputs.readings.data_origin)
             return {name: table.assign(data_origin=origin, profile=profile(inputs))}
 
-        self._add(Role.EXHIBIT, {name: _told(function)}, parameters(function), make, profile)
+        self._add(AssetKind.PAPER_OUTPUT, {name: _docstring(function)}, parameters(function), compute, profile)
         return function
 
-    def _add(self, role: Role, outputs: Mapping[str, str], names: list[str], *work: Callable[[Inputs], Any]) -> None:
-        self.steps.append(Step(self.name, self.limits, role, outputs, names, *work))
+    def _add(
+        self, kind: AssetKind, outputs: Mapping[str, str], names: list[str], *work: Callable[[Inputs], Any]
+    ) -> None:
+        self.asset_defs.append(AssetDef(self.name, self.limits, kind, outputs, names, *work))
 
 
 def _call(function: Callable[..., Any], inputs: Inputs) -> Any:
     return function(**inputs.gather(parameters(function)))
 
 
-def _told(function: Callable[..., Any]) -> str:
+def _docstring(function: Callable[..., Any]) -> str:
     return inspect.cleandoc(function.__doc__ or "")
 
 
-def _picture(figure: Any) -> pd.DataFrame:
+def _figure_to_table(figure: Any) -> pd.DataFrame:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110)
     return pd.DataFrame({"png": [png.getvalue()]})

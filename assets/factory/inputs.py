@@ -4,16 +4,16 @@
 |---|---|
 | `profile`, `seed` | the run's |
 | `limits` | the family's, with the changes in `settings.yaml` |
-| `equipment`, `events` | the home's two registers |
+| `equipment`, `events` | `equipment.csv` and `events.csv` |
 | `model` | the served model, or None |
-| `readings` | the published readings up to now, each once, by equipment and time |
+| `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
 """
 
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import dagster as dg
 import pandas as pd
@@ -21,151 +21,163 @@ import pandas as pd
 from assets.factory.versioning import code_version, digest
 from models.assessment.status import Limits
 from models.errors import NotEnoughData
-from models.ml.artifact import Stored
-from resources.lake.readings import Published
-from resources.lake.store import Tag, content_digest
-from resources.registry.champion import Standing, standing
+from models.ml.artifact import ModelArtifact
+from resources.lake.readings import ReadingsView
+from resources.lake.store import PartMetadata, content_digest
+from resources.registry.champion import Champion, select_champion
 from resources.registry.store import Registry
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 
-_OF_THE_RUN = ("profile", "seed", "limits", "equipment", "events")
+_NOT_TABLES = ("profile", "seed", "limits", "equipment", "events")
 
 
-def parameters(function: Callable[..., Any], but: Collection[str] = ()) -> list[str]:
-    """The names of a function's parameters."""
-    return [name for name in inspect.signature(function).parameters if name not in but]
+def parameters(function: Callable[..., Any], exclude: Collection[str] = ()) -> list[str]:
+    """The names of a function's parameters, less those in `exclude`."""
+    return [name for name in inspect.signature(function).parameters if name not in exclude]
 
 
 def upstream(family: str, names: Collection[str]) -> list[dg.AssetKey]:
-    """The assets that these parameters name."""
-    return [dg.AssetKey([family, name]) for name in names if name not in _OF_THE_RUN]
+    """The keys of the assets that these parameters name."""
+    return [dg.AssetKey([family, name]) for name in names if name not in _NOT_TABLES]
+
+
+class Provenance(NamedTuple):
+    """What shaped a table, beside its readings; each field is empty or None if nothing of its kind did."""
+
+    profile: str
+    model_version: int | None
+    limits: str
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """One family's inputs in one run.
+    """The inputs of one family's asset in one run.
 
     Attributes:
-        learns: Leave out the campaigns marked `use: assess`.
-        cohort: Read only these campaigns, and only the part of each table that bears the first one's name.
+        is_for_training: Leave out the campaigns marked `use: assess`.
+        cohort: Read only these campaigns, and of each table only the part that is named after the first of them.
     """
 
-    workspace: Workspace
-    published: Published
+    run_settings: RunSettings
+    readings: ReadingsView
     limits: type[Limits]
-    learns: bool = False
+    is_for_training: bool = False
     cohort: list[str] | None = None
 
     @property
     def family(self) -> str:
-        return self.published.family
+        return self.readings.family
 
     @property
     def registry(self) -> Registry:
-        return self.workspace.home.registry(self.family)
+        return self.run_settings.home.registry(self.family)
 
     @property
-    def standing(self) -> Standing:
-        return standing(self.registry, self.published)
+    def champion(self) -> Champion:
+        return select_champion(self.registry, self.readings)
 
     @property
     def campaigns(self) -> list[str]:
-        """The campaigns in view."""
-        return self.cohort or (self.published.for_training if self.learns else list(self.published.tags))
+        """The campaigns that the asset may read."""
+        return self.cohort or (self.readings.for_training if self.is_for_training else list(self.readings.campaigns))
 
-    def stamp(self, names: Collection[str], *further: object) -> str:
-        """A digest of the code and of these inputs, found without reading a table."""
-        view = self.published.data_origin, (self.campaigns, self._withheld) if upstream(self.family, names) else ()
-        return digest(code_version(self.family), view, self.behind(names), *map(self._mark, names), *further)
+    def cache_key(self, names: Collection[str], *extra: object) -> str:
+        """A digest of the code, of these inputs and of `extra`. It reads only metadata, never a table."""
+        view = self.readings.data_origin, (self.campaigns, self._assess_only) if upstream(self.family, names) else ()
+        return digest(code_version(self.family), view, self.provenance(names), *map(self._input_version, names), *extra)
 
     def gather(self, names: Collection[str]) -> dict[str, Any]:
         """The value of each input."""
         if upstream(self.family, names) and not self.campaigns:
-            purpose = " to learn from" if self.learns else ""
+            purpose = " to learn from" if self.is_for_training else ""
             raise NotEnoughData(f"There is no {self.family} campaign{purpose}.")
         return {name: self._value(name) for name in names}
 
-    def behind(self, names: Collection[str]) -> dict[str, str]:
-        """The profile, model and limits that shaped these inputs, which may not be this run's; empty if none did."""
-        tags = [tag for name in names for tag in self._tags(name).values()]
-        facts = {
-            fact: max((tag.facts.get(fact, "") for tag in tags), default="")
-            for fact in ("profile", "model_version", "limits")
-        }
+    def provenance(self, names: Collection[str]) -> Provenance:
+        """The profile, model version and limits that shaped these inputs, which may not be this run's."""
+        parts = [metadata for name in names for metadata in self._parts(name).values()]
+        profile = max((part.profile for part in parts), default="")
+        version = max((part.model_version for part in parts if part.model_version), default=None)
+        limits = max((part.limits for part in parts), default="")
         if "profile" in names:
-            facts["profile"] = str(self.workspace.profile)
+            profile = str(self.run_settings.profile)
         if "model" in names:
-            version = self.standing.version
-            facts["model_version"] = str(version or "")
-            facts["profile"] = facts["profile"] or (self.registry.card(version).profile if version else "")
+            version = self.champion.version
+            profile = profile or (self.registry.card(version).profile if version else "")
         if "limits" in names:
-            facts["limits"] = self._value("limits").model_dump_json()
-        return facts
+            limits = self._value("limits").model_dump_json()
+        return Provenance(profile, version, limits)
 
-    def digests(self, table: pd.DataFrame) -> dict[str, str]:
-        """Digests of a table made from these inputs: of all its rows, and of those that may be learned from."""
+    def with_digests(self, metadata: PartMetadata, table: pd.DataFrame) -> PartMetadata:
+        """`metadata` with the digests of a table computed from these inputs."""
         content = content_digest(table)
-        if self.learns:
-            return {"content": content}
-        if self.campaigns and self._withheld == self.campaigns:
-            return {"content": content, "learnable": ""}
-        return {"content": content, "learnable": content_digest(self._learnable(table)) if self._withheld else content}
+        if self.is_for_training:
+            learnable = None
+        elif not self._assess_only:
+            learnable = content
+        else:
+            learnable = "" if self._assess_only == self.campaigns else content_digest(self._learnable(table))
+        return replace(metadata, content_digest=content, learnable_digest=learnable)
 
     @property
-    def _withheld(self) -> list[str]:
-        allowed = set(self.published.for_training)
+    def _assess_only(self) -> list[str]:
+        allowed = set(self.readings.for_training)
         return [name for name in self.campaigns if name not in allowed]
 
     def _learnable(self, table: pd.DataFrame) -> pd.DataFrame:
         if "campaign" not in table:
             return table
-        return table[table["campaign"].isin(self.published.for_training) | table["campaign"].isna()]
+        return table[table["campaign"].isin(self.readings.for_training) | table["campaign"].isna()]
 
-    def _tags(self, name: str) -> dict[str, Tag]:
-        """The parts in view of the table that a parameter names, if it names one."""
-        if name in (*_OF_THE_RUN, "readings", "model"):
+    def _parts(self, name: str) -> dict[str, PartMetadata]:
+        """The metadata of each part that the asset may read, if the parameter `name` names a table."""
+        if name in (*_NOT_TABLES, "readings", "model"):
             return {}
-        lake, key = self.workspace.home.lake, f"{self.family}/{name}"
+        lake, key = self.run_settings.home.lake, f"{self.family}/{name}"
         if self.cohort:
-            return {self.cohort[0]: tag} if (tag := lake.tag(key, self.cohort[0])) else {}
-        return {p: tag for p, tag in lake.tags(key).items() if not (self.learns and tag.facts.get("learnable") == "")}
+            return {self.cohort[0]: metadata} if (metadata := lake.metadata(key, self.cohort[0])) else {}
+        parts = lake.metadata_by_part(key).items()
+        return {part: stored for part, stored in parts if not (self.is_for_training and stored.learnable_digest == "")}
 
-    def _mark(self, name: str) -> object:
-        if name in _OF_THE_RUN:
+    def _input_version(self, name: str) -> object:
+        """A value that changes whenever the input `name` does."""
+        if name in _NOT_TABLES:
             return self._value(name)
         if name == "readings":
-            return self.published.stamps(self.campaigns)
+            return self.readings.versions(self.campaigns)
         if name == "model":
-            version = self.standing.version
+            version = self.champion.version
             return version and self.registry.card(version)
-        # By content, so that what is made again and comes out the same disturbs nothing downstream.
-        kind = "learnable" if self.learns else "content"
-        return [(tag.facts.get(kind, tag.facts.get("content")), tag.shortage) for tag in self._tags(name).values()]
+        # By content, so that a table that is recomputed to the same rows invalidates nothing downstream.
+        return [
+            ((self.is_for_training and part.learnable_digest) or part.content_digest, part.empty_reason)
+            for part in self._parts(name).values()
+        ]
 
     def _value(self, name: str) -> Any:
-        home = self.workspace.home
-        givers: dict[str, Callable[[], Any]] = {
-            "profile": lambda: self.workspace.profile,
-            "seed": lambda: self.workspace.seed,
+        home = self.run_settings.home
+        loaders: dict[str, Callable[[], Any]] = {
+            "profile": lambda: self.run_settings.profile,
+            "seed": lambda: self.run_settings.seed,
             "limits": lambda: home.settings().limits_of(self.family, self.limits),
             "equipment": home.equipment,
             "events": home.events,
             "model": self._model,
-            "readings": lambda: self.published.read(self.campaigns),
+            "readings": lambda: self.readings.read(self.campaigns),
         }
-        return givers[name]() if name in givers else self._table(name)
+        return loaders[name]() if name in loaders else self._read_table(name)
 
-    def _model(self) -> Stored | None:
-        version = self.standing.version
+    def _model(self) -> ModelArtifact | None:
+        version = self.champion.version
         return None if version is None else self.registry.load(version)
 
-    def _table(self, name: str) -> pd.DataFrame:
-        key, tags = f"{self.family}/{name}", self._tags(name)
-        if not tags:
+    def _read_table(self, name: str) -> pd.DataFrame:
+        key, parts = f"{self.family}/{name}", self._parts(name)
+        if not parts:
             raise dg.Failure(f"Materialize {key} first.")
-        filled = [part for part, tag in tags.items() if not tag.shortage]
-        if not filled:
-            raise NotEnoughData(next(iter(tags.values())).shortage)
-        table = self.workspace.home.lake.read(key, filled)
-        must_withhold = self.learns and "learnable" in tags[filled[0]].facts
+        non_empty = [part for part, metadata in parts.items() if not metadata.empty_reason]
+        if not non_empty:
+            raise NotEnoughData(next(iter(parts.values())).empty_reason)
+        table = self.run_settings.home.lake.read(key, non_empty)
+        must_withhold = self.is_for_training and parts[non_empty[0]].learnable_digest is not None
         return (self._learnable(table) if must_withhold else table).reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""Digests that say whether an asset would come out the same as it stands."""
+"""Digests of code and inputs, from which cache keys are made."""
 
 import hashlib
 from functools import cache
@@ -21,18 +21,21 @@ def digest(*inputs: object) -> str:
 
 @cache
 def code_version(family: str) -> str:
-    """A digest of the shared source, of this family's own, and of the releases of the numerical libraries."""
+    """A digest of the shared source, this family's source and the versions of the numerical libraries."""
     others = set(FAMILIES) - {family}
-    return digest(*_releases(), *(text for path, text in _sources().items() if not others & {path.stem, *path.parts}))
+    return digest(
+        *_library_versions(),
+        *(text for path, text in _source_digests().items() if not others & {path.stem, *path.parts}),
+    )
 
 
 @cache
-def _releases() -> list[str]:
+def _library_versions() -> list[str]:
     return [version(library) for library in _LIBRARIES]
 
 
 @cache
-def _sources() -> dict[Path, str]:
+def _source_digests() -> dict[Path, str]:
     """The digest of each source file, but for the report's, which shapes no table."""
     packages = ("assets", "data_contracts", "models", "resources")
     found = (path for package in packages for path in (_PACKAGES / package).rglob("*.py"))

@@ -8,44 +8,44 @@ from data_contracts.families.insulator import SCHEMA
 from models import insulator
 from models.insulator import features, ml
 from models.insulator.limits import AgeingLimits
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 
 family = Family(SCHEMA, AgeingLimits, lambda end, seed, profile: insulator.simulator.fleet(end, seed, profile))
 
 
-@family.stage
+@family.per_cohort_asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """Each spectrum less its baseline, from 550 to 4000 cm-1 in steps of 2, with its band areas and its quality."""
-    return features.windows.cleaned(readings)
+    return features.windows.clean(readings)
 
 
-@family.stage
+@family.per_cohort_asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: for each spectrum, the areas of the five bands and their ratios to the backbone's."""
-    return features.windows.with_ratios(cleaned)
+    return features.windows.build(cleaned)
 
 
 @family.candidate()
 def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
     """The two-tier ensemble on band ratios, fitted on four fifths of the labelled insulators, scored on the rest."""
-    rows = ml.dataset.divided(windows, seed)
-    return insulator.serving.candidate(rows, windows, limits, profile, seed)
+    rows = ml.dataset.split(windows, seed)
+    return insulator.serving.train_candidate(rows, windows, limits, profile, seed)
 
 
-@family.contest
-def served_loss(model: Stored, rows: pd.DataFrame) -> np.ndarray:
+@family.promotion
+def served_loss(model: ModelArtifact, rows: pd.DataFrame) -> np.ndarray:
     return insulator.serving.losses(model, rows)
 
 
-@family.table
-def assessments(windows: pd.DataFrame, model: Stored | None, limits: AgeingLimits) -> pd.DataFrame:
+@family.asset
+def assessments(windows: pd.DataFrame, model: ModelArtifact | None, limits: AgeingLimits) -> pd.DataFrame:
     """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
-    classes = insulator.serving.classes(windows, model) if model else None
+    classes = insulator.serving.predict(windows, model) if model else None
     return insulator.assess.assess_readings(windows, classes, limits)
 
 
-@family.table
+@family.asset
 def verdicts(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
     """The worst spot of each insulator's newest inspection."""
-    return insulator.assess.standing(assessments, events, limits)
+    return insulator.assess.current_status(assessments, events, limits)

@@ -15,21 +15,21 @@ if TYPE_CHECKING:
 
 @family.experiment(
     calls="Each model's class for each spectrum of the unseen insulators and of the separate batch.",
-    specimens="The sound, labelled spectra, each with its part: train, test or the separate batch.",
+    specimens="The usable, labelled spectra, each with its part: train, test or the separate batch.",
     trials="Each trial of each base learner's search; a pruned one has no loss.",
     chosen="Each base learner's best settings, and its voting weight.",
     curves="The meta-learner's loss and accuracy after each step.",
-    loss_calls="Calls of meta-learners with each of three losses, trained on 100, 80, 60 and 40% of the insulators.",
-    correlations="Each band's point-biserial correlation between its SHAP value and a right call.",
+    loss_calls="Predictions under each of three losses, trained on 100, 80, 60 and 40% of the insulators.",
+    correlations="Each band's point-biserial correlation between its SHAP value and a right prediction.",
     disturbed="The ensemble's accuracy under each disturbance of the test spectra.",
 )
 def ensemble(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
-    return study.experiments.main(windows, limits, profile, seed)
+    return study.experiments.fit_ensemble(windows, limits, profile, seed)
 
 
 @family.experiment()
 def protocol_calls(specimens: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """Calls under the paper's augment-then-split, and under both protocols with labels shuffled among insulators."""
+    """Predictions under the paper's augment-then-split, and under both protocols with shuffled labels."""
     return study.experiments.protocols(specimens, chosen, profile, seed)
 
 
@@ -61,7 +61,7 @@ def class_performance(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.D
 def shap_agreement(correlations: pd.DataFrame) -> pd.DataFrame:
     """How far the bands' correlations in training and in test lie from their fitted line, and from the diagonal.
 
-    A value is missing where a model made no wrong call on one side, which leaves the correlation undefined.
+    A value is missing where a model made no wrong prediction on one side, which leaves the correlation undefined.
     """
     return study.tables.fit_of_correlations(correlations)
 
@@ -81,7 +81,7 @@ def leak(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
 @family.study_table
 def information(specimens: pd.DataFrame) -> pd.DataFrame:
     """Each band's entropy, and its mutual information with the class, from training spectra only."""
-    return study.mutual_information.of_bands(specimens)
+    return study.mutual_information.band_information(specimens)
 
 
 @family.study_table
@@ -92,7 +92,7 @@ def search(trials: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def models(calls: pd.DataFrame) -> pd.DataFrame:
-    """The ensemble against single learners and the plain rule on unseen insulators, and severe spectra called light."""
+    """The ensemble against its learners and the rule on unseen insulators, and severe spectra taken for light."""
     return study.tables.models(calls, "test")
 
 
@@ -134,13 +134,13 @@ def learning(curves: pd.DataFrame) -> "Figure":
 
 @family.figure
 def confusion(calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> "Figure":
-    """The ensemble's calls on unseen insulators, and under the paper's leaking protocol."""
+    """The ensemble's predictions on unseen insulators, and under the paper's leaking protocol."""
     return study.figures.confusion(calls, protocol_calls)
 
 
 @family.figure
 def shap_correlations(correlations: pd.DataFrame) -> "Figure":
-    """How each band's SHAP value goes with a right call, in training and on unseen insulators."""
+    """How each band's SHAP value goes with a right prediction, in training and on unseen insulators."""
     return study.figures.correlations(correlations)
 
 

@@ -7,7 +7,7 @@ from assets.factory.decorators import Family
 from data_contracts.families.top_oil import SCHEMA
 from models import top_oil
 from models.assessment import status
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 from models.top_oil import features, ml, rules
 from models.top_oil.limits import OilLimits
@@ -15,25 +15,25 @@ from models.top_oil.limits import OilLimits
 family = Family(SCHEMA, OilLimits, lambda end, seed, profile: top_oil.simulator.fleet(end, seed, profile))
 
 
-@family.stage
+@family.per_cohort_asset
 def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """Each transformer on an hourly grid, with spikes and short gaps bridged and frozen sensors flagged."""
-    return features.resample.hourly(features.resample.with_load(readings, equipment))
+    return features.resample.resample_all(features.resample.derive_load(readings, equipment))
 
 
-@family.stage
+@family.per_cohort_asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: for each hour, the newest values of the VMD modes of the week up to it."""
-    return features.windows.with_modes(cleaned)
+    return features.windows.build(cleaned)
 
 
-@family.stage
+@family.per_cohort_asset
 def heating(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
     """For each hour with a load: the oil that IEC 60076-7 expects, any excess over it, the hot spot and the ageing."""
     return rules.hot_spot.by_hour(cleaned, equipment, events, limits)
 
 
-@family.table
+@family.asset
 def ageing(heating: pd.DataFrame) -> pd.DataFrame:
     """For each transformer with a load: the insulation life used, and the thermal constants fitted to it."""
     return rules.hot_spot.ageing(heating)
@@ -45,23 +45,23 @@ def ageing(heating: pd.DataFrame) -> pd.DataFrame:
 )
 def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """A forecaster for each transformer, chosen on validation and scored on the last fifth of its series."""
-    return top_oil.serving.candidate(windows, profile, seed)
+    return top_oil.serving.train_candidate(windows, profile, seed)
 
 
-@family.contest
-def served_loss(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+@family.promotion
+def served_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
     return top_oil.serving.losses(model, rows, windows)
 
 
-@family.table
+@family.asset
 def forecasts(
-    readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, model: Stored | None
+    readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, model: ModelArtifact | None
 ) -> pd.DataFrame:
     """Oil temperature 1 to 24 hours after each transformer's last reading, with a 90% interval."""
-    return ml.forecaster.next_day(features.resample.with_load(readings, equipment), windows, model)
+    return ml.forecaster.forecast_next_day(features.resample.derive_load(readings, equipment), windows, model)
 
 
-@family.table
+@family.asset
 def assessments(
     readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits
 ) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def assessments(
     return top_oil.assess.assess_readings(readings, heating, forecasts, limits)
 
 
-@family.table
+@family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each transformer."""
     return status.latest(assessments)

@@ -17,21 +17,23 @@ Tables = dict[str, pd.DataFrame]
 @family.experiment()
 def subject(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The study's one transformer: the newest hours of the longest history, to be cut 7:1:2 in time."""
-    return study.dataset.subject(windows, profile)
+    return study.dataset.select_transformer(windows, profile)
 
 
 @family.experiment()
 def lookbacks(subject: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """Untuned SOFTS's validation error with each length of window."""
-    return study.feature_selection.lookbacks(study.dataset.Case(subject, profile, seed))
+    return study.feature_selection.lookbacks(study.dataset.StudyDataset(subject, profile, seed))
 
 
 @family.experiment(
     mode_counts="Residual energy, and untuned SOFTS's validation error, for each number of modes.",
-    channels="The subject with the chosen number of trailing-window modes, and their two kernel components.",
+    channels="The study's series, its trailing-window modes at the chosen number, and their two kernel components.",
 )
 def decompositions(subject: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    scores, channels = study.feature_selection.decomposed(study.dataset.Case(subject, profile, seed), lookbacks)
+    scores, channels = study.feature_selection.choose_modes(
+        study.dataset.StudyDataset(subject, profile, seed), lookbacks
+    )
     return {"mode_counts": scores, "channels": channels}
 
 
@@ -41,7 +43,9 @@ def decompositions(subject: pd.DataFrame, lookbacks: pd.DataFrame, profile: Prof
     choices="What validation chose for every network from here on: the window, and a row for each input.",
 )
 def selection(channels: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    return study.feature_selection.selection(study.dataset.Case(channels, profile, seed), lookbacks)._asdict()
+    return study.feature_selection.select_features(
+        study.dataset.StudyDataset(channels, profile, seed), lookbacks
+    )._asdict()
 
 
 @family.experiment(
@@ -49,8 +53,8 @@ def selection(channels: pd.DataFrame, lookbacks: pd.DataFrame, profile: Profile,
     softs_answers="Forecasts from each test origin by the best SOFTS of each search, and by the untuned one.",
 )
 def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = study.experiments.tuned(study.dataset.Case(channels, profile, seed), choices)
-    return {"softs_trials": trials, "softs_answers": answers}
+    trials, forecasts = study.experiments.tune_softs(study.dataset.StudyDataset(channels, profile, seed), choices)
+    return {"softs_trials": trials, "softs_answers": forecasts}
 
 
 @family.experiment(
@@ -58,8 +62,8 @@ def searches(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, se
     rival_answers="Forecasts from each test origin by those four, by persistence, by yesterday and by a ridge.",
 )
 def rivals(channels: pd.DataFrame, choices: pd.DataFrame, profile: Profile, seed: int) -> Tables:
-    trials, answers = study.experiments.rivals(study.dataset.Case(channels, profile, seed), choices)
-    return {"rival_trials": trials, "rival_answers": answers}
+    trials, forecasts = study.experiments.tune_baselines(study.dataset.StudyDataset(channels, profile, seed), choices)
+    return {"rival_trials": trials, "rival_answers": forecasts}
 
 
 @family.experiment()
@@ -67,7 +71,7 @@ def ablations(
     channels: pd.DataFrame, choices: pd.DataFrame, softs_trials: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin by tuned SOFTS, fitted again with one stage left out."""
-    return study.experiments.ablations(study.dataset.Case(channels, profile, seed), choices, softs_trials)
+    return study.experiments.ablations(study.dataset.StudyDataset(channels, profile, seed), choices, softs_trials)
 
 
 @family.experiment()
@@ -81,7 +85,7 @@ def leaks(
     channels: pd.DataFrame, choices: pd.DataFrame, whole_modes: pd.DataFrame, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Forecasts from each test origin with no modes, with trailing-window modes and with whole-series modes."""
-    return study.experiments.leaks(study.dataset.Case(channels, profile, seed), choices, whole_modes)
+    return study.experiments.leaks(study.dataset.StudyDataset(channels, profile, seed), choices, whole_modes)
 
 
 @family.paper_table(1)
@@ -126,7 +130,7 @@ def methods(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> pd.Data
 
 @family.study_table
 def leak(leaks: pd.DataFrame) -> pd.DataFrame:
-    """What decomposing the whole series is worth: its modes at each hour are made from the hours after it too."""
+    """How much decomposing the whole series inflates the scores: each hour's modes then use later hours too."""
     return study.tables.leak(leaks)
 
 

@@ -9,7 +9,7 @@ from assets.factory.decorators import Family
 from data_contracts.families.transformer import SCHEMA
 from models import transformer
 from models.assessment import status
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 from models.transformer import features
 from models.transformer.limits import TransformerLimits
@@ -18,21 +18,21 @@ from resources.registry import pretrained
 family = Family(SCHEMA, TransformerLimits, lambda end, seed, profile: transformer.simulator.fleet(end, seed, profile))
 
 
-def checkpoint_of(limits: TransformerLimits) -> Callable[[], dict[str, np.ndarray]]:
-    """Loads the pretrained ResNet that the settings name, when a training turns out to need it."""
+def checkpoint_loader(limits: TransformerLimits) -> Callable[[], dict[str, np.ndarray]]:
+    """A function that loads the pretrained ResNet named in the settings, for a training that has images."""
     return lambda: pretrained.resnet(limits.image_checkpoint) if limits.image_checkpoint else {}
 
 
-@family.stage
+@family.per_cohort_asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """The six sources at their own rates, with bounds at half their value and a monitor's spikes flagged."""
-    return features.windows.cleaned(readings)
+    return features.windows.clean(readings)
 
 
-@family.stage
+@family.per_cohort_asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: a row for each day with a gas sample, with what the other five sources showed up to it."""
-    return features.windows.steps(cleaned)
+    return features.windows.build(cleaned)
 
 
 @family.candidate()
@@ -47,12 +47,12 @@ def candidate(
 ) -> Candidate:
     """A five-gas diagnosis from the labelled samples and, where they have more sources, the PI-Transformer."""
     context = transformer.assess.Context(equipment, events, limits)
-    return transformer.serving.candidate(readings, windows, context, checkpoint_of(limits), profile, seed)
+    return transformer.serving.train_candidate(readings, windows, context, checkpoint_loader(limits), profile, seed)
 
 
-@family.contest
+@family.promotion
 def served_loss(
-    model: Stored,
+    model: ModelArtifact,
     rows: pd.DataFrame,
     readings: pd.DataFrame,
     windows: pd.DataFrame,
@@ -64,14 +64,14 @@ def served_loss(
     return transformer.serving.losses(model, rows, readings, windows, context)
 
 
-@family.table
+@family.asset
 def assessments(
     readings: pd.DataFrame,
     windows: pd.DataFrame,
     equipment: pd.DataFrame,
     events: pd.DataFrame,
     limits: TransformerLimits,
-    model: Stored | None,
+    model: ModelArtifact | None,
 ) -> pd.DataFrame:
     """Each sample's status by IEEE C57.104, and its fault by Duval, the ratio methods and the model."""
     context = transformer.assess.Context(equipment, events, limits)
@@ -80,7 +80,7 @@ def assessments(
     return transformer.serving.assess_with_model(readings, windows, context, model)
 
 
-@family.table
+@family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each transformer."""
     return status.latest(assessments)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from assets.transformer.production import checkpoint_of, family
+from assets.transformer.production import checkpoint_loader, family
 from models import transformer
 from models.profile import Profile
 from models.transformer import study
@@ -15,28 +15,28 @@ if TYPE_CHECKING:
 
 
 @family.experiment(
-    calls="Each method's call on each labelled sample, split by transformer and at random.",
+    calls="Each method's prediction for each labelled sample, split by transformer and at random.",
     epochs="The loss and accuracy of both networks after each epoch.",
     lost_samples="Each method's test accuracy as steps of its windows are lost.",
 )
 def comparison(
     windows: pd.DataFrame, limits: TransformerLimits, profile: Profile, seed: int
 ) -> dict[str, pd.DataFrame]:
-    record = study.experiments.record_of(windows, checkpoint_of(limits))
+    record = study.experiments.build_training_set(windows, checkpoint_loader(limits))
     return study.experiments.comparison(record, profile, seed)
 
 
 @family.experiment()
 def ablations(windows: pd.DataFrame, limits: TransformerLimits, profile: Profile, seed: int) -> pd.DataFrame:
-    """The test calls of the PI-Transformer with one part taken away at a time."""
-    record = study.experiments.record_of(windows, checkpoint_of(limits))
+    """The test predictions of the PI-Transformer with one part taken away at a time."""
+    record = study.experiments.build_training_set(windows, checkpoint_loader(limits))
     return study.experiments.ablations(record, profile, seed)
 
 
 @family.experiment()
 def embedding(windows: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
-    """Each training sample's DBSCAN cluster, its weight and its place under t-SNE."""
-    return study.experiments.embedding(study.experiments.record_of(windows, dict), profile, seed)
+    """Each training sample's DBSCAN cluster, its weight and its position under t-SNE."""
+    return study.experiments.embedding(study.experiments.build_training_set(windows, dict), profile, seed)
 
 
 @family.experiment()
@@ -49,8 +49,8 @@ def five_gas_calls(
     seed: int,
 ) -> pd.DataFrame:
     """Whether the five-gas diagnosis, the rules, Duval and a plain forest are right on cases that they did not see."""
-    known = transformer.serving.Labelled(readings, transformer.assess.Context(equipment, events, limits))
-    return study.dga_holdout.calls(known, profile, seed)
+    known = transformer.serving.LabelledSamples(readings, transformer.assess.Context(equipment, events, limits))
+    return study.dga_holdout.predict_held_out(known, profile, seed)
 
 
 @family.paper_table(1)
@@ -85,7 +85,7 @@ def leak(calls: pd.DataFrame) -> pd.DataFrame:
 
 @family.study_table
 def ablation(calls: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
-    """What each bias, loss and stage is worth: the state, severity and place, and the delay after a change of state."""
+    """What each bias, loss and stage adds: state, severity and location, and the delay after a change of state."""
     return study.tables.ablation(calls, ablations)
 
 

@@ -22,9 +22,9 @@ from torch.utils.data import DataLoader, TensorDataset
 from benchmarks.timing import command, timed
 from models.arrester.budgets import BUDGETS, Budget
 from models.arrester.ml import dataset, search
-from models.arrester.ml.classifier import Lesson, Recipe
+from models.arrester.ml.classifier import Hyperparameters, TrainingSet
 from models.arrester.simulation import simulator
-from models.arrester.study.tables import scored
+from models.arrester.study.tables import scores
 from models.ml.search import driver
 from models.profile import Profile
 from resources.campaigns import demo
@@ -73,26 +73,30 @@ def fit_plainly(lesson, recipe):
 
 
 def searching(windows, budget, every):
-    rows, kind = dataset.labelled(windows)
-    parts = dataset.by_arrester(rows, SEED)
-    lesson = Lesson(parts, kind.sources, budget.epoch_share)
+    rows, kind = dataset.select_labelled(windows)
+    parts = dataset.split_by_arrester(rows, SEED)
+    lesson = TrainingSet(parts, kind.sources, budget.epoch_share)
     print(f"{budget.sparrows} sparrows, {budget.rounds} rounds, {budget.epoch_share:.0%} of the epochs:")
 
-    found, ours = timed(lambda: search.run(lesson, search.start(lesson, Recipe(), SEED), "sparrow", budget, SEED))
+    found, ours = timed(
+        lambda: search.run(lesson, search.first_trial(lesson, Hyperparameters(), SEED), "sparrow", budget, SEED)
+    )
     losses = found.trials["loss"]
     print(f"  ours   {ours}, validation error {losses.min():.3f}; {losses.isna().sum()} trials stopped early")
-    scores = scored(found.classifier.calls(parts.test))
-    print(f"         {found.classifier.recipe}: {', '.join(f'{name} {value:.1f}' for name, value in scores.items())}")
+    tested = ", ".join(f"{name} {value:.1f}" for name, value in scores(found.classifier.predict(parts.test)).items())
+    print(f"         {found.classifier.hyperparameters}: {tested}")
 
     if every == 1:
         sampler = search.sampler("sparrow", budget, SEED)
-        minimise = partial(driver.minimise, lambda trial: fit_plainly(lesson, Recipe(**trial.params)), search.SPACE)
+        minimise = partial(
+            driver.minimise, lambda trial: fit_plainly(lesson, Hyperparameters(**trial.params)), search.SPACE
+        )
         plainly, cost = timed(lambda: minimise(sampler, budget.trials))
         plain = cost.seconds
         print(f"  plain  {cost}, validation error {plainly.history['loss'].min():.3f}")
     else:
         trials = found.trials[1::every].to_dict("records")
-        _, cost = timed(lambda: [fit_plainly(lesson, Recipe.of(trial)) for trial in trials])
+        _, cost = timed(lambda: [fit_plainly(lesson, Hyperparameters.from_mapping(trial)) for trial in trials])
         plain = cost.seconds * budget.trials / len(trials)
         print(f"  plain  {plain:.0f} s, projected from {len(trials)} of our {budget.trials} recipes")
     print(f"  Ours is {plain / ours.seconds:.1f} times as fast. Targets for the paper's search: 600 s, and 2 times.")

@@ -23,13 +23,13 @@ from models.bushing.ml import base_learners, labels, networks, splits
 from models.bushing.ml.inputs import Scaler
 from models.bushing.ml.pgae import Pgae
 from models.bushing.rules import weighted_index
-from models.ml.training import Training
+from models.ml.training import TrainingSettings
 from models.profile import Profile
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
 SEEDS = 5
 LIMITS = BushingLimits()
-SETTINGS = Training(epochs=4, batch_size=64, learning_rate=1e-3, cosine=True)
+SETTINGS = TrainingSettings(epochs=4, batch_size=64, learning_rate=1e-3, cosine=True)
 
 
 class PlainConvolution(nn.Module):
@@ -62,7 +62,7 @@ def train_plainly(series, level, parts, settings):
         return TensorDataset(torch.tensor(series.windows(rows)), torch.tensor(level[rows]))
 
     train = DataLoader(dataset(parts.train[:: windows.STEP]), settings.batch_size, shuffle=True)
-    x_stop, y_stop = dataset(splits.thinned(parts.validation, len(parts.train) // 20)).tensors
+    x_stop, y_stop = dataset(splits.subsample(parts.validation, len(parts.train) // 20)).tensors
     loss = nn.CrossEntropyLoss(torch.tensor(labels.class_weights(level[parts.train]), dtype=torch.float32))
     torch.manual_seed(settings.seed)
     fitted = []
@@ -96,18 +96,18 @@ def monitor_of(hours, random):
 
 
 def store_of(monitor):
-    return windows.store(cleaning.cleaned(monitor.readings, monitor.equipment, monitor.events))
+    return windows.build(cleaning.clean(monitor.readings, monitor.equipment, monitor.events))
 
 
 def assessing(samples, random):
     # The smoke profile trains briefly, but the networks are whole; the trees get the paper's 300 rounds.
-    stored = serving.candidate(samples, Profile.SMOKE, 0).model
-    parts, model = splits.divide(samples), Pgae.restored(stored)
-    level, series = samples["level"].to_numpy(), model.scaler.series(samples)
+    stored = serving.train_candidate(samples, Profile.SMOKE, 0).model
+    parts, model = splits.split(samples), Pgae.from_artifact(stored)
+    level, series = samples["level"].to_numpy(), model.scaler.transform(samples)
     trees = base_learners.fit_trees(series, level, parts.train, parts.validation, BUDGETS[Profile.FULL], 0)
     stored.settings["trees"] = trees.model_to_string()
     model, layer, day = (
-        Pgae.restored(stored),
+        Pgae.from_artifact(stored),
         weighted_index.Rule(LIMITS),
         monitor_of({"conductor surface": 24}, random),
     )
@@ -128,12 +128,12 @@ def assessing(samples, random):
 
 
 def training(samples):
-    parts, level = splits.divide(samples), samples["level"].to_numpy()
-    series = Scaler.fit(samples.iloc[parts.train]).series(samples)
+    parts, level = splits.split(samples), samples["level"].to_numpy()
+    series = Scaler.fit(samples.iloc[parts.train]).transform(samples)
     held = parts.validation[::2]
     x, y, rows = torch.tensor(series.windows(held)), level[held], {}
     for name, train in (("plain", train_plainly), ("ours", train_ours)):
-        train(series, level, parts._replace(train=parts.train[:320]), Training(1, SETTINGS.batch_size))
+        train(series, level, parts._replace(train=parts.train[:320]), TrainingSettings(1, SETTINGS.batch_size))
         for seed in range(SEEDS):
             fitted, cost = timed(partial(train, series, level, parts, replace(SETTINGS, seed=seed)))
             with torch.no_grad():
@@ -148,7 +148,7 @@ def training(samples):
 def main():
     random = np.random.default_rng(1)
     monitor = monitor_of({name: defect.hours for name, defect in simulator.DEFECTS.items()}, random)
-    samples = labels.samples(monitor, store_of(monitor), LIMITS)
+    samples = labels.label_samples(monitor, store_of(monitor), LIMITS)
     print(f"On {torch.get_num_threads()} threads.")
     assessing(samples, random)
     training(samples)

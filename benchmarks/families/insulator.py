@@ -29,7 +29,7 @@ def seconds_a_file(read, paths):
 def readers():
     from spectrochempy_omnic import OMNICReader
 
-    read = partial(formats.read, campaign=intake.described("ftir", SPECTRA, {"family": "insulator"}))
+    read = partial(formats.read, campaign=intake.campaign_from_keys("ftir", SPECTRA, {"family": "insulator"}))
     text, omnic = sorted(SPECTRA.glob("pdms/**/*.CSV")), sorted(SPECTRA.glob("instruments/omnic/[07C]*.SP?"))
     peers = [
         ("text", text, "numpy.loadtxt", lambda path: np.loadtxt(path, delimiter=",")),

@@ -40,7 +40,7 @@ OIL_BANDS = [
 def olive_oil():
     """Sixty oils from four countries, two spectra of each."""
     folder = Path(os.environ["GRIDHEALTH_TEST_DATA"], "ftir/olive-oil")
-    campaign = intake.described("olive-oil", folder, {"family": "insulator"})
+    campaign = intake.campaign_from_keys("olive-oil", folder, {"family": "insulator"})
     scans = formats.read(folder / "FTIR_Spectra_olive_oils.csv", campaign)
     oil, country = (np.array([int(scan.notes[name]) for scan in scans]) for name in ("Sample Number:", "Group Code:"))
     areas = np.array([bands.areas(scan.wavenumber_per_cm, scan.values, OIL_BANDS) for scan in scans])
@@ -49,7 +49,7 @@ def olive_oil():
 
 def simulated():
     """The 740 spectra of the demo's archive."""
-    sheet, spectra = simulator.survey(simulator.SPECTRA[Profile.QUICK], "RET", np.random.default_rng(0), new=5)
+    sheet, spectra = simulator.open_all(simulator.SPECTRA[Profile.QUICK], "RET", np.random.default_rng(0), new=5)
     areas = np.array([bands.areas(simulator.WAVENUMBER_PER_CM, spectrum) for spectrum in spectra])
     unit = pd.factorize(sheet["equipment_id"])[0]
     return Specimens(areas, pd.Categorical(ageing_class(sheet)[0], CLASSES).codes.astype(int), unit, unit)
@@ -60,10 +60,10 @@ def cross_validated(pool, budget, seed):
     parts = []
     for kept, held in splits.group_folds(pool.insulator, pool.label, 5, seed):
         folds, test = tuning.Folds(pool.take(kept), pool.label.max() + 1, budget.folds, seed), pool.take(held)
-        tuned = tuning.tuned(folds, budget)
+        tuned = tuning.tune(folds, budget)
         fitted, _ = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
         singles = dict(zip(NAMES, fitted.outputs(test.areas).argmax(axis=2), strict=True))
-        parts.append(experiments.as_table({tables.ENSEMBLE: fitted.predict(test.areas), **singles}, test))
+        parts.append(experiments.prediction_rows({tables.ENSEMBLE: fitted.predict(test.areas), **singles}, test))
     return pd.concat(parts, ignore_index=True)
 
 

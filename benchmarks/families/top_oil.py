@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import top_oil_softs as protocol
 import yaml
 
+from benchmarks.families import top_oil_softs as protocol
 from benchmarks.timing import command, timed
 from models.ml import training
 from models.profile import Profile
@@ -40,7 +40,7 @@ def softs():
 
         def ours(steps, values=values, size=size):
             train = protocol.examples(values, values[:, :0], 0, len(values), HORIZON)
-            settings = training.Training(1, BATCH, 3e-4, epoch_size=steps * BATCH)
+            settings = training.TrainingSettings(1, BATCH, 3e-4, epoch_size=steps * BATCH)
             build = partial(Softs, protocol.LOOKBACK, HORIZON, **size)
             training.fit(build, protocol.loss, train, train.take(np.arange(1)), settings)
 

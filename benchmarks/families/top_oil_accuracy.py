@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from models.profile import Profile
-from models.top_oil.budgets import NIGHTLY
+from models.top_oil.budgets import SERVING_BUDGETS
 from models.top_oil.features import resample, windows
-from models.top_oil.features.series import Series
-from models.top_oil.features.splits import Unit
+from models.top_oil.features.series import HourlyArrays
+from models.top_oil.features.splits import SplitSeries
 from models.top_oil.ml import train
 
 ROLLING, TEST = [(5200, 8640), (8640, 11_150), (11_150, 13_936)], [(13_936, 17_420)]
@@ -27,20 +27,25 @@ def features(name, hours):
     table = pd.read_csv(Path(os.environ["GRIDHEALTH_TEST_DATA"], "ett", f"{name}.csv"), nrows=hours)
     time = pd.to_datetime(table.pop("date")).dt.tz_localize("Asia/Shanghai").dt.tz_convert("UTC")
     readings = table.rename(columns={"OT": "top_oil_c"}).assign(time=time, equipment_id=name, campaign=name)
-    return windows.with_modes(resample.hourly(readings))
+    return windows.build(resample.resample_all(readings))
 
 
 def main(periods):
-    stores, budget = {name: features(name, periods[-1][1]) for name in ("ETTh1", "ETTh2")}, NIGHTLY[Profile.QUICK]
+    stores, budget = (
+        {name: features(name, periods[-1][1]) for name in ("ETTh1", "ETTh2")},
+        SERVING_BUDGETS[Profile.QUICK],
+    )
     rows = {}
     for start, stop in periods:
-        units = {name: Unit(Series(store[:stop]), start * 7 // 8, start) for name, store in stores.items()}
-        fleet = train.refitted(train.chosen(units, budget, 0), units, dict.fromkeys(units, start), budget, 0)
+        units = {name: SplitSeries(HourlyArrays(store[:stop]), start * 7 // 8, start) for name, store in stores.items()}
+        fleet = train.refit(train.fit_and_blend(units, budget, 0), units, dict.fromkeys(units, start), budget, 0)
         for name, unit in units.items():
             model, truth = fleet.units[name], unit.series.changes(unit.test)
             changes = model.members_k(unit.series, unit.test, train.members(model))
-            changes["served"] = model.blended_k(changes)
-            rows[name, start, stop] = {member: np.sqrt(np.mean((own - truth) ** 2)) for member, own in changes.items()}
+            changes["served"] = model.blend_k(changes)
+            rows[name, start, stop] = {
+                member: np.sqrt(np.mean((forecast - truth) ** 2)) for member, forecast in changes.items()
+            }
     table = pd.DataFrame(rows).T.sort_index()
     print("RMSE in °C over 1-24 h")
     print(table.assign(pct_under_ridge=100 * (1 - table["served"] / table["ridge"])).round(3).to_string())

@@ -16,7 +16,7 @@ from models.top_oil.ml.softs import Softs
 
 LOOKBACK, HORIZONS = 96, (96, 192, 336, 720)
 TRAIN_END, VALIDATION_END, TEST_END = 8640, 11_520, 14_400
-SETTINGS = training.Training(epochs=20, batch_size=32, learning_rate=3e-4, patience=3, cosine=True, seed=2021)
+SETTINGS = training.TrainingSettings(epochs=20, batch_size=32, learning_rate=3e-4, patience=3, cosine=True, seed=2021)
 PUBLISHED = {"ETTh1": (0.449, 0.442), "ETTh2": (0.373, 0.400)}
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.timing import study, timed
 from data_contracts.ingest import intake
-from models.assessment.status import WORDS, Status
+from models.assessment.status import STATUS_NAMES, Status
 from models.profile import Profile
 from models.transformer import assess, serving
 from models.transformer.assess import Context
@@ -24,12 +24,12 @@ END = pd.Timestamp("2026-01-01", tz="UTC")
 
 
 def fleet_of(units, every):
-    place, unit = np.arange(SAMPLES) % (SAMPLES // units), np.arange(SAMPLES) // (SAMPLES // units)
+    position, unit = np.arange(SAMPLES) % (SAMPLES // units), np.arange(SAMPLES) // (SAMPLES // units)
     random = np.random.default_rng(0)
     level = [20, 12, 8, 10, 0.5, 300, 2500] * random.lognormal(0, 1.2, (units, len(GASES)))
     ppm = (level[unit] * random.lognormal(0, 0.1, (SAMPLES, len(GASES)))).round(1)
-    rows = pd.DataFrame(ppm, columns=GASES).assign(campaign="fleet", source_file="a.csv", source_row=place + 2)
-    return rows.assign(equipment_id=pd.Series(unit).astype("str"), time=END + place * pd.Timedelta(every))
+    rows = pd.DataFrame(ppm, columns=GASES).assign(campaign="fleet", source_file="a.csv", source_row=position + 2)
+    return rows.assign(equipment_id=pd.Series(unit).astype("str"), time=END + position * pd.Timedelta(every))
 
 
 def zone_of(sample):
@@ -62,21 +62,28 @@ def rules():
 
 
 def read(folder, name, **keys):
-    campaign = intake.described("dga", folder, {"family": "transformer", "files": [name], **keys})
-    return intake.of(campaign).readings
+    campaign = intake.campaign_from_keys("dga", folder, {"family": "transformer", "files": [name], **keys})
+    return intake.read_and_admit(campaign).readings
 
 
 def diagnosis(readings):
-    table = dga_holdout.scores(dga_holdout.calls(serving.Labelled(readings, Context()), Profile.QUICK, 0))
+    table = dga_holdout.scores(
+        dga_holdout.predict_held_out(serving.LabelledSamples(readings, Context()), Profile.QUICK, 0)
+    )
     print(table.round(1).to_string(index=False))
 
 
 def monitor(readings):
-    status = assess.assess_readings(readings, Context()).set_index("time")["status"].map(WORDS.index)
+    status = assess.assess_readings(readings, Context()).set_index("time")["status"].map(STATUS_NAMES.index)
     changes = status.diff().fillna(0).ne(0)
-    print(f"Monitor, {len(readings):,} readings:", ", ".join(f"{t:%F} {WORDS[s]}" for t, s in status[changes].items()))
-    print(f"  least from 24 to 31 December 2012: {WORDS[status['2012-12-24':'2012-12-31'].min()]}; target abnormal")
-    print(f"  worst: {WORDS[status.max()]}; target under severe")
+    print(
+        f"Monitor, {len(readings):,} readings:",
+        ", ".join(f"{t:%F} {STATUS_NAMES[s]}" for t, s in status[changes].items()),
+    )
+    print(
+        f"  least from 24 to 31 December 2012: {STATUS_NAMES[status['2012-12-24':'2012-12-31'].min()]}; target abnormal"
+    )
+    print(f"  worst: {STATUS_NAMES[status.max()]}; target under severe")
     print(f"  most changes in any 365 days: {changes.rolling('365D').sum().max():.0f}; target 6")
 
     hours = []
@@ -84,7 +91,10 @@ def monitor(readings):
         days = (readings["time"] - start) / pd.Timedelta(days=1)
         arcing = readings.assign(c2h2_ppm=readings["c2h2_ppm"] + np.clip(10 * days, 0, 20))
         is_severe = (
-            assess.assess_readings(arcing, Context())["status"].eq(WORDS[Status.SEVERE]).reindex(days.index).eq(True)
+            assess.assess_readings(arcing, Context())["status"]
+            .eq(STATUS_NAMES[Status.SEVERE])
+            .reindex(days.index)
+            .eq(True)
         )
         hours.append(24 * (days.where(is_severe, np.inf).min() - days[arcing["c2h2_ppm"] > 7].min()))
     print(f"  {len(hours)} planted arcs, hours from 7 ppm to severe: median {np.median(hours):.0f}", end="")

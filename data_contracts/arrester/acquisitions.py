@@ -1,9 +1,10 @@
 """A campaign's sheets, temperature tables and waveform files, joined into one row for each acquisition."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,16 +13,16 @@ import pandas as pd
 from data_contracts import waveforms
 from data_contracts.arrester import temperatures
 from data_contracts.arrester.channels import Acquisition
-from data_contracts.arrester.manifest import ArresterManifest, Channel, Role
-from data_contracts.errors import Problems, Refusal
+from data_contracts.arrester.manifest import ArresterManifest, Channel, ChannelRole
+from data_contracts.errors import InputError, Problems
 from data_contracts.ingest import columns
 from data_contracts.readers import tables
-from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Text
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, TextColumn
 from data_contracts.schema.manifest import MANIFEST
-from data_contracts.waveforms import Damaged, Trace
+from data_contracts.waveforms import DamagedRecord, Trace
 
 # A sheet's columns of file names, and the roles that each file may fill. Later ones overrule.
-_FILES: dict[str, list[Role]] = {
+_FILES: dict[str, list[ChannelRole]] = {
     "waveform_file": ["current", "voltage", "uhf_1", "uhf_2"],
     "current_file": ["current", "voltage"],
     "voltage_file": ["voltage"],
@@ -29,23 +30,26 @@ _FILES: dict[str, list[Role]] = {
     "uhf_2_file": ["uhf_2"],
 }
 SHEET_TEXTS = (
-    Text("waveform_file", "A record of any of the channels", ("file", "filename", "file name", "record", "waveform")),
-    Text("current_file", "A record of the current, and perhaps the voltage", ("leakage current file",)),
-    Text("voltage_file", "A record of the voltage"),
-    Text("uhf_file", "A record of the first UHF sensor, or of both", ("uhf 1 file", "pd file")),
-    Text("uhf_2_file", "A record of the second UHF sensor"),
-    Text("current_channel", "The current's channel, where a record holds several arresters"),
-    Text("voltage_channel", "The voltage's channel"),
-    Text("phase", "The phase, where one name covers a set of three", ("pole",)),
+    TextColumn(
+        "waveform_file", "A record of any of the channels", ("file", "filename", "file name", "record", "waveform")
+    ),
+    TextColumn("current_file", "A record of the current, and perhaps the voltage", ("leakage current file",)),
+    TextColumn("voltage_file", "A record of the voltage"),
+    TextColumn("uhf_file", "A record of the first UHF sensor, or of both", ("uhf 1 file", "pd file")),
+    TextColumn("uhf_2_file", "A record of the second UHF sensor"),
+    TextColumn("current_channel", "The current's channel, where a record holds several arresters"),
+    TextColumn("voltage_channel", "The voltage's channel"),
+    TextColumn("phase", "The phase, where one name covers a set of three", ("pole",)),
 )
-OF_RECORDS = (
+RECORD_QUANTITIES = (
     Quantity("current_rate_hz", "Hz", "Sampling rate of `current_wave_ma` and `voltage_wave_kv`", (), (0, 1e13)),
     Quantity("uhf_rate_hz", "Hz", "Sampling rate of `uhf_1_wave_v` and `uhf_2_wave_v`", (), (0, 1e13)),
     Quantity("defects", "dimensionless", "How many faults `defect` names; with any, the row is kept", (), (0, 100)),
 )
 _PHASE = r"(?i)(?:phase )?(?:[ABCRSTUVWY]|L?[123]|red|yellow|blue)"
 _RECORD = "is_record"
-_MOST_PROBLEMS = 10
+_UNNAMED = "no sheet names this record"
+_MAX_PROBLEMS = 10
 
 Reader = Callable[[Path], list[Trace]]
 
@@ -54,11 +58,11 @@ def read(campaign: Campaign) -> pd.DataFrame:
     """The cells of the campaign's tables, and a row that lists each of its waveform files."""
     records = [path for path in campaign.files(waveforms.SUFFIXES) if waveforms.is_waveform(path)]
     others = sorted(set(campaign.files(tables.SUFFIXES)).difference(records))
-    sheets = [_name(path, campaign) for path in others if not tables.is_prose(path, campaign)]
+    sheets = [_relative_name(path, campaign) for path in others if not tables.is_prose(path, campaign)]
     if not sheets and not records and not _manifest(campaign).acquisitions:
         kinds = ", ".join(dict.fromkeys([*tables.SUFFIXES, *waveforms.SUFFIXES]))
-        raise Refusal(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
-    listed = pd.DataFrame({"source_file": pd.array([_name(path, campaign) for path in records], dtype="str")})
+        raise InputError(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
+    listed = pd.DataFrame({"source_file": pd.array([_relative_name(path, campaign) for path in records], dtype="str")})
     parts = [listed.assign(source_row=1, **{_RECORD: True})]
     if sheets:
         parts.append(tables.read(replace(campaign, manifest=campaign.manifest.model_copy(update={"files": sheets}))))
@@ -73,12 +77,12 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     cells = [part for part in (raw[~is_record].drop(columns=_RECORD), _listed_in_manifest(campaign)) if len(part)]
     sheets = [columns.parse(pd.concat(cells, ignore_index=True), campaign)] if cells else []
     if records and not any(name in sheet.rows for sheet in sheets for name in _FILES):
-        sheets.append(_on_their_own(records, campaign, reader))
+        sheets.append(_records_as_acquisitions(records, campaign, reader))
     rows, reason = (pd.concat(parts, ignore_index=True) for parts in zip(*sheets, strict=True))
-    rows = rows.drop(columns=[quantity.name for quantity in OF_RECORDS], errors="ignore")
-    rows, reason = temperatures.gathered(Parsed(_by_phase(rows), reason), campaign)
+    rows = rows.drop(columns=[quantity.name for quantity in RECORD_QUANTITIES], errors="ignore")
+    rows, reason = temperatures.merge_probes(Parsed(_name_by_phase(rows), reason), campaign)
     if not rows.columns.intersection([*_FILES, *(q.name for q in campaign.schema.quantities)]).size:
-        raise Refusal(
+        raise InputError(
             f"{campaign.name} has no column for total_current_ma, resistive_current_ma, a section's temperature or "
             f"waveform_file. Name yours under `columns:` in {campaign.manifest_name}, as `total_current_ma: HEADER`."
         )
@@ -90,8 +94,8 @@ def _listed_in_manifest(campaign: Campaign) -> pd.DataFrame:
     return cells.fillna("").assign(source_file=MANIFEST, source_row=cells.index + 1)
 
 
-def _on_their_own(records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
-    """With no sheet, each file is an acquisition, dated by its own clock if the manifest says where that stood."""
+def _records_as_acquisitions(records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
+    """A row for each record, where there is no sheet. It is dated only if the manifest has a zone."""
     manifest = campaign.manifest
     clocks = [_clock(campaign.folder / name, reader) if manifest.timezone else None for name in records]
     clock = pd.Series(pd.to_datetime(clocks)).dt.tz_localize(manifest.timezone or "UTC", True, "shift_forward")
@@ -104,12 +108,12 @@ def _on_their_own(records: list[str], campaign: Campaign, reader: Reader) -> Par
 def _clock(path: Path, reader: Reader) -> datetime | None:
     try:
         return reader(path)[0].clock
-    except Damaged:
+    except DamagedRecord:
         return None
 
 
-def _by_phase(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where one name covers several phases, each is an arrester, and together they are a group of peers."""
+def _name_by_phase(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, with an id that covers several phases split into `NAME-PHASE`, which form one `group`."""
     if "phase" not in rows:
         return rows
     name, phase = rows["equipment_id"], rows["phase"].where(rows["phase"].str.fullmatch(_PHASE)).str.upper()
@@ -119,39 +123,49 @@ def _by_phase(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_waveforms(parsed: Parsed, records: list[str], campaign: Campaign, reader: Reader) -> Parsed:
+    """The rows with their waveforms, then a rejected row for each record that is damaged or that no sheet names."""
     rows, reason = parsed
     named = rows.reindex(columns=[*tables.SOURCE, *(text.name for text in SHEET_TEXTS)])
     named = named[named[list(_FILES)].notna().any(axis=1) & reason.isna()]
-    found, faults, used, problems = {}, [], set(), Problems()
-    for index, cells in named.to_dict("index").items():
-        row = {key: cell for key, cell in cells.items() if pd.notna(cell)}
-        try:
-            acquisition, paths = _acquisition(row, campaign, reader)
-        except Refusal as refusal:
-            problems += refusal.problems
-            if len(problems) >= _MOST_PROBLEMS:
-                break
-            continue
-        found[index] = acquisition.columns()
+    found, faults, used = {}, [], set()
+    for index, acquisition, paths in _read_acquisitions(named, campaign, reader):
+        found[index], source = acquisition.columns(), named.at[index, "source_file"]
         used |= paths
-        faults += [(file, f"the record {defect}") for file, defect in acquisition.defects if file != row["source_file"]]
-        if acquisition.defects and not acquisition.traces and row["source_file"] in records:
+        faults += [(file, f"the record {defect}") for file, defect in acquisition.defects if file != source]
+        if acquisition.defects and not acquisition.traces and source in records:
             reason = reason.mask(reason.index == index, f"the record {acquisition.defects[0][1]}")
-    problems.refuse()
-    faults += [
-        (name, "no sheet names this record") for name in records if (campaign.folder / name).resolve() not in used
-    ]
-
+    unnamed = [name for name in records if (campaign.folder / name).resolve() not in used]
     rows = rows.drop(columns=[text.name for text in SHEET_TEXTS], errors="ignore")
     rows = rows.join(pd.DataFrame.from_dict(found, orient="index")) if found else rows
-    left_out = pd.DataFrame([*dict.fromkeys(faults)], columns=["source_file", "reason"], dtype="str")
-    rows = pd.concat([rows, left_out[["source_file"]].assign(source_row=1, campaign=campaign.name)], ignore_index=True)
-    return Parsed(rows, pd.concat([reason, left_out["reason"]], ignore_index=True))
+    return _append_rejected(Parsed(rows, reason), [*faults, *zip(unnamed, repeat(_UNNAMED))], campaign)
+
+
+def _read_acquisitions(
+    named: pd.DataFrame, campaign: Campaign, reader: Reader
+) -> Iterator[tuple[int, Acquisition, set[Path]]]:
+    """Each row's index, acquisition and files. The first ten errors are raised together at the end."""
+    problems = Problems()
+    for index, cells in named.to_dict("index").items():
+        if len(problems) >= _MAX_PROBLEMS:
+            break
+        with problems.collect():
+            yield index, *_acquisition({key: cell for key, cell in cells.items() if pd.notna(cell)}, campaign, reader)
+    problems.raise_if_any()
+
+
+def _append_rejected(parsed: Parsed, faults: list[tuple[str, str]], campaign: Campaign) -> Parsed:
+    """The rows, and one more for each distinct pair of a record and the reason to reject it."""
+    rejected = pd.DataFrame([*dict.fromkeys(faults)], columns=["source_file", "reason"], dtype="str")
+    sources = rejected[["source_file"]].assign(source_row=1, campaign=campaign.name)
+    return Parsed(
+        pd.concat([parsed.rows, sources], ignore_index=True),
+        pd.concat([parsed.reason, rejected["reason"]], ignore_index=True),
+    )
 
 
 def _acquisition(row: dict[str, Any], campaign: Campaign, reader: Reader) -> tuple[Acquisition, set[Path]]:
     stated = dict(_manifest(campaign).channels)
-    for role in cast(list[Role], ["current", "voltage"]):
+    for role in cast(list[ChannelRole], ["current", "voltage"]):
         if source := row.get(f"{role}_channel"):
             stated[role] = stated.get(role, Channel()).model_copy(update={"source": source})
     acquisition, paths = Acquisition(stated, campaign.manifest_name), set()
@@ -163,9 +177,11 @@ def _acquisition(row: dict[str, Any], campaign: Campaign, reader: Reader) -> tup
         # A role that has a file of its own is not sought in another.
         roles = [role for role in _FILES[column] if column == f"{role}_file" or f"{role}_file" not in row]
         try:
-            acquisition.take(_name(path, campaign), reader(path), roles, f"{campaign.name}/{_name(path, campaign)}")
-        except Damaged as defect:
-            acquisition.defects.append((_name(path, campaign), str(defect)))
+            acquisition.take(
+                _relative_name(path, campaign), reader(path), roles, f"{campaign.name}/{_relative_name(path, campaign)}"
+            )
+        except DamagedRecord as defect:
+            acquisition.defects.append((_relative_name(path, campaign), str(defect)))
     return acquisition, paths
 
 
@@ -173,5 +189,5 @@ def _manifest(campaign: Campaign) -> ArresterManifest:
     return cast(ArresterManifest, campaign.manifest)
 
 
-def _name(path: Path, campaign: Campaign) -> str:
+def _relative_name(path: Path, campaign: Campaign) -> str:
     return path.relative_to(campaign.folder).as_posix()

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from data_contracts.schema.manifest import Manifest
 
-Role = Literal["current", "voltage", "uhf_1", "uhf_2"]
+ChannelRole = Literal["current", "voltage", "uhf_1", "uhf_2"]
 
 
 class Channel(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
@@ -32,5 +32,5 @@ class Channel(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True
 class ArresterManifest(Manifest, frozen=True):
     """`acquisitions` holds the rows of a sheet, under our column names, for those who keep no sheet."""
 
-    channels: dict[Role, Channel] = Field(default_factory=dict)
+    channels: dict[ChannelRole, Channel] = Field(default_factory=dict)
     acquisitions: list[dict[str, str | int | float | datetime | date]] = Field(default_factory=list)

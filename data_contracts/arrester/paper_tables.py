@@ -11,7 +11,7 @@ from pathlib import Path
 from data_contracts.arrester.temperatures import TEMPERATURE
 from data_contracts.families.arrester import DISTANCES, PHASE_ANGLE, RESISTIVE, TOTAL, VOLTAGE
 from data_contracts.ingest import intake
-from data_contracts.schema.declaration import Campaign, Quantity, Schema, Text
+from data_contracts.schema.declaration import Campaign, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Manifest
 
 _FOLDER = Path(__file__).parent / "paper"
@@ -28,13 +28,13 @@ _QUANTITIES: dict[int, tuple[Quantity, ...]] = {
     8: (Quantity("probe_current_ma", "mA", "Total current at a probe", (), possible=(0.1, 20)),),
     9: (VOLTAGE, *DISTANCES),
 }
-# Read as words, so that a row that has only its place counts as having no value.
-_PLACES = ("section", "point", "minute")
+# Read as words, so that a row that has only these counts as having no value.
+_COORDINATES = ("section", "point", "minute")
 _TEXTS = (
-    *(Text(name, "Where or when it was measured") for name in _PLACES),
-    Text("clock", "The time of day"),
-    Text("statistic", "Whether a section's highest or lowest temperature"),
-    Text("discharge", "The kind of partial discharge that was found"),
+    *(TextColumn(name, "Where or when it was measured") for name in _COORDINATES),
+    TextColumn("clock", "The time of day"),
+    TextColumn("statistic", "Whether a section's highest or lowest temperature"),
+    TextColumn("discharge", "The kind of partial discharge that was found"),
 )
 
 
@@ -43,5 +43,7 @@ def table(number: int) -> intake.Intake:
     """The readings of one table, with the specimen as `equipment_id`, and the rows that the contract rejects."""
     schema = Schema("arrester", _QUANTITIES[number], _TEXTS, needs_time=False)
     campaign = Campaign("reference", _FOLDER, Manifest(family="arrester", files=[f"table_{number}.csv"]), schema)
-    taken = intake.of(campaign)
-    return replace(taken, readings=taken.readings.astype({name: int for name in _PLACES if name in taken.readings}))
+    taken = intake.read_and_admit(campaign)
+    return replace(
+        taken, readings=taken.readings.astype({name: int for name in _COORDINATES if name in taken.readings})
+    )

@@ -5,9 +5,9 @@ import pandas as pd
 
 from data_contracts.schema.declaration import Campaign, Parsed, Quantity
 
-MOST_SECTIONS = 8
+MAX_SECTIONS = 8
 _POSSIBLE_C = (-60, 200)
-_MOST_CELLS = 100_000
+_MAX_CELLS = 100_000
 
 SECTIONS = tuple(
     Quantity(
@@ -18,9 +18,9 @@ SECTIONS = tuple(
         possible=_POSSIBLE_C,
         typical_median=(-45, 65),
     )
-    for number in range(1, MOST_SECTIONS + 1)
+    for number in range(1, MAX_SECTIONS + 1)
 )
-SECTION = Quantity("section", "dimensionless", "The section, counted from the top", ("section no",), (1, MOST_SECTIONS))
+SECTION = Quantity("section", "dimensionless", "The section, counted from the top", ("section no",), (1, MAX_SECTIONS))
 POINT = Quantity("point", "dimensionless", "The probe", ("probe", "measurement point", "measuring point"), (0, 10_000))
 MINUTE = Quantity("minute", "dimensionless", "Minutes since energization", ("minutes", "elapsed minutes"), (0, 100_000))
 TEMPERATURE = Quantity(
@@ -35,14 +35,14 @@ PROBE_COLUMNS = (SECTION, POINT, MINUTE, TEMPERATURE)
 _NAMES = [quantity.name for quantity in PROBE_COLUMNS]
 
 
-def gathered(parsed: Parsed, campaign: Campaign) -> Parsed:
-    """Replace the probes' rows by the first of each acquisition, with section means and the whole field.
+def merge_probes(parsed: Parsed, campaign: Campaign) -> Parsed:
+    """Replace the probes' rows by one for each acquisition, with section means and the whole field.
 
     `temperature_field_c` runs from the top probe to the bottom one, with `temperature_instants` values for each.
     Its gaps are bridged along the column: left open, they would tell a model which blocks were shorted.
     """
     rows, reason = parsed
-    own = [name for name in rows if name.removesuffix("_text").removesuffix("_is_bound") in _NAMES]
+    probe_columns = [name for name in rows if name.removesuffix("_text").removesuffix("_is_bound") in _NAMES]
     cells = rows.reindex(columns=_NAMES).astype(float)
     has = cells[["section", "temperature_c"]].notna()
     in_file = has.groupby(rows["source_file"]).transform("any")
@@ -52,44 +52,46 @@ def gathered(parsed: Parsed, campaign: Campaign) -> Parsed:
             + campaign.advice("`columns: {ambient_c: HEADER}` for the air's, or `section_1_c` for the housing's,")
         )
     is_probe = in_file.all(axis=1) & has.any(axis=1) & reason.isna()
-    is_placed = is_probe & cells["section"].isin(range(1, MOST_SECTIONS + 1))
-    is_sound = is_placed & cells["temperature_c"].between(*_POSSIBLE_C)
-    reason = reason.mask(is_probe & ~is_sound, "temperature_c is blank or impossible")
-    reason = reason.mask(is_probe & ~is_placed, f"section must be a whole number from 1 to {MOST_SECTIONS}")
+    is_placed = is_probe & cells["section"].isin(range(1, MAX_SECTIONS + 1))
+    is_valid = is_placed & cells["temperature_c"].between(*_POSSIBLE_C)
+    reason = reason.mask(is_probe & ~is_valid, "temperature_c is blank or impossible")
+    reason = reason.mask(is_probe & ~is_placed, f"section must be a whole number from 1 to {MAX_SECTIONS}")
 
     # An undated table is one acquisition for each arrester in it.
     probes = rows.loc[is_placed, ["equipment_id", "time", "source_file"]]
     probes["source_file"] = probes["source_file"].where(probes["time"].isna())
-    values = cells.fillna(0).assign(temperature_c=cells["temperature_c"].where(is_sound))[is_placed].to_numpy()
+    values = cells.fillna(0).assign(temperature_c=cells["temperature_c"].where(is_valid))[is_placed].to_numpy()
     summaries = {
-        probes.index[sound[0]]: _summary(*values[members].T)
+        probes.index[valid[0]]: _summarize_probes(*values[members].T)
         for members in probes.groupby(probes.groupby(list(probes), dropna=False).ngroup()).indices.values()
-        if len(sound := members[~np.isnan(values[members, -1])])
+        if len(valid := members[~np.isnan(values[members, -1])])
     }
-    kept = rows.index[~is_sound | rows.index.isin(list(summaries))]
+    kept = rows.index[~is_valid | rows.index.isin(list(summaries))]
     summary = pd.DataFrame.from_dict(summaries, orient="index")
-    rows = rows.loc[kept].drop(columns=own)
+    rows = rows.loc[kept].drop(columns=probe_columns)
     rows = rows.assign(**{name: summary[name].combine_first(rows.get(name, summary[name])) for name in summary})
     return Parsed(rows, reason[kept])
 
 
-def _summary(section: np.ndarray, point: np.ndarray, minute: np.ndarray, celsius: np.ndarray) -> dict[str, object]:
-    """Of one acquisition. A probe without a value keeps its place in the column."""
+def _summarize_probes(
+    section: np.ndarray, point: np.ndarray, minute: np.ndarray, celsius: np.ndarray
+) -> dict[str, object]:
+    """The section means and field of one acquisition. A probe without a value keeps its position."""
     counts_upward = point[section == section.min()].mean() > point[section == section.max()].mean()
-    places, place = np.unique(section * 1e6 + (-point if counts_upward else point), return_inverse=True)
-    section, place, minute, celsius = (column[~np.isnan(celsius)] for column in (section, place, minute, celsius))
+    probes, probe = np.unique(section * 1e6 + (-point if counts_upward else point), return_inverse=True)
+    section, probe, minute, celsius = (column[~np.isnan(celsius)] for column in (section, probe, minute, celsius))
     means: dict[str, object] = {}
     for number in np.unique(section):
-        ours = section == number
-        means[f"section_{number:.0f}_c"] = celsius[ours & (minute == minute[ours].max())].mean()
+        in_section = section == number
+        means[f"section_{number:.0f}_c"] = celsius[in_section & (minute == minute[in_section].max())].mean()
     instants, instant = np.unique(minute, return_inverse=True)
-    if len(places) * len(instants) > _MOST_CELLS:
+    if len(probes) * len(instants) > _MAX_CELLS:
         return means
-    field = np.empty((len(places), len(instants)), dtype=np.float32)
+    field = np.empty((len(probes), len(instants)), dtype=np.float32)
     for column in range(len(instants)):
         now = instant == column
-        counts, sums = np.bincount(place[now]), np.bincount(place[now], celsius[now])
+        counts, sums = np.bincount(probe[now]), np.bincount(probe[now], celsius[now])
         field[:, column] = np.interp(
-            np.arange(len(places)), np.flatnonzero(counts), sums[counts > 0] / counts[counts > 0]
+            np.arange(len(probes)), np.flatnonzero(counts), sums[counts > 0] / counts[counts > 0]
         )
     return means | {"temperature_field_c": field.ravel(), "temperature_instants": len(instants)}

@@ -3,7 +3,7 @@
 from data_contracts.arrester import acquisitions, temperatures
 from data_contracts.arrester.manifest import ArresterManifest
 from data_contracts.schema.conditions import AMBIENT
-from data_contracts.schema.declaration import Quantity, Schema, Text
+from data_contracts.schema.declaration import Quantity, Schema, TextColumn
 
 TOTAL = Quantity(
     "total_current_ma",
@@ -79,14 +79,14 @@ SCHEMA = Schema(
             ("uhf cable lag", "cable lag"),
             possible=(-1000, 1000),
         ),
-        *acquisitions.OF_RECORDS,
+        *acquisitions.RECORD_QUANTITIES,
     ),
     texts=(
-        Text("group", "Like arresters that stand together, such as three phases", ("bay", "peer group", "set")),
+        TextColumn("group", "Like arresters that stand together, such as three phases", ("bay", "peer group", "set")),
         *acquisitions.SHEET_TEXTS,
     ),
     labels={
-        **{form.format(n): str(n) for form in ("{}", "section {}") for n in range(temperatures.MOST_SECTIONS + 1)},
+        **{form.format(n): str(n) for form in ("{}", "section {}") for n in range(temperatures.MAX_SECTIONS + 1)},
         **dict.fromkeys(("none", "normal", "healthy"), "0"),
     },
     needs_time=False,

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pandas as pd
 from pydantic import Field
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import columns
 from data_contracts.schema.conditions import AMBIENT, LOAD
-from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Column, Manifest
 
 _LEVELS = ("normal", "attention", "abnormal", "severe")
@@ -36,50 +36,50 @@ class BushingManifest(Manifest, frozen=True):
 def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     manifest = campaign.manifest
     assert isinstance(manifest, BushingManifest)
-    rows, reason = _side_by_side(raw, campaign, manifest) if manifest.phases else _with_blanks_marked(raw, campaign)
+    rows, reason = _parse_phases(raw, campaign, manifest) if manifest.phases else _parse_marking_blanks(raw, campaign)
     if manifest.defect:
         rows["defect"] = rows["defect"].fillna(manifest.defect) if "defect" in rows else manifest.defect
     if "phase" in rows:
-        rows = _named_by_phase(rows, is_stated=bool(manifest.phases))
+        rows = _name_by_phase(rows, is_stated=bool(manifest.phases))
     return Parsed(rows.assign(is_holdout=manifest.holdout, is_offline=manifest.offline), reason)
 
 
-def _with_blanks_marked(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
-    """Once files are read together, only the mark tells a column left blank from a sensor that was never fitted."""
+def _parse_marking_blanks(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """Parse, and mark a column that a file has but leaves blank, to tell it from a sensor never fitted."""
     rows, reason = columns.parse(raw, campaign)
     names = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
     for file, counts in rows.groupby("source_file")[names].count().iterrows():
         if counts.all():
             continue
-        is_own = rows["source_file"] == file
-        headers = raw.columns[raw[is_own].notna().any()]
+        in_file = rows["source_file"] == file
+        headers = raw.columns[raw[in_file].notna().any()]
         for name in counts.index[counts == 0].intersection(list(columns.match(headers, campaign.for_file(str(file))))):
             text = rows.get(f"{name}_text", pd.Series(None, rows.index, "str"))
-            rows[f"{name}_text"] = text.mask(is_own & text.isna(), "blank")
+            rows[f"{name}_text"] = text.mask(in_file & text.isna(), "blank")
     return Parsed(rows, reason)
 
 
-def _side_by_side(raw: pd.DataFrame, campaign: Campaign, manifest: BushingManifest) -> Parsed:
+def _parse_phases(raw: pd.DataFrame, campaign: Campaign, manifest: BushingManifest) -> Parsed:
     """A row for each phase of each of the user's rows."""
-    claimed = {column.source for own in manifest.phases.values() for column in own.values()}
+    claimed = {column.source for phase_columns in manifest.phases.values() for column in phase_columns.values()}
     shared, phases = raw.drop(columns=claimed, errors="ignore"), []
-    for phase, own in manifest.phases.items():
+    for phase, phase_columns in manifest.phases.items():
         cells, named = shared.copy(deep=False), dict(manifest.columns)
-        for name, column in own.items():
+        for name, column in phase_columns.items():
             if column.source not in raw:
-                raise Refusal(f'{campaign.name} has no column "{column.source}". Mend `phases:` in its manifest.')
+                raise InputError(f'{campaign.name} has no column "{column.source}". Mend `phases:` in its manifest.')
             # Left alone, the letter of "Tan delta A" would be read as amperes.
             header = re.sub(rf"(?<![^\W_]){re.escape(phase)}(?![^\W_])", r"phase\g<0>", column.source, count=1)
             cells[header], named[name] = raw[column.source], Column(source=header, unit=column.unit)
-        reading = manifest.model_copy(update={"columns": named})
-        rows, reason = _with_blanks_marked(cells, replace(campaign, manifest=reading))
+        phase_manifest = manifest.model_copy(update={"columns": named})
+        rows, reason = _parse_marking_blanks(cells, replace(campaign, manifest=phase_manifest))
         phases.append(Parsed(rows.assign(phase=phase), reason))
     rows, reasons = zip(*phases, strict=True)
     return Parsed(pd.concat(rows, ignore_index=True), pd.concat(reasons, ignore_index=True))
 
 
-def _named_by_phase(rows: pd.DataFrame, is_stated: bool) -> pd.DataFrame:
-    """A name that several phases share is their transformer's, and each bushing becomes `NAME-PHASE`."""
+def _name_by_phase(rows: pd.DataFrame, is_stated: bool) -> pd.DataFrame:
+    """The rows, with an id that several phases share taken as their transformer's, and each as `NAME-PHASE`."""
     phase = rows["phase"] if is_stated else rows["phase"].str.extract(_PHASE, expand=False).str.upper()
     is_shared = phase.notna() & (is_stated | (phase.groupby(rows["equipment_id"]).transform("nunique") > 1))
     return rows.assign(
@@ -167,8 +167,8 @@ SCHEMA = Schema(
         LOAD,
     ),
     texts=(
-        Text("defect", "The defect that the bushing is known to carry", ("defect type",)),
-        Text("phase", "Which of a transformer's bushings it is"),
+        TextColumn("defect", "The defect that the bushing is known to carry", ("defect type",)),
+        TextColumn("phase", "Which of a transformer's bushings it is"),
     ),
     labels={level: level for level in _LEVELS},
     manifest=BushingManifest,

@@ -1,15 +1,15 @@
 """Infrared spectra of composite insulators' silicone sheds."""
 
-from data_contracts.schema.declaration import Quantity, Schema, Text
+from data_contracts.schema.declaration import Quantity, Schema, TextColumn
 from data_contracts.spectra import sheets
-from data_contracts.spectra.scan import FEWEST_POINTS, MOST_POINTS
+from data_contracts.spectra.scan import MAX_POINTS, MIN_POINTS
 
 _LABELS = {"light": ("0", "slight", "new"), "medium": ("1", "moderate"), "severe": ("2", "heavy")}
 
 SCHEMA = Schema(
     "insulator",
     quantities=(
-        Quantity("points", "dimensionless", "Points in the spectrum", (), possible=(FEWEST_POINTS, MOST_POINTS)),
+        Quantity("points", "dimensionless", "Points in the spectrum", (), possible=(MIN_POINTS, MAX_POINTS)),
         Quantity(
             "hardness_shore_a",
             "dimensionless",
@@ -19,22 +19,22 @@ SCHEMA = Schema(
         ),
     ),
     texts=(
-        Text(
+        TextColumn(
             "spectrum",
             "The file, or `file#name` in a file of several",
             ("file", "file name", "filename", "spectrum file", "sample", "sample id", "sample name"),
         ),
-        Text("shed", "The shed that was sampled", ("shed no", "skirt")),
-        Text("spot", "The place on the shed", ("spot no", "position")),
-        Text("setup", "The spectrometer, crystal and settings", ("set-up", "instrument", "spectrometer")),
-        Text("compound", "The rubber's formulation", ("formulation", "rubber")),
-        Text("is_reference", "Whether the material is unaged", ("reference", "unaged")),
-        Text(
+        TextColumn("shed", "The shed that was sampled", ("shed no", "skirt")),
+        TextColumn("spot", "The place on the shed", ("spot no", "position")),
+        TextColumn("setup", "The spectrometer, crystal and settings", ("set-up", "instrument", "spectrometer")),
+        TextColumn("compound", "The rubber's formulation", ("formulation", "rubber")),
+        TextColumn("is_reference", "Whether the material is unaged", ("reference", "unaged")),
+        TextColumn(
             "hydrophobicity", "Spray grade, HC1 to HC7", ("hc", "hc grade", "hydrophobicity class", "wettability class")
         ),
-        Text("gloss", "glossy, reduced or lost"),
-        Text("roughness", "none, increased or high"),
-        Text("chalking", "none, slight or significant"),
+        TextColumn("gloss", "glossy, reduced or lost"),
+        TextColumn("roughness", "none, increased or high"),
+        TextColumn("chalking", "none, slight or significant"),
     ),
     identity=("spectrum",),
     labels={

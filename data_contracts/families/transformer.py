@@ -7,7 +7,7 @@ import pandas as pd
 from data_contracts.ingest import columns
 from data_contracts.readers import images
 from data_contracts.schema.conditions import AMBIENT, LOAD
-from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, Text
+from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Manifest
 
 
@@ -115,12 +115,12 @@ SCHEMA = Schema(
         Quantity("known_severity", "dimensionless", "How far the labelled fault had grown, 0 to 1", (), (0, 1)),
     ),
     texts=(
-        Text("tank", "The compartment sampled", ("compartment", "tank type", "apprtype")),
-        Text("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
-        Text("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
-        Text("collection", "Who published a labelled case; the study leaves each out in turn", ("source",)),
-        Text("label", "The fault that was found", ("fault", "fault type", "type of fault")),
-        Text("known_location", "Where the labelled fault was found", ("fault location",)),
+        TextColumn("tank", "The compartment sampled", ("compartment", "tank type", "apprtype")),
+        TextColumn("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
+        TextColumn("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
+        TextColumn("collection", "Who published a labelled case; the study leaves each out in turn", ("source",)),
+        TextColumn("label", "The fault that was found", ("fault", "fault type", "type of fault")),
+        TextColumn("known_location", "Where the labelled fault was found", ("fault location",)),
     ),
     labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},
     prefix="tank",

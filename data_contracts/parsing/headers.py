@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from data_contracts.errors import Problems, listed
+from data_contracts.errors import Problems, quote_list
 from data_contracts.schema import units
-from data_contracts.schema.declaration import Campaign, Quantity, Text
+from data_contracts.schema.declaration import Campaign, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Column
 
 
-def _text(name: str, description: str, aliases: str) -> Text:
-    return Text(name, description, tuple(aliases.split(", ")))
+def _text(name: str, description: str, aliases: str) -> TextColumn:
+    return TextColumn(name, description, tuple(aliases.split(", ")))
 
 
 # Where a file has several, the earlier alias is preferred.
@@ -35,7 +35,7 @@ TIME = _text(
     "probenahmedatum, zeitstempel, datum, fecha, horodatage, data, zeit",
 )
 CLOCK = _text("time_of_day", "The time of day, where it stands apart from the date", "hour, uhrzeit, heure, hora")
-LABEL = Text("label", "The known condition")
+LABEL = TextColumn("label", "The known condition")
 LONG_FORM = (
     _text("tag", "What a row measures", "tag name, point, point name, signal, parameter, analyte, variable, gas"),
     _text("value", "What it measured", "result, reading, val, wert, concentration"),
@@ -51,18 +51,20 @@ LONG_FORM = (
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _PLAIN_REMARKS = {"", "avg", "average", "mean", "value", "measured", "actual", "result", "main", "maintank"}
 _MAIN = ("", "main", "maintank")
-_STATED, _OWN, _ALIAS = range(3)
+_STATED, _OUR_NAME, _ALIAS = range(3)
 
 
 @dataclass(frozen=True)
-class Claim:
-    """A header's claim to be one of our columns.
+class HeaderMatch:
+    """A header that may be one of our columns.
 
     Attributes:
-        rank: Lower is better: the manifest's word, our own name, then each alias in turn.
+        name: Our column.
+        spelling: The `match_key` of the header, less its prefix and remarks.
+        rank: Lower is better: named in the manifest, then our own name, then each alias in turn.
         unit: What the header or the manifest says of the unit.
         prefix: What stands before a colon, as in `MAIN: Hydrogen`.
-        puzzle: Words in brackets that are no known unit.
+        unknown_unit: Words in brackets that are no known unit.
     """
 
     name: str
@@ -71,12 +73,12 @@ class Claim:
     rank: int
     unit: str | None = None
     prefix: str = ""
-    puzzle: str | None = None
+    unknown_unit: str | None = None
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Every spelling of a campaign's columns."""
+    """Every header by which a campaign's columns are recognised."""
 
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
     stated: Mapping[str, Column | None] = field(default_factory=dict)
@@ -86,146 +88,190 @@ class Vocabulary:
 
     @classmethod
     def of(cls, campaign: Campaign | None) -> "Vocabulary":
-        """The campaign's; without one, the columns that all families share."""
+        """The vocabulary of a campaign; without one, that of the columns which all families share."""
         schema, stated = (campaign.schema, campaign.manifest.columns) if campaign else (None, {})
-        own: list[Quantity | Text] = [*schema.quantities, *schema.texts] if schema else []
-        shared = [column for column in own if column.name in (EQUIPMENT.name, TIME.name)]
-        declared = [*(column for column in own if column not in shared), EQUIPMENT, TIME, *shared, CLOCK, LABEL]
-        ranked = [(column.source, name, _STATED) for name, column in stated.items() if column]
-        ranked += [(column.name, column.name, _OWN) for column in (*declared, *LONG_FORM)]
-        aliases = [(alias, column.name) for column in (*declared, *LONG_FORM) for alias in column.aliases]
-        ranked += [(alias, name, rank) for rank, (alias, name) in enumerate(aliases, _ALIAS)]
-        quantities = {column.name: column for column in own if isinstance(column, Quantity)}
+        quantities = {quantity.name: quantity for quantity in schema.quantities} if schema else {}
+        ranked = _ranked_spellings(_declared_columns(schema), stated)
         return cls(
             quantities,
             stated,
-            {key(spelling): (name, rank) for spelling, name, rank in reversed(ranked) if stated.get(name, True)},
-            {key(name.rpartition("_")[0]): (name, _OWN) for name in quantities if stated.get(name, True)},
-            frozenset(map(key, campaign.manifest.covariates if campaign else ())),
+            {match_key(spelling): (name, rank) for spelling, name, rank in reversed(ranked) if stated.get(name, True)},
+            {match_key(name.rpartition("_")[0]): (name, _OUR_NAME) for name in quantities if stated.get(name, True)},
+            frozenset(map(match_key, campaign.manifest.covariates if campaign else ())),
         )
 
-    def claim(self, header: str) -> Claim | None:
-        """What `header` says that it is."""
+    def match_header(self, header: str) -> HeaderMatch | None:
+        """The column that `header` names, with its unit; None if it names none."""
         for name, column in self.stated.items():
             if column and column.source == header and name not in self.quantities:
-                return Claim(name, header, header, _STATED - 1)
-        for prefix, body, remarks in _readings(header):
-            unit = next(filter(None, map(units.spelled, remarks)), None)
-            name, rank = self._named(body) or (unit and self.stems.get(key(body))) or ("", 0)
-            if not name or not key(body) or (prefix and self._named(prefix)):
-                continue
-            if name not in self.quantities:
-                if unit:
-                    continue
-                return Claim(name, header, key(body), rank + 1000 * bool(remarks), prefix=prefix)
-            if rank == _STATED and (column := self.stated[name]):
-                unit = unit or _unit_within(header, self.quantities[name])
-                if column.unit and (not unit or not remarks):
-                    unit = units.spelled(column.unit) or column.unit
-                return Claim(name, header, key(body), rank - (header == column.source), unit, prefix)
-            puzzles = [
-                remark
-                for remark in remarks
-                if not (units.spelled(remark) or key(remark) in _PLAIN_REMARKS or self._is(remark, name))
-            ]
-            if len(puzzles) == 1 and not unit and _is_own_unit(puzzles[0], self.quantities[name]):
-                puzzles = []
-            return Claim(name, header, key(body), rank, unit, prefix, next(iter(puzzles), None))
-        return None
+                return HeaderMatch(name, header, header, _STATED - 1)
+        return next(filter(None, (self._match_split(header, *split) for split in _ways_to_split(header))), None)
 
-    def known(self, cells: Iterable[str]) -> int:
-        """How many different columns a row of cells names."""
-        words = [cell for cell in cells if cell and len(cell) < 200 and not _is_figures(cell)]
-        names = {claim.name for claim in map(self.claim, words) if claim}
-        return len(names) + len(self.covariates.intersection(map(key, words)))
+    def count_known(self, cells: Iterable[str]) -> int:
+        """How many different columns of ours a row of cells names."""
+        words = [cell for cell in cells if cell and len(cell) < 200 and not _is_numeric(cell)]
+        names = {found.name for found in map(self.match_header, words) if found}
+        return len(names) + len(self.covariates.intersection(map(match_key, words)))
 
-    def _named(self, body: str) -> tuple[str, int] | None:
-        if found := self.spellings.get(key(body)):
+    def _match_split(self, header: str, prefix: str, body: str, remarks: tuple[str, ...]) -> HeaderMatch | None:
+        """The match of a header that is taken apart in one of its `_ways_to_split`."""
+        unit, spelling = next(filter(None, map(units.parse_unit, remarks)), None), match_key(body)
+        name, rank = self._look_up(body) or (unit and self.stems.get(spelling)) or ("", 0)
+        if not name or not spelling or (prefix and self._look_up(prefix)):
+            return None
+        if name not in self.quantities:
+            return None if unit else HeaderMatch(name, header, spelling, rank + 1000 * bool(remarks), prefix=prefix)
+        if rank == _STATED and (column := self.stated[name]):
+            unit = unit or _unit_in_header(header, self.quantities[name])
+            unit = _manifest_unit(column, unit, remarks)
+            return HeaderMatch(name, header, spelling, rank - (header == column.source), unit, prefix)
+        return HeaderMatch(name, header, spelling, rank, unit, prefix, self._unknown_unit(name, unit, remarks))
+
+    def _unknown_unit(self, name: str, unit: str | None, remarks: tuple[str, ...]) -> str | None:
+        """The first remark that is no known unit, no word such as "avg", and no other spelling of the quantity."""
+        unknown = [
+            remark
+            for remark in remarks
+            if not (units.parse_unit(remark) or match_key(remark) in _PLAIN_REMARKS or self._spells(remark, name))
+        ]
+        if len(unknown) == 1 and not unit and _is_own_unit(unknown[0], self.quantities[name]):
+            return None
+        return next(iter(unknown), None)
+
+    def _look_up(self, body: str) -> tuple[str, int] | None:
+        if found := self.spellings.get(match_key(body)):
             return found
         first, _, rest = body.strip().partition(" ")  # Both at once, as in "Hydrogen H2".
-        found = self.spellings.get(key(first))
-        return found if found and found[0] in self.quantities and self._is(rest, found[0]) else None
+        found = self.spellings.get(match_key(first))
+        return found if found and found[0] in self.quantities and self._spells(rest, found[0]) else None
 
-    def _is(self, spelling: str, name: str) -> bool:
-        return self.spellings.get(key(spelling), ("",))[0] == name
+    def _spells(self, spelling: str, name: str) -> bool:
+        return self.spellings.get(match_key(spelling), ("",))[0] == name
 
 
-def match(headers: Iterable[str], campaign: Campaign, place: str) -> dict[str, list[Claim]]:
-    """The claims to each of our columns, best first. A doubt about a quantity is refused, not settled."""
+def match(headers: Iterable[str], campaign: Campaign, location: str) -> dict[str, list[HeaderMatch]]:
+    """The headers that may be each of our columns, best first. An ambiguous quantity raises `InputError`."""
     vocabulary = Vocabulary.of(campaign)
-    claims = defaultdict(list)
-    for claim in filter(None, map(vocabulary.claim, headers)):
-        claims[claim.name].append(claim)
-    has_main = any(key(claim.prefix) in _MAIN[1:] for rivals in claims.values() for claim in rivals)
+    matches = defaultdict(list)
+    for found in filter(None, map(vocabulary.match_header, headers)):
+        matches[found.name].append(found)
+    has_main = any(match_key(found.prefix) in _MAIN[1:] for candidates in matches.values() for found in candidates)
     problems, matched = Problems(), {}
-    for name, rivals in claims.items():
-        rivals.sort(key=lambda claim: (claim.rank > _STATED, key(claim.prefix) not in _MAIN, claim.rank))
+    for name, candidates in matches.items():
+        candidates.sort(key=lambda found: (found.rank > _STATED, match_key(found.prefix) not in _MAIN, found.rank))
         if quantity := vocabulary.quantities.get(name):
             if has_main:
-                rivals = [claim for claim in rivals if key(claim.prefix) in _MAIN or claim.rank <= _STATED]
-            rivals = _settled(rivals, quantity, campaign, place, problems) if rivals else []
-        if rivals:
-            matched[name] = rivals
-    problems.refuse()
+                candidates = [
+                    found for found in candidates if match_key(found.prefix) in _MAIN or found.rank <= _STATED
+                ]
+            candidates = _resolve_quantity(candidates, quantity, campaign, location, problems) if candidates else []
+        if candidates:
+            matched[name] = candidates
+    problems.raise_if_any()
     return matched
 
 
 @lru_cache(maxsize=20_000)
-def key(text: str) -> str:
-    """What is left of a header without its letter case, accents, spaces and punctuation."""
+def match_key(text: str) -> str:
+    """A header without its letter case, accents, spaces and punctuation, for comparing it with others."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold().replace("%", "pct"))
 
 
-def _settled(
-    rivals: list[Claim], quantity: Quantity, campaign: Campaign, place: str, problems: Problems
-) -> list[Claim]:
-    """The one claim to a quantity that stands, if any does."""
-    name, first = quantity.name, rivals[0]
-    line = f'`columns: {{{name}: {{source: "{first.header}", unit: UNIT}}}}`'
-    sound = [claim for claim in rivals if not claim.puzzle and units.fits(claim.unit or quantity.unit, quantity.unit)]
-    if not sound or (first.rank <= _STATED and first not in sound):
+def _declared_columns(schema: Schema | None) -> list[Quantity | TextColumn]:
+    """A family's columns and the shared ones, in the order in which their aliases are preferred."""
+    of_family: list[Quantity | TextColumn] = [*schema.quantities, *schema.texts] if schema else []
+    more_aliases = [column for column in of_family if column.name in (EQUIPMENT.name, TIME.name)]
+    others = [column for column in of_family if column not in more_aliases]
+    return [*others, EQUIPMENT, TIME, *more_aliases, CLOCK, LABEL, *LONG_FORM]
+
+
+def _ranked_spellings(
+    declared: list[Quantity | TextColumn], stated: Mapping[str, Column | None]
+) -> list[tuple[str, str, int]]:
+    """Each spelling with its column and rank: the manifest's first, then our names, then the aliases."""
+    aliases = [(alias, column.name) for column in declared for alias in column.aliases]
+    return [
+        *((column.source, name, _STATED) for name, column in stated.items() if column),
+        *((column.name, column.name, _OUR_NAME) for column in declared),
+        *((alias, name, rank) for rank, (alias, name) in enumerate(aliases, _ALIAS)),
+    ]
+
+
+def _manifest_unit(column: Column, header_unit: str | None, remarks: tuple[str, ...]) -> str | None:
+    """The unit of a column that the manifest names: the manifest's, unless the header states one in a remark."""
+    if column.unit and not (header_unit and remarks):
+        return units.parse_unit(column.unit) or column.unit
+    return header_unit
+
+
+def _resolve_quantity(
+    candidates: list[HeaderMatch], quantity: Quantity, campaign: Campaign, location: str, problems: Problems
+) -> list[HeaderMatch]:
+    """The one header that holds a quantity, as a list that is empty if none does. Doubts are added to `problems`."""
+    name, first = quantity.name, candidates[0]
+    usable = [found for found in candidates if _has_usable_unit(found, quantity)]
+    if not usable or (first.rank <= _STATED and first not in usable):
         # A known unit of something else, as in "Load (MW)", is simply another measurement.
-        if first.puzzle or first.rank <= _STATED or quantity.is_required:
+        if first.unknown_unit or first.rank <= _STATED or quantity.is_required:
+            line = f'`columns: {{{name}: {{source: "{first.header}", unit: UNIT}}}}`'
             problems.append(
-                f'{place}, column "{first.header}": "{first.puzzle or first.unit}" is no unit of {name}, '
+                f'{location}, column "{first.header}": "{first.unknown_unit or first.unit}" is no unit of {name}, '
                 f"such as {quantity.unit}. {campaign.advice(f'{line}, or `{name}: null` to leave it out,')}"
             )
         return []
-    best = sound[0]
-    if best.rank <= _STATED:
-        return [best]
-    peers = [claim for claim in sound if (key(claim.prefix) in _MAIN) == (key(best.prefix) in _MAIN)]
-    if best.rank == _OWN:
-        peers = [claim for claim in peers if claim.rank == _OWN]
-    # "Top oil temp" is more exact than "Oil temp", and of the same thing in two units ours is the plainer.
-    peers = [claim for claim in peers if not any(claim.spelling in c.spelling != claim.spelling for c in peers)]
-    if len({claim.unit for claim in peers} - {None}) == len(peers) and len({c.prefix for c in peers}) == 1:
-        peers = [claim for claim in peers if claim.unit == quantity.unit] or peers
-    if len(peers) > 1:
-        advice = campaign.advice(f'`columns: {{{name}: "{peers[0].header}"}}`, with the one that you mean,')
-        problems.append(f"{place}: {listed(claim.header for claim in peers)} could each be {name}. {advice}")
-    return peers[:1]
+    if usable[0].rank <= _STATED:
+        return usable[:1]
+    best = _prefer_our_unit(_best_ranked(usable), quantity)
+    if len(best) > 1:
+        advice = campaign.advice(f'`columns: {{{name}: "{best[0].header}"}}`, with the one that you mean,')
+        problems.append(f"{location}: {quote_list(found.header for found in best)} could each be {name}. {advice}")
+    return best[:1]
+
+
+def _has_usable_unit(found: HeaderMatch, quantity: Quantity) -> bool:
+    return not found.unknown_unit and units.is_convertible(found.unit or quantity.unit, quantity.unit)
+
+
+def _best_ranked(candidates: list[HeaderMatch]) -> list[HeaderMatch]:
+    """The candidates that are as good as the first: our name beats an alias, and a longer alias a part of it."""
+    is_main = match_key(candidates[0].prefix) in _MAIN
+    peers = [found for found in candidates if (match_key(found.prefix) in _MAIN) == is_main]
+    if candidates[0].rank == _OUR_NAME:
+        peers = [found for found in peers if found.rank == _OUR_NAME]
+    return [found for found in peers if not any(found.spelling in other.spelling != found.spelling for other in peers)]
+
+
+def _prefer_our_unit(candidates: list[HeaderMatch], quantity: Quantity) -> list[HeaderMatch]:
+    """Of columns that hold the same thing, each in another unit, the one in ours; otherwise all of them."""
+    differ_in_unit = len({found.unit for found in candidates} - {None}) == len(candidates)
+    if differ_in_unit and len({found.prefix for found in candidates}) == 1:
+        return [found for found in candidates if found.unit == quantity.unit] or candidates
+    return candidates
 
 
 def _is_own_unit(remark: str, quantity: Quantity) -> bool:
-    return bool(key(remark)) and (key(remark) == key(quantity.unit) or key(quantity.name).endswith(key(remark)))
+    return bool(match_key(remark)) and (
+        match_key(remark) == match_key(quantity.unit) or match_key(quantity.name).endswith(match_key(remark))
+    )
 
 
-def _is_figures(cell: str) -> bool:
+def _is_numeric(cell: str) -> bool:
     return not cell.strip("0123456789+-.,:/TZ ")
 
 
-def _unit_within(header: str, quantity: Quantity) -> str | None:
+def _unit_in_header(header: str, quantity: Quantity) -> str | None:
     """The unit in a header that the manifest names. A last word that cannot be one, as in "Tan delta A", is none."""
-    for _, _, remarks in _readings(header):
+    for _, _, remarks in _ways_to_split(header):
         for remark in remarks:
-            if (unit := units.spelled(remark)) and (_BRACKETS.search(header) or units.fits(unit, quantity.unit)):
+            if (unit := units.parse_unit(remark)) and (
+                _BRACKETS.search(header) or units.is_convertible(unit, quantity.unit)
+            ):
                 return unit
     return None
 
 
 @lru_cache(maxsize=20_000)
-def _readings(header: str) -> list[tuple[str, str, tuple[str, ...]]]:
+def _ways_to_split(header: str) -> list[tuple[str, str, tuple[str, ...]]]:
     """The ways to take a header apart into a prefix, a name and remarks, plainest first."""
     whole = unicodedata.normalize("NFKC", header.replace("º", "°"))
     readings: list[tuple[str, str, tuple[str, ...]]] = []
@@ -237,14 +283,14 @@ def _readings(header: str) -> list[tuple[str, str, tuple[str, ...]]]:
     prefix, _, after = text.rpartition(":")
     for before, body in dict.fromkeys([("", text), (prefix.strip(), after)]):
         readings.append((before, body, remarks))
-        readings += [(before, name, (unit, *remarks)) for name, unit in _without_unit(body)]
+        readings += [(before, name, (unit, *remarks)) for name, unit in _split_off_unit(body)]
     return readings
 
 
-def _without_unit(text: str) -> Iterator[tuple[str, str]]:
+def _split_off_unit(text: str) -> Iterator[tuple[str, str]]:
     for gap in re.finditer(r"[\s_,/-]+|(?=[%°])", text):
         start, end = text[: gap.start()], text[gap.end() :]
-        if units.spelled(end) or key(end) in ("avg", "average", "mean", "value"):
+        if units.parse_unit(end) or match_key(end) in ("avg", "average", "mean", "value"):
             yield start, end
-        if units.spelled(start) == "ppm":
+        if units.parse_unit(start) == "ppm":
             yield end, start

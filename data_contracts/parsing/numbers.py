@@ -10,15 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.parsing import strings
 from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign, Quantity
 
 # (1.5) and 1.5-, as accounting formats write a negative.
-BOOKED_NEGATIVE = r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$"
+ACCOUNTING_NEGATIVE = r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$"
 _MARKS = {"point": ".", "comma": ","}
-_DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _PARTS = r"^(?P<sign>[<≤>≥]?)=? ?(?P<figures>[+-]?[.,]?\d(?:[\d.,'’]| \d)*(?:[eE][+-]?\d+)?) ?(?P<unit>\D*)$"  # noqa: RUF001
 _WITH_MARK = {
     mark: rf"^[+-]?(\d*|[1-9]\d{{0,2}}({gap}\d{{2,3}})*{gap}\d{{3}})([{mark}]\d*)?([eE][+-]?\d+)?$"
@@ -45,7 +45,7 @@ class Numbers(NamedTuple):
 
 @dataclass(frozen=True)
 class Notation:
-    """What one file shows of its decimal mark, for the sake of cells such as `1,234`.
+    """What one file shows of its decimal mark, which decides ambiguous cells such as `1,234`.
 
     Attributes:
         columns: All of its columns of numbers.
@@ -58,13 +58,13 @@ class Notation:
     def marks(self) -> set[str]:
         """The decimal marks of the cells that can be read in one way only."""
         texts = [cells for cells in self.columns if cells.dtype != float]
-        return {mark for cells in texts for mark in _Spellings.of(pa.array(cells.dropna().unique())).marks}
+        return {mark for cells in texts for mark in _SplitCells.of(pa.array(cells.dropna().unique())).marks}
 
 
 def parse(
     cells: pd.Series,
     campaign: Campaign,
-    place: str,
+    location: str,
     quantity: Quantity | None = None,
     unit: str | None = None,
     notation: Notation | None = None,
@@ -80,48 +80,67 @@ def parse(
     """
     notation, target = notation or Notation(), quantity.unit if quantity else ""
     unit = unit or target
-    plain = cells if cells.dtype == float else None
-    if plain is None and campaign.manifest.decimal != "comma":
-        column = clean(pa.chunked_array([pa.array(cells)]), notation.separator)
-        if column is not None and not (cells.str.match(_DOUBTFUL).any() and "," in notation.marks):
-            plain = pd.Series(column.to_numpy(), cells.index)
-    if plain is not None:
-        return Numbers(pd.Series(units.converted(plain.to_numpy(), unit, target), cells.index, copy=False))
+    if (plain := _plain_numbers(cells, campaign, notation)) is not None:
+        return Numbers(pd.Series(units.convert(plain, unit, target), cells.index, copy=False))
 
     codes, distinct = cells.fillna("").factorize()
+    split = _SplitCells.of(pa.array(_without_lab_marks(distinct, quantity)))
+    mark = _MARKS.get(campaign.manifest.decimal or "", ".")
+    if split.is_ambiguous.any() and not campaign.manifest.decimal:
+        largest = _largest_possible(quantity, unit) if quantity else np.inf
+        inferred = _infer_decimal_mark(split, np.bincount(codes), largest, notation)
+        mark = inferred or _refuse_ambiguous(cells[split.is_ambiguous[codes]], campaign, location)
+    values = _in_target_unit(split.values(mark), split.unit, unit, target)
+    return _with_text_and_bounds(values, split, codes, cells.index)
+
+
+def _plain_numbers(cells: pd.Series, campaign: Campaign, notation: Notation) -> np.ndarray | None:
+    """The column's values if every cell is blank or an unambiguous plain number, which is the usual and fast case."""
+    if cells.dtype == float:
+        return cells.to_numpy()
+    if campaign.manifest.decimal == "comma":
+        return None
+    column = try_cast(pa.chunked_array([pa.array(cells)]), notation.separator)
+    if column is None or (cells.str.match(_AMBIGUOUS).any() and "," in notation.marks):
+        return None
+    return column.to_numpy()
+
+
+def _without_lab_marks(cells: pd.Index, quantity: Quantity | None) -> pd.Index:
+    """The cells with `(1.5)` as `-1.5` and `1 U` as `<1`, and without flags such as `H` or `*`."""
     if not quantity or quantity.possible[0] < 0:  # Elsewhere, brackets are a laboratory's mark of an estimate.
-        distinct = distinct.str.replace(BOOKED_NEGATIVE, r"-\1\2", regex=True)
-    distinct = distinct.str.replace(_UNDER, r"<\1", regex=True).str.replace(_FLAGGED, r"\1", regex=True)
-    spellings = _Spellings.of(pa.array(distinct))
-    mark = _MARKS.get(campaign.manifest.decimal or "") or "."
-    if spellings.is_doubtful.any() and not campaign.manifest.decimal:
-        largest = _largest(quantity, unit) if quantity else np.inf
-        mark = _settled(spellings, np.bincount(codes), largest, notation) or _refuse(
-            cells[spellings.is_doubtful[codes]], campaign, place
-        )
-    values = spellings.values(mark)
-    for own in pd.unique(spellings.unit):
-        own_unit, has_it = units.spelled(own) if own else unit, spellings.unit == own
-        if own and not (own_unit and target and units.fits(own_unit, target)):
-            values[has_it] = np.nan
-        else:
-            values[has_it] = units.converted(values[has_it], own_unit or "", target)
-    is_bound = (np.isin(spellings.sign, ["<", "≤"]) & ~np.isnan(values)) | _matches(spellings.text, _UNDETECTED)
-    text = pd.array(spellings.text, dtype="str")
-    text[(text == "") | ((spellings.sign == "") & ~np.isnan(values))] = None
+        cells = cells.str.replace(ACCOUNTING_NEGATIVE, r"-\1\2", regex=True)
+    return cells.str.replace(_UNDER, r"<\1", regex=True).str.replace(_FLAGGED, r"\1", regex=True)
+
+
+def _in_target_unit(values: np.ndarray, cell_units: np.ndarray, default_unit: str, target: str) -> np.ndarray:
+    """Each value converted from its cell's own unit, or else the default; missing if that is not convertible."""
+    converted = np.full(len(values), np.nan)
+    for written in pd.unique(cell_units):
+        unit, has_it = (units.parse_unit(written) or "") if written else default_unit, cell_units == written
+        if not written or (unit and target and units.is_convertible(unit, target)):
+            converted[has_it] = units.convert(values[has_it], unit, target)
+    return converted
+
+
+def _with_text_and_bounds(values: np.ndarray, split: "_SplitCells", codes: np.ndarray, index: pd.Index) -> Numbers:
+    """The column, from the `values` of its distinct cells and each row's code among those."""
+    is_bound = (np.isin(split.sign, ["<", "≤"]) & ~np.isnan(values)) | _matches(split.text, _UNDETECTED)
+    text = pd.array(split.text, dtype="str")
+    text[(text == "") | ((split.sign == "") & ~np.isnan(values))] = None
     if text.isna().all():
-        return Numbers(pd.Series(values[codes], cells.index))
-    return Numbers(*(pd.Series(column.take(codes), cells.index) for column in (values, text, is_bound)))
+        return Numbers(pd.Series(values[codes], index))
+    return Numbers(*(pd.Series(column.take(codes), index) for column in (values, text, is_bound)))
 
 
-def clean(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray | None:
-    """The column as numbers, if each cell is blank or a plain number and nothing is in doubt."""
+def try_cast(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray | None:
+    """The column as numbers if every cell is blank or an unambiguous plain number; otherwise None."""
     lengths = pc.binary_length(cells)
     if pc.min(lengths).as_py() == 0:
         cells = pc.if_else(pc.equal(lengths, 0), None, cells)
     if separator != ",":
         head = pc.drop_null(cells[:1000])
-        marks = _Spellings.of(pc.unique(head)).marks
+        marks = _SplitCells.of(pc.unique(head)).marks
         if marks == {","} and not pc.any(pc.match_substring(cells, ".")).as_py():
             cells = pc.replace_substring(cells, ",", ".")
         elif marks != {"."} and pc.any(pc.match_substring(cells, ".")).as_py():
@@ -134,20 +153,20 @@ def clean(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray | None:
     return values if pc.all(pc.is_finite(values), min_count=0).as_py() else None
 
 
-def written(value: float) -> str:
-    """A true number as text that cannot be taken for thousands: 1.234 becomes `1.2340`."""
+def to_text(value: float) -> str:
+    """A number as text that cannot be misread as having a thousands separator: 1.234 becomes `1.2340`."""
     text = repr(value).removesuffix(".0")
-    return text + "0" if text[-4:-3] == "." and re.match(_DOUBTFUL, text) else text
+    return text + "0" if text[-4:-3] == "." and re.match(_AMBIGUOUS, text) else text
 
 
-def all_written(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    """`written` for a whole column, with empty text for what is missing."""
+def column_to_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`to_text` for a whole column, with empty text for what is missing."""
     text = values.cast(pa.string()).fill_null("")
-    return pc.replace_substring_regex(pc.if_else(pc.equal(text, "nan"), "", text), f"({_DOUBTFUL})", r"\10")
+    return pc.replace_substring_regex(pc.if_else(pc.equal(text, "nan"), "", text), f"({_AMBIGUOUS})", r"\10")
 
 
 @dataclass(frozen=True)
-class _Spellings:
+class _SplitCells:
     """Distinct cells, each taken apart into a sign of a bound, figures and a unit."""
 
     text: pa.Array
@@ -156,17 +175,17 @@ class _Spellings:
     unit: np.ndarray
 
     @classmethod
-    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "_Spellings":
+    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "_SplitCells":
         text = pa.chunked_array([cells]).cast(pa.string()).combine_chunks()
         is_odd = pc.match_substring_regex(text, r"[^\d.,eE+-]")
-        tidied = pa.array([strings.tidied(cell, "NFKC") for cell in text.filter(is_odd).to_pylist()], pa.string())
+        tidied = pa.array([strings.tidy_cell(cell, "NFKC") for cell in text.filter(is_odd).to_pylist()], pa.string())
         text = pc.replace_with_mask(text, is_odd, tidied)
         sign, figures, unit = (part.fill_null("") for part in pc.extract_regex(text, _PARTS).flatten())
         return cls(text, sign.to_numpy(zero_copy_only=False), figures, unit.to_numpy(zero_copy_only=False))
 
     @cached_property
-    def is_doubtful(self) -> np.ndarray:
-        return _matches(self.figures, _DOUBTFUL)
+    def is_ambiguous(self) -> np.ndarray:
+        return _matches(self.figures, _AMBIGUOUS)
 
     @cached_property
     def readable(self) -> dict[str, np.ndarray]:
@@ -188,26 +207,26 @@ class _Spellings:
         return np.where(np.isfinite(values), values, np.nan)
 
 
-def _settled(spellings: _Spellings, counts: np.ndarray, largest: float, notation: Notation) -> str | None:
-    """The decimal mark of a column with doubtful cells, if its size, its other cells or its file settle it."""
-    doubtful = spellings.figures.filter(spellings.is_doubtful)
-    used = [mark for mark in ".," if pc.any(pc.match_substring(doubtful, mark)).as_py()]
-    is_usual = 2 * counts[spellings.is_doubtful].sum() > counts[spellings.readable["."]].sum()
+def _infer_decimal_mark(split: _SplitCells, counts: np.ndarray, largest: float, notation: Notation) -> str | None:
+    """The decimal mark of a column with ambiguous cells, if its range, other cells or file show it."""
+    ambiguous = split.figures.filter(split.is_ambiguous)
+    used = [mark for mark in ".," if pc.any(pc.match_substring(ambiguous, mark)).as_py()]
+    is_usual = 2 * counts[split.is_ambiguous].sum() > counts[split.readable["."]].sum()
     if len(used) == 1 and is_usual and largest < 1000:
         return used[0]
-    if marks := spellings.marks or notation.marks:
+    if marks := split.marks or notation.marks:
         return next(iter(marks)) if len(marks) == 1 else None
     return "." if used == ["."] and notation.separator == "," else None
 
 
-def _largest(quantity: Quantity, unit: str) -> float:
-    return float(units.converted(np.abs(np.array(quantity.possible, float)), quantity.unit, unit).max())
+def _largest_possible(quantity: Quantity, unit: str) -> float:
+    return float(units.convert(np.abs(np.array(quantity.possible, float)), quantity.unit, unit).max())
 
 
-def _refuse(doubtful: pd.Series, campaign: Campaign, place: str) -> str:
-    cell = doubtful.iloc[0].strip()
-    raise Refusal(
-        f'{place}, row {doubtful.index[0]}: "{doubtful.name}" {cell} could be {re.sub("[.,]", "", cell)} or '
+def _refuse_ambiguous(ambiguous: pd.Series, campaign: Campaign, location: str) -> str:
+    cell = ambiguous.iloc[0].strip()
+    raise InputError(
+        f'{location}, row {ambiguous.index[0]}: "{ambiguous.name}" {cell} could be {re.sub("[.,]", "", cell)} or '
         f"{cell.replace(',', '.')}. {campaign.advice('`decimal: point` or `decimal: comma`')}"
     )
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from data_contracts import size_limits
-from data_contracts.errors import Refusal, listed
+from data_contracts.errors import InputError, quote_list
 from data_contracts.parsing import numbers
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -20,22 +20,22 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(
 
 
 def sheets(path: Path, shown_as: str, wanted: list[str]) -> Iterator[tuple[str, pa.Table]]:
-    """The name and cells of each `wanted` sheet, or of each visible one, in the form of `Delimited.blocks`."""
+    """The name and cells of each `wanted` sheet, or of each visible one, in the form of `DelimitedFile.blocks`."""
     if zipfile.is_zipfile(path):
         _check_size(path, shown_as)
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         if absent := [name for name in wanted if name not in workbook.sheet_names]:
-            raise Refusal(
-                f"{shown_as} has no sheet {listed(absent)}, only {listed(workbook.sheet_names)}. "
+            raise InputError(
+                f"{shown_as} has no sheet {quote_list(absent)}, only {quote_list(workbook.sheet_names)}. "
                 "Mend `sheets` in the manifest."
             )
-        for about in workbook.sheets_metadata:
-            is_shown = about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
-            if about.name in wanted or (is_shown and not wanted):
-                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
+        for listed in workbook.sheets_metadata:
+            is_shown = listed.visible == SheetVisibleEnum.Visible and listed.typ == SheetTypeEnum.WorkSheet
+            if listed.name in wanted or (is_shown and not wanted):
+                sheet = workbook.get_sheet_by_name(listed.name, load_merged_cells=True)
                 if sheet.end:
                     size_limits.COLUMNS.check(sheet.end[1] + 1, shown_as)
-                    yield about.name, _cells(sheet)
+                    yield listed.name, _cells(sheet)
 
 
 def _cells(sheet: CalamineSheet) -> pa.Table:
@@ -46,23 +46,23 @@ def _cells(sheet: CalamineSheet) -> pa.Table:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     columns = {
-        str(position): pa.array(map(_text, cells), pa.string())
+        str(position): pa.array(map(_cell_text, cells), pa.string())
         for position, cells in enumerate(zip(*rows, strict=True))
     }
-    places = {"source_row": np.arange(len(rows)) + 1, "source_problem": pa.nulls(len(rows), pa.string())}
-    return pa.table(columns | places)
+    source_columns = {"source_row": np.arange(len(rows)) + 1, "source_problem": pa.nulls(len(rows), pa.string())}
+    return pa.table(columns | source_columns)
 
 
-def _text(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
-        return numbers.written(cell)
+        return numbers.to_text(cell)
     if isinstance(cell, datetime.datetime):  # Excel's times are fractions of a day, and fall just short.
         return (cell + datetime.timedelta(microseconds=500)).isoformat(" ", "milliseconds").removesuffix(".000")
     return str(cell)
 
 
 def _check_size(path: Path, shown_as: str) -> None:
-    """A sheet is held as a full rectangle, so one stray cell in the far corner would take all memory."""
+    """Enforce the size limits before loading: one stray cell in a far corner would take all memory."""
     with zipfile.ZipFile(path) as archive:
         size_limits.check_unpacked(sum(part.file_size for part in archive.infolist()), path.stat().st_size, shown_as)
         for part in archive.namelist():

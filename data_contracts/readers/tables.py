@@ -17,11 +17,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from data_contracts import size_limits
-from data_contracts.errors import Problems, Refusal, listed
+from data_contracts.errors import InputError, Problems, quote_list
 from data_contracts.parsing import numbers, times
-from data_contracts.parsing.headers import Vocabulary, key
+from data_contracts.parsing.headers import Vocabulary, match_key
 from data_contracts.readers import excel, header_detection, reshaping
-from data_contracts.readers.delimited import Delimited
+from data_contracts.readers.delimited import DelimitedFile
 from data_contracts.schema.declaration import Campaign
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".xlsm", ".xls", ".parquet")
@@ -29,13 +29,14 @@ SOURCE = ["source_file", "source_row"]
 LARGE_BYTES = 16_000_000
 
 _UNREADABLE = (".ods", ".xlsb", ".zip", ".json", ".xml", ".pdf", ".mdb", ".accdb")
-_IF_LISTED = (".dat", ".log")
+_READ_IF_LISTED = (".dat", ".log")
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|average|avg|mean|median|max(imum)?|min(imum)?|limits?|summe|mittelwert|moyenne)\W*"
 )
+_Pieces = dict[int, list[pa.ChunkedArray]]
 
 
-class NoRows(Refusal):
+class NoRows(InputError):
     """A file that is empty, or holds only its headers."""
 
 
@@ -47,49 +48,53 @@ def read(campaign: Campaign) -> pd.DataFrame:
     """
     problems, empties = Problems(), Problems()
     tables: list[pa.Table] = []
-    for path in campaign.files(SUFFIXES + _IF_LISTED * bool(campaign.manifest.files)):
+    for path in campaign.files(SUFFIXES + _READ_IF_LISTED * bool(campaign.manifest.files)):
         name = path.relative_to(campaign.folder).as_posix().encode(errors="replace").decode()
-        shown_as, own = f"{campaign.name}/{name}", campaign.for_file(name)
-        with problems.gathered():
+        shown_as, for_file = f"{campaign.name}/{name}", campaign.for_file(name)
+        with problems.collect():
             try:
-                tables += [] if is_prose(path, own) else _sourced(_tables(path, shown_as, own), name, own)
+                tables += (
+                    []
+                    if is_prose(path, for_file)
+                    else _with_source_file(_read_tables(path, shown_as, for_file), name, for_file)
+                )
             except NoRows as empty:  # A month without samples is no reason to refuse the other months.
                 empties += empty.problems
     problems += [] if tables else empties
-    problems.refuse()
+    problems.raise_if_any()
     campaign.notes.extend(empties)
     if not tables:
-        wanted = f"matches {listed(campaign.manifest.files)} and " * bool(campaign.manifest.files)
+        wanted = f"matches {quote_list(campaign.manifest.files)} and " * bool(campaign.manifest.files)
         remedy = f"Add one that {wanted}ends in {', '.join(SUFFIXES)}."
-        raise Refusal(*campaign.notes, f"{campaign.name} holds no data file. {remedy}")
-    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE + _IF_LISTED)):
-        names = listed(path.name for path in others)
+        raise InputError(*campaign.notes, f"{campaign.name} holds no data file. {remedy}")
+    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE + _READ_IF_LISTED)):
+        names = quote_list(path.name for path in others)
         campaign.notes.append(f"{campaign.name}: not read: {names}. Save any table among them as CSV or .xlsx.")
-    return _stacked(tables)
+    return _concat_tables(tables)
 
 
 def read_file(path: Path, shown_as: str, campaign: Campaign | None = None) -> pd.DataFrame:
     """One file's rows, each with the `source_row` at which a user sees it. A campaign helps to find the headers."""
-    return _stacked(list(_tables(path, shown_as, campaign).values()))
+    return _concat_tables(list(_read_tables(path, shown_as, campaign).values()))
 
 
-def _sourced(sheets: dict[str, pa.Table], name: str, campaign: Campaign) -> Iterator[pa.Table]:
+def _with_source_file(sheets: dict[str, pa.Table], name: str, campaign: Campaign) -> Iterator[pa.Table]:
     for sheet, whole in sheets.items():
-        parts = reshaping.by_equipment(whole, campaign)
+        parts = reshaping.split_by_equipment(whole, campaign)
         for equipment, table in parts.items():
             source = name + f" [{sheet}]" * (len(sheets) > 1) + f" [{equipment}]" * (len(parts) > 1)
             yield table.append_column("source_file", pa.repeat(pa.scalar(source, pa.large_string()), len(table)))
 
 
 def is_prose(path: Path, campaign: Campaign) -> bool:
-    """Whether this is a `.txt` that nobody asked for and that heads no table of ours, such as a read-me."""
+    """Whether this is a `.txt` file, such as a read-me, that the manifest does not name and with no known header."""
     if campaign.manifest.files or path.suffix.lower() != ".txt":
         return False
     vocabulary = Vocabulary.of(campaign)
-    with blaming(f"{campaign.name}/{path.name}"):
-        text = Delimited.open(path, path.name, vocabulary, campaign.manifest.encoding)
+    with parser_errors_as_input_errors(f"{campaign.name}/{path.name}"):
+        text = DelimitedFile.open(path, path.name, vocabulary, campaign.manifest.encoding)
         if any(
-            vocabulary.known(cells) > 1
+            vocabulary.count_known(cells) > 1
             for block in islice(text.blocks(), 1)
             for cells in header_detection.head(block).values()
         ):
@@ -98,122 +103,135 @@ def is_prose(path: Path, campaign: Campaign) -> bool:
     return True
 
 
-def _tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
+def _read_tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
     """The file's tables, by sheet. Its first bytes tell its kind, since exports are often misnamed."""
-    with blaming(shown_as):
+    with parser_errors_as_input_errors(shown_as):
         size_limits.FILE.check(path.stat().st_size, shown_as)
         with path.open("rb") as file:
             signature = file.read(4)
         if signature == b"PAR1":
-            found = {"": _parquet(path, shown_as, campaign)}
+            found = {"": _read_parquet(path, shown_as, campaign)}
         elif signature in excel.SIGNATURES:
-            found = _workbook(path, shown_as, campaign)
+            found = _read_workbook(path, shown_as, campaign)
         else:
-            found = {"": _delimited(path, shown_as, campaign)}
+            found = {"": _read_delimited(path, shown_as, campaign)}
     if not any(map(len, found.values())):
         raise NoRows(f"{shown_as} has no rows. Export it again, or take it out of the campaign.")
     return found
 
 
 @contextmanager
-def blaming(shown_as: str) -> Iterator[None]:
-    """Turn whatever a parser raises into a refusal of the file."""
+def parser_errors_as_input_errors(shown_as: str) -> Iterator[None]:
+    """Turn whatever a parser raises into an `InputError` that names the file."""
     try:
         yield
-    except (Refusal, KeyboardInterrupt, SystemExit):
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # Each parser has errors of its own, and a panic in Rust is no Exception.
-        raise Refusal(f"{shown_as} cannot be read: {str(error)[:200]}. Export it again.") from error
+        raise InputError(f"{shown_as} cannot be read: {str(error)[:200]}. Export it again.") from error
 
 
-def _delimited(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:
-    text = Delimited.open(path, shown_as, Vocabulary.of(campaign), campaign.manifest.encoding if campaign else None)
-    table = _headed(text.blocks(), shown_as, campaign, text.separator if text.size > LARGE_BYTES else None)
+def _read_delimited(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:
+    text = DelimitedFile.open(path, shown_as, Vocabulary.of(campaign), campaign.manifest.encoding if campaign else None)
+    table = _apply_header(text.blocks(), shown_as, campaign, text.separator if text.size > LARGE_BYTES else None)
     if text.separator == "," or not len(table):
         return table
     return table.append_column("source_separator", pa.repeat(text.separator, len(table)))
 
 
-def _workbook(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
+def _read_workbook(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
     """The sheets that hold readings. Notes, limits and summaries are told from them by their headers."""
     wanted, vocabulary = campaign.manifest.sheets if campaign else [], Vocabulary.of(campaign)
-    found = {name: _headed([cells], shown_as, campaign) for name, cells in excel.sheets(path, shown_as, wanted)}
+    found = {name: _apply_header([cells], shown_as, campaign) for name, cells in excel.sheets(path, shown_as, wanted)}
     found = {name: table for name, table in found.items() if len(table)}
 
-    def merit(table: pa.Table) -> tuple[bool, bool]:
-        names = {claim.name for claim in map(vocabulary.claim, table.column_names) if claim}
+    def score(table: pa.Table) -> tuple[bool, bool]:
+        names = {match.name for match in map(vocabulary.match_header, table.column_names) if match}
         measures = bool(
-            names & {"value", *vocabulary.quantities} or vocabulary.covariates & {*map(key, table.schema.names)}
+            names & {"value", *vocabulary.quantities} or vocabulary.covariates & {*map(match_key, table.schema.names)}
         )
         return measures, "time" in names
 
-    best = max(map(merit, found.values()), default=None)
-    unread = [name for name, table in found.items() if not wanted and merit(table) != best]
+    best = max(map(score, found.values()), default=None)
+    unread = [name for name, table in found.items() if not wanted and score(table) != best]
     if campaign and unread:
         advice = campaign.advice("`sheets: [NAME, ...]`")
         campaign.notes.append(
-            f"{shown_as}: sheets with no readings were left out: {listed(unread)}. If wrong: {advice}"
+            f"{shown_as}: sheets with no readings were left out: {quote_list(unread)}. If wrong: {advice}"
         )
     return {name: table for name, table in found.items() if name not in unread}
 
 
-def _parquet(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:
+def _read_parquet(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:
     file, vocabulary = pq.ParquetFile(path), Vocabulary.of(campaign)
-    about = file.metadata
-    size_limits.COLUMNS.check(about.num_columns, shown_as)
-    size_limits.ROWS.check(about.num_rows, shown_as)
-    size_limits.CELLS.check(about.num_rows * about.num_columns, shown_as)
-    size_limits.UNPACKED.check(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), shown_as)
-    is_large = campaign is not None and 8 * about.num_rows * about.num_columns > LARGE_BYTES
+    footer = file.metadata
+    size_limits.COLUMNS.check(footer.num_columns, shown_as)
+    size_limits.ROWS.check(footer.num_rows, shown_as)
+    size_limits.CELLS.check(footer.num_rows * footer.num_columns, shown_as)
+    size_limits.UNPACKED.check(sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups)), shown_as)
+    is_large = campaign is not None and 8 * footer.num_rows * footer.num_columns > LARGE_BYTES
     columns = {}
     for column in file.schema_arrow:
-        if pa.types.is_nested(column.type) or column.name in header_detection.OURS:
+        if pa.types.is_nested(column.type) or column.name in header_detection.SOURCE_COLUMNS:
             continue
         cells = file.read([column.name])[0]
         if cells.type == pa.float32():  # By way of text, or 0.7 would become 0.699999988.
             cells = cells.cast(pa.string()).cast(pa.float64())
-        is_measure = pa.types.is_floating(cells.type) and _kind(column.name, vocabulary) == "number"
+        is_measure = pa.types.is_floating(cells.type) and _column_kind(column.name, vocabulary) == "number"
         is_kept = is_large and cells.null_count < len(cells) and (is_measure or pa.types.is_timestamp(cells.type))
         columns[column.name] = cells if is_kept else _as_text(cells)
-    return pa.table(columns | {"source_row": np.arange(about.num_rows) + 1})
+    return pa.table(columns | {"source_row": np.arange(footer.num_rows) + 1})
 
 
-def _headed(
-    blocks: Iterable[pa.Table], shown_as: str, campaign: Campaign | None, condensing: str | None = None
+def _apply_header(
+    blocks: Iterable[pa.Table], shown_as: str, campaign: Campaign | None, cast_separator: str | None = None
 ) -> pa.Table:
-    """The filled rows below the heading, under its names. `condensing` is the separator of a large file."""
+    """The filled rows below the heading, under its names. `cast_separator` is the separator of a large file."""
     filled = filter(len, map(_without_blank_rows, blocks))
     if (first := next(filled, None)) is None:
         return pa.table({})
-    first = reshaping.upright(first, campaign, shown_as) if campaign and not condensing else first
+    first = reshaping.transpose_if_needed(first, campaign, shown_as) if campaign and not cast_separator else first
     names, ends_at, titles = header_detection.find(header_detection.head(first), campaign, shown_as)
+    body = chain([first.filter(pc.greater(first["source_row"], ends_at))], filled)
     vocabulary = Vocabulary.of(campaign)
-    kinds = [_kind(name, vocabulary) if campaign and condensing else "words" for name in names]
-    pieces = defaultdict(list)
-    for block in chain([first.filter(pc.greater(first["source_row"], ends_at))], filled):
-        for position, cells in enumerate(block.columns):
-            kind = kinds[position] if position < len(names) else "words"
-            pieces[position].append(_condensed(cells, kind, condensing or ","))
-    columns = {}
-    for position, name in enumerate(names):
-        cells = _joined(pieces.pop(position))
-        if cells.null_count == len(cells):
-            cells = _as_text(cells)
-        if name or (cells.type == pa.string() and pc.any(pc.not_equal(cells, "")).as_py()):
-            columns[name or f"[column {position + 1}]"] = cells
-    rows, problem = (_joined(cells) for cells in pieces.values())
-    problem = _with_summaries(problem, block) if len(rows) else problem
+    kinds = [_column_kind(name, vocabulary) if campaign and cast_separator else "words" for name in names]
+    pieces, last_block = _cast_blocks(body, [*kinds, "words", "words"], cast_separator or ",")
+    rows, problem = (_concat_column(pieces.pop(position)) for position in (len(names), len(names) + 1))
+    columns = _named_columns(pieces, names)
+    if len(rows):
+        problem = _flag_summary_rows(problem, last_block)
     for title in titles:
-        _refuse_a_second(title, columns.values(), rows, shown_as)
+        _refuse_second_table(title, columns.values(), rows, shown_as)
     columns |= {title: pa.repeat(words, len(rows)) for title, words in titles.items()}
     columns["source_row"] = rows
     return pa.table(columns | ({"source_problem": problem} if problem.null_count < len(problem) else {}))
 
 
-def _refuse_a_second(title: str, columns: Iterable[pa.ChunkedArray], rows: pa.ChunkedArray, shown_as: str) -> None:
+def _cast_blocks(blocks: Iterable[pa.Table], kinds: list[str], separator: str) -> tuple[_Pieces, pa.Table]:
+    """The pieces of each column by its position, cast to its kind where that is safe; and the last block as read."""
+    pieces = defaultdict(list)
+    for block in blocks:
+        for position, cells in enumerate(block.columns):
+            pieces[position].append(_try_cast(cells, kinds[position], separator))
+    return pieces, block
+
+
+def _named_columns(pieces: _Pieces, names: list[str]) -> dict[str, pa.ChunkedArray]:
+    """Each column under its name; one that has neither a name nor a value is left out. It empties `pieces`."""
+    columns = {}
+    for position, name in enumerate(names):
+        cells = _concat_column(pieces.pop(position))
+        if cells.null_count == len(cells):
+            cells = _as_text(cells)
+        if name or (cells.type == pa.string() and pc.any(pc.not_equal(cells, "")).as_py()):
+            columns[name or f"[column {position + 1}]"] = cells
+    return columns
+
+
+def _refuse_second_table(title: str, columns: Iterable[pa.ChunkedArray], rows: pa.ChunkedArray, shown_as: str) -> None:
     for cells in (cells for cells in columns if cells.type == pa.string()):
         if again := rows.filter(pc.match_substring_regex(cells, rf"^\s*\Q{title}\E\s*(:|$)"))[:1].to_pylist():
-            raise Refusal(
+            raise InputError(
                 f'{shown_as}, row {again[0]}: another table starts, with "{title}". '
                 "Save each table as a file or a sheet of its own."
             )
@@ -228,34 +246,36 @@ def _without_blank_rows(block: pa.Table) -> pa.Table:
     return block.filter(is_filled)
 
 
-def _with_summaries(problem: pa.ChunkedArray, last_block: pa.Table) -> pa.ChunkedArray:
-    """Totals and averages at the foot of a table are no readings."""
+def _flag_summary_rows(problem: pa.ChunkedArray, last_block: pa.Table) -> pa.ChunkedArray:
+    """`problem`, with one for each row of totals or averages at the foot of the table."""
     foot = header_detection.head(last_block.slice(max(len(last_block) - 6, 0))).values()
     is_summary = [bool(_SUMMARY.fullmatch(next(filter(None, cells), "").casefold())) for cells in foot]
     body = len(problem) - len(is_summary)
-    told = pc.if_else(is_summary, "it sums up other rows", problem[body:].combine_chunks())
-    return pa.chunked_array([*problem[:body].chunks, told], pa.string())
+    messages = pc.if_else(is_summary, "it sums up other rows", problem[body:].combine_chunks())
+    return pa.chunked_array([*problem[:body].chunks, messages], pa.string())
 
 
-def _kind(header: str, vocabulary: Vocabulary) -> str:
-    claim = vocabulary.claim(header)
-    if claim is None:
-        return "number" if key(header) in vocabulary.covariates else "words"
-    return "number" if claim.name in ("value", *vocabulary.quantities) else "time" if claim.name == "time" else "words"
+def _column_kind(header: str, vocabulary: Vocabulary) -> str:
+    match = vocabulary.match_header(header)
+    if match is None:
+        return "number" if match_key(header) in vocabulary.covariates else "words"
+    return "number" if match.name in ("value", *vocabulary.quantities) else "time" if match.name == "time" else "words"
 
 
-def _condensed(cells: pa.ChunkedArray, kind: str, separator: str) -> pa.ChunkedArray:
-    clean = numbers.clean(cells, separator) if kind == "number" else times.clean(cells) if kind == "time" else None
+def _try_cast(cells: pa.ChunkedArray, kind: str, separator: str) -> pa.ChunkedArray:
+    clean = (
+        numbers.try_cast(cells, separator) if kind == "number" else times.try_cast(cells) if kind == "time" else None
+    )
     return cells if clean is None else clean
 
 
 def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
-        return numbers.all_written(cells)
+        return numbers.column_to_text(cells)
     return cells.cast(pa.string()).fill_null("")
 
 
-def _joined(pieces: list[pa.ChunkedArray | int]) -> pa.ChunkedArray:
+def _concat_column(pieces: list[pa.ChunkedArray | int]) -> pa.ChunkedArray:
     """One column from pieces, as text unless all are of one kind. A number stands for that many absent cells."""
     kinds = {piece.type for piece in pieces if not isinstance(piece, int)}
     kind = kinds.pop() if len(kinds) == 1 else pa.string()
@@ -268,7 +288,7 @@ def _joined(pieces: list[pa.ChunkedArray | int]) -> pa.ChunkedArray:
     return pa.chunked_array(chunks, kind)
 
 
-def _stacked(tables: list[pa.Table]) -> pd.DataFrame:
+def _concat_tables(tables: list[pa.Table]) -> pd.DataFrame:
     """The tables as one frame. It empties the list and goes column by column, so that nothing is held twice."""
     names = dict.fromkeys(name for table in tables for name in table.column_names)
     pieces = {
@@ -276,4 +296,4 @@ def _stacked(tables: list[pa.Table]) -> pd.DataFrame:
         for name in names
     }
     tables.clear()
-    return pd.DataFrame({name: _joined(pieces.pop(name)).to_pandas() for name in names}, copy=False)
+    return pd.DataFrame({name: _concat_column(pieces.pop(name)).to_pandas() for name in names}, copy=False)

@@ -1,4 +1,4 @@
-"""YAML files that users type, checked against a model."""
+"""YAML files that users write, read safely and validated against a pydantic model."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,13 +8,13 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from data_contracts import size_limits
-from data_contracts.errors import Refusal, suggestion
-from data_contracts.parsing.encoding import decoded
+from data_contracts.errors import InputError, suggestion
+from data_contracts.parsing.encoding import decode
 
 Document = TypeVar("Document", bound=BaseModel)
 
 
-class _AsTyped(yaml.CSafeLoader):
+class _LiteralLoader(yaml.CSafeLoader):
     """Keeps as text what YAML would turn into something else: `004417` is no octal number, and `NO` a name."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -40,51 +40,51 @@ class _AsTyped(yaml.CSafeLoader):
 
 
 for _kind in ("bool", "int", "float", "timestamp", "value"):
-    _AsTyped.add_constructor(f"tag:yaml.org,2002:{_kind}", _AsTyped.construct_as_typed)
+    _LiteralLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _LiteralLoader.construct_as_typed)
 
 
 def read_yaml(path: Path, shown_as: str) -> dict[str, Any]:
     """The keys of a YAML file."""
     try:
         size_limits.DOCUMENT.check(path.stat().st_size, shown_as)
-        text = decoded(path.read_bytes()).replace("\xa0", " ").expandtabs(2)
+        text = decode(path.read_bytes()).replace("\xa0", " ").expandtabs(2)
         _check_size(text, shown_as)
-        content = yaml.load(text, _AsTyped)
+        content = yaml.load(text, _LiteralLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
-        raise Refusal(
+        raise InputError(
             f"{shown_as}, line {mark.line + 1 if mark else 1}: {error.problem}. "
             "Write each key once, as `key: value`, and put quotes around text that holds `*`, `{`, `%` or `: `."
         ) from error
     except (OSError, yaml.YAMLError) as error:
-        raise Refusal(f"{shown_as} cannot be read: {error}") from error
+        raise InputError(f"{shown_as} cannot be read: {error}") from error
     if not isinstance(content or {}, dict):
-        raise Refusal(f"{shown_as} must hold lines of the form `key: value`.")
+        raise InputError(f"{shown_as} must hold lines of the form `key: value`.")
     return {str(key): value for key, value in (content or {}).items() if value is not None}
 
 
-def validated(model: type[Document], content: object, shown_as: str) -> Document:
-    """`content` as `model`, or a refusal that lists every key at fault."""
+def validate(model: type[Document], content: object, shown_as: str) -> Document:
+    """`content` as an instance of `model`. Raises `InputError` with every invalid key."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
         problems = []
-        for fault in error.errors():
-            told = fault["msg"].removeprefix("Value error, ").rstrip(".") + "."
-            if fault["type"] == "extra_forbidden":
-                told = f"there is no such key. {suggestion(fault['loc'][-1], _keys_at(model, fault['loc'][:-1]))}"
-            problems.append(f"{shown_as}, `{'.'.join(map(str, fault['loc']))}`: {told}")
-        raise Refusal(*problems) from error
+        for detail in error.errors():
+            message = detail["msg"].removeprefix("Value error, ").rstrip(".") + "."
+            if detail["type"] == "extra_forbidden":
+                message = f"there is no such key. {suggestion(detail['loc'][-1], _keys_at(model, detail['loc'][:-1]))}"
+            problems.append(f"{shown_as}, `{'.'.join(map(str, detail['loc']))}`: {message}")
+        raise InputError(*problems) from error
 
 
 def _check_size(text: str, shown_as: str) -> None:
     """Hold a document to the limits before it is built, since a few aliases can stand for billions of values."""
     values, sizes = 0, {}
     opened: list[tuple[str | None, int]] = []
-    for event in yaml.parse(text, _AsTyped):
+    for event in yaml.parse(text, _LiteralLoader):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values))
-            sizes[event.anchor] = size_limits.VALUES.most  # An alias inside its own anchor has no end.
+            sizes[event.anchor] = size_limits.VALUES.maximum  # An alias inside its own anchor has no end.
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
             sizes[anchor] = values - before
@@ -93,8 +93,8 @@ def _check_size(text: str, shown_as: str) -> None:
         size_limits.VALUES.check(values, shown_as)
 
 
-def _keys_at(model: type[BaseModel], place: Sequence[object]) -> list[str]:
-    for key in place:
+def _keys_at(model: type[BaseModel], keys: Sequence[object]) -> list[str]:
+    for key in keys:
         if field := model.model_fields.get(str(key)):
             model = next(_models_in(field.annotation), model)
     return list(model.model_fields)

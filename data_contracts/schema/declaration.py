@@ -1,4 +1,4 @@
-"""A family's one declaration, from which its reading, its contract and its documentation follow."""
+"""The types in which a family declares its columns. Its reader, contract and descriptions are derived from them."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.schema.manifest import MANIFEST, Manifest
 
 
@@ -39,8 +39,8 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Text:
-    """A column of `readings` that holds words."""
+class TextColumn:
+    """A column of `readings` that holds text, with the other headers that it may have."""
 
     name: str
     description: str
@@ -48,7 +48,7 @@ class Text:
 
 
 class Parsed(NamedTuple):
-    """Rows in our names, units and UTC, and for each the reason to reject it, missing if there is none."""
+    """Rows in our names, units and UTC, and for each the reason to reject it, or a missing value if it is usable."""
 
     rows: pd.DataFrame
     reason: pd.Series
@@ -74,7 +74,7 @@ class Schema:
 
     family: str
     quantities: tuple[Quantity, ...]
-    texts: tuple[Text, ...] = ()
+    texts: tuple[TextColumn, ...] = ()
     identity: tuple[str, ...] = ()
     prefix: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
@@ -90,7 +90,7 @@ class Campaign:
     """A folder of one family's files, with its manifest.
 
     Attributes:
-        notes: What the readers want the user to know, short of a refusal.
+        notes: What the readers want the user to know, that is no error.
     """
 
     name: str
@@ -109,20 +109,20 @@ class Campaign:
         return self.folder.resolve()
 
     def advice(self, line: str) -> str:
-        """The sentence that asks for a line of the manifest."""
+        """A sentence that asks the user to add `line` to the manifest."""
         return f"Add {line} to {self.manifest_name}."
 
     def for_file(self, name: str) -> "Campaign":
         """The campaign with the `overrides` that apply to one file, or to one sheet such as `book.xlsx [T1]`."""
         manifest = self.manifest
-        for pattern, reading in manifest.overrides.items():
+        for pattern, options in manifest.overrides.items():
             if (
                 pattern == name
                 or fnmatchcase(name, pattern)
                 or fnmatchcase(re.sub(r"( \[[^][]*\])+$", "", name), pattern)
             ):
-                changes = {key: getattr(reading, key) for key in reading.model_fields_set}
-                manifest = manifest.model_copy(update=changes | {"columns": manifest.columns | reading.columns})
+                changes = {key: getattr(options, key) for key in options.model_fields_set}
+                manifest = manifest.model_copy(update=changes | {"columns": manifest.columns | options.columns})
         return replace(self, manifest=manifest)
 
     def path(self, name: str, named_in: str) -> Path:
@@ -130,13 +130,13 @@ class Campaign:
 
         Args:
             name: Relative to the folder, with either kind of slash.
-            named_in: The place to blame, such as `lab/samples.csv, row 4`.
+            named_in: The location to blame, such as `lab/samples.csv, row 4`.
         """
         path = self.folder / name.replace("\\", "/").rstrip()
         if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._root):
-            raise Refusal(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
+            raise InputError(f"{named_in}: {name!r} lies outside {self.name}. Copy it into the campaign's folder.")
         if not os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises for a name that is too long.)
-            raise Refusal(f"{named_in}: {self.name} has no file {name!r}. Add it, or mend the name.")
+            raise InputError(f"{named_in}: {self.name} has no file {name!r}. Add it, or mend the name.")
         return path
 
     def files(self, suffixes: tuple[str, ...]) -> list[Path]:

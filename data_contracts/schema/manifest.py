@@ -1,4 +1,4 @@
-"""`campaign.yaml`: what a campaign's files cannot say for themselves."""
+"""`campaign.yaml`: what gridhealth must know about a campaign and cannot tell from its files."""
 
 import codecs
 import re
@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, field_valid
 
 MANIFEST = "campaign.yaml"
 
-Words = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
+StringList = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
 
 
 class Column(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
@@ -27,8 +27,8 @@ class Column(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True)
         return {"source": given} if isinstance(given, str | int | float) else given
 
 
-class Tagged(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
-    """What one tag of a historian measures, and on which equipment."""
+class TagMapping(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+    """The column, equipment and unit that one tag of a historian stands for."""
 
     column: str
     equipment_id: str | None = None
@@ -40,7 +40,7 @@ class Tagged(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True)
         return {"column": given} if isinstance(given, str) else given
 
 
-class Reading(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+class ReadOptions(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
     """The keys that say how to read a table. `overrides` may set them for some files only."""
 
     timezone: str | None = None
@@ -48,7 +48,7 @@ class Reading(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True
     swapped_dates: bool | None = None
     decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
-    sheets: Words = []
+    sheets: StringList = []
     header_row: PositiveInt | None = None
     equipment_id: Annotated[str, Field(pattern=r"\S")] | None = None
     fill_down: bool | None = None
@@ -76,17 +76,17 @@ class Reading(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True
         return encoding and codecs.lookup(encoding).name
 
 
-class Manifest(Reading, frozen=True):
+class Manifest(ReadOptions, frozen=True):
     """The keys of every family; a family that needs more declares a subclass."""
 
     family: str
     origin: Literal["measured", "simulated"] = "measured"
     use: Literal["train", "assess", "learn"] = "train"
-    files: Words = []
-    covariates: Words = []
-    tags: dict[str, Tagged] = {}
+    files: StringList = []
+    covariates: StringList = []
+    tags: dict[str, TagMapping] = {}
     labels: dict[str, str | None] = {}
-    overrides: dict[str, Reading] = {}
+    overrides: dict[str, ReadOptions] = {}
 
     @field_validator("files")
     @classmethod

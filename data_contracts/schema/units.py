@@ -48,27 +48,29 @@ KINDS: dict[str, dict[str, tuple[float, str]]] = {
     "angle": {"degree": (1, "deg degrees"), "rad": (180 / math.pi, "radian")},
 }
 # Known so that a header which bears one is taken for another measurement, and not for ours in an unknown unit.
-_OF_OTHER_THINGS = ("%RS", "%RH", "%sat", "RS%", "RH%", "MVA", "Mvar", "dB", "mg/L", "mN/m", "years")
+_FOREIGN_UNITS = ("%RS", "%RH", "%sat", "RS%", "RH%", "MVA", "Mvar", "dB", "mg/L", "mN/m", "years")
 
-_KIND_OF = {unit: kind for kind, own in KINDS.items() for unit in own}
-_SPELLINGS = {unit.casefold(): unit for unit in (*_KIND_OF, *_OF_OTHER_THINGS)}
-_SPELLINGS |= {word: unit for own in KINDS.values() for unit, (_, words) in own.items() for word in words.split()}
+_KIND_OF = {unit: kind for kind, members in KINDS.items() for unit in members}
+_SPELLINGS = {unit.casefold(): unit for unit in (*_KIND_OF, *_FOREIGN_UNITS)}
+_SPELLINGS |= {
+    word: unit for members in KINDS.values() for unit, (_, words) in members.items() for word in words.split()
+}
 _FREEZING = {"degF": 32, "K": 273.15}
 
 
-def spelled(text: str) -> str | None:
-    """The unit that `text` spells in any letter case, if it is one that we know."""
+def parse_unit(text: str) -> str | None:
+    """Our spelling of the unit that `text` names, in any letter case; None if it is unknown."""
     text = unicodedata.normalize("NFKC", text.replace("º", "°").replace("˚", "°")).casefold()
     return "degree" if text.strip() == "°" else _SPELLINGS.get(re.sub(r"^\s*in\s|[\s°._]", "", text))
 
 
-def fits(unit: str, target: str) -> bool:
-    """Whether a value in `unit` can be given in `target`."""
+def is_convertible(unit: str, target: str) -> bool:
+    """Whether a value in `unit` can be converted to `target`."""
     return unit == target or unit in KINDS.get(_KIND_OF.get(target, ""), ())
 
 
-def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray:
-    """`values` in the `target` unit, which `unit` fits."""
+def convert(values: np.ndarray, unit: str, target: str) -> np.ndarray:
+    """`values` converted from `unit` to `target`, which must be convertible."""
     if unit == target:
         return values
     sizes = KINDS[_KIND_OF[target]]
@@ -77,7 +79,7 @@ def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray:
         return np.round(exact, 10)  # So that 149 °F is 65 °C and not a hair more, which would matter at a limit.
 
 
-def explaining(value: float, target: str, bounds: tuple[float, float]) -> list[str]:
-    """The units in which `value` would lie within `bounds` of the `target` unit."""
-    others = [unit for unit in _KIND_OF if unit != target and fits(unit, target)]
-    return [unit for unit in others if bounds[0] <= converted(np.array([value]), unit, target)[0] <= bounds[1]]
+def plausible_units(value: float, target: str, bounds: tuple[float, float]) -> list[str]:
+    """The other units in which `value`, once converted to `target`, would lie within `bounds`."""
+    others = [unit for unit in _KIND_OF if unit != target and is_convertible(unit, target)]
+    return [unit for unit in others if bounds[0] <= convert(np.array([value]), unit, target)[0] <= bounds[1]]

@@ -4,7 +4,14 @@ import re
 
 import numpy as np
 
-from data_contracts.spectra.scan import MOST_POINTS, NoSampleSpectrum, Scan, Unusable, as_wavenumbers, stated_ordinate
+from data_contracts.spectra.scan import (
+    MAX_POINTS,
+    NoSampleSpectrum,
+    Scan,
+    UnusableSpectrum,
+    as_wavenumbers,
+    stated_ordinate,
+)
 
 _ABSCISSAS = {"MICROMETERS": "um", "NANOMETERS": "nm"}
 
@@ -33,13 +40,13 @@ def read(text: str) -> list[Scan]:
             except NoSampleSpectrum as other:
                 others.append(other)
             except KeyError as absent:
-                raise Unusable(f"a JCAMP-DX block without ##{absent.args[0]}") from None
+                raise UnusableSpectrum(f"a JCAMP-DX block without ##{absent.args[0]}") from None
             except (ValueError, IndexError, OverflowError):
-                raise Unusable("a JCAMP-DX block whose numbers are damaged") from None
+                raise UnusableSpectrum("a JCAMP-DX block whose numbers are damaged") from None
     if not scans:
-        raise others[0] if others else Unusable("a JCAMP-DX file without ##XYDATA or ##XYPOINTS")
+        raise others[0] if others else UnusableSpectrum("a JCAMP-DX file without ##XYDATA or ##XYPOINTS")
     if "END" not in labels:
-        raise Unusable("a JCAMP-DX file that is cut short before ##END")
+        raise UnusableSpectrum("a JCAMP-DX file that is cut short before ##END")
     return scans
 
 
@@ -60,7 +67,7 @@ def _block(labels: dict[str, str], content: str) -> Scan:
         )
         abscissa = abscissa * number("XFACTOR", "1")
     if len(values) != (stated := number("NPOINTS", str(len(values)))):
-        raise Unusable(f"{len(values):,} points where its header states {stated:,.0f}")
+        raise UnusableSpectrum(f"{len(values):,} points where its header states {stated:,.0f}")
     wavenumbers = as_wavenumbers(abscissa, _ABSCISSAS.get(labels.get("XUNITS", "").upper(), ""))
     return Scan(wavenumbers, values * number("YFACTOR", "1"), ordinate, labels.get("TITLE", ""))
 
@@ -82,8 +89,8 @@ def _compressed(lines: list[str]) -> np.ndarray:
     copies = (kinds != _REPEAT).astype(float)
     repeats = np.flatnonzero(kinds == _REPEAT)
     copies[repeats - 1] = numbers[repeats]
-    if copies.sum() > 2 * MOST_POINTS:
-        raise Unusable(f"more than {MOST_POINTS:,} points")
+    if copies.sum() > 2 * MAX_POINTS:
+        raise UnusableSpectrum(f"more than {MAX_POINTS:,} points")
     kinds, numbers = kinds.repeat(copies.astype(int)), numbers.repeat(copies.astype(int))
 
     is_ordinate = kinds != _ABSCISSA
@@ -98,5 +105,5 @@ def _compressed(lines: list[str]) -> np.ndarray:
     # Some programs close the table with a check of zero.
     checked = checks[(checks < len(values) - 1) | (values[checks] != 0)]
     if not np.allclose(values[checked], values[checked - 1], rtol=0, atol=1):
-        raise Unusable("a JCAMP-DX table that fails its own check values")
+        raise UnusableSpectrum("a JCAMP-DX table that fails its own check values")
     return np.delete(values, checks)

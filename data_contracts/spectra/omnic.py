@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from data_contracts.spectra.scan import NoSampleSpectrum, Scan, Unusable, as_wavenumbers, stated_ordinate
+from data_contracts.spectra.scan import NoSampleSpectrum, Scan, UnusableSpectrum, as_wavenumbers, stated_ordinate
 
 MAGIC = b"Spectral Data File"
 
@@ -40,7 +40,7 @@ def read(content: bytes) -> list[Scan]:
             for header, (_, start, size), name in zip(headers, values, named, strict=True)
         ]
     except (struct.error, ValueError):
-        raise Unusable("an OMNIC file that is damaged or cut short") from None
+        raise UnusableSpectrum("an OMNIC file that is damaged or cut short") from None
 
 
 def _scan(content: bytes, header: int, values: np.ndarray, title: bytes, seconds: int) -> Scan:
@@ -49,7 +49,7 @@ def _scan(content: bytes, header: int, values: np.ndarray, title: bytes, seconds
     if abscissa not in _ABSCISSAS:
         raise NoSampleSpectrum("an interferogram or a Raman spectrum")
     if points != len(values):
-        raise Unusable(f"{len(values):,} points where its header states {points:,}")
+        raise UnusableSpectrum(f"{len(values):,} points where its header states {points:,}")
     return Scan(
         as_wavenumbers(np.linspace(first, last, points), _ABSCISSAS[abscissa]),
         values,

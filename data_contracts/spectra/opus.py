@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from data_contracts.spectra.scan import NoSampleSpectrum, Ordinate, Scan, Unusable
+from data_contracts.spectra.scan import NoSampleSpectrum, Ordinate, Scan, UnusableSpectrum
 
 MAGIC = b"\n\n\xfe\xfe"
 
@@ -36,10 +36,10 @@ def read(path: Path) -> list[Scan]:
             return [Scan(block.wn, values, _RESULTS[key], time=time) for values in series]
         if not file.all_data_keys:
             raise ValueError
-    except Unusable:
+    except UnusableSpectrum:
         raise
     except Exception:  # The library has no error of its own for a damaged file.
-        raise Unusable("an OPUS file that is damaged or cut short") from None
+        raise UnusableSpectrum("an OPUS file that is damaged or cut short") from None
     raise NoSampleSpectrum("only a background or raw signals (single beam, interferogram)")
 
 

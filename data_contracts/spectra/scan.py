@@ -10,8 +10,8 @@ import numpy as np
 
 Ordinate = Literal["absorbance", "transmittance"]
 
-FEWEST_POINTS = 50
-MOST_POINTS = 500_000
+MIN_POINTS = 50
+MAX_POINTS = 500_000
 _DARKEST = 1e-6
 _QUIET_PER_CM = (1850, 2650)
 # An ATR accessory's transmittance may be saved as reflectance, and its absorbance as log(1/R).
@@ -22,12 +22,12 @@ _ORDINATES: dict[Ordinate, re.Pattern[str]] = {
 _OTHERS = re.compile(r"(?i)single.?(beam|channel)|interferogram|raman|kubelka.?munk|photoacoustic")
 
 
-class Unusable(Exception):
+class UnusableSpectrum(Exception):
     """A file holds no spectrum that can be assessed. The message says why; the campaign's other files go on."""
 
 
-class NoSampleSpectrum(Unusable):
-    """A sound file that holds something else, such as a background."""
+class NoSampleSpectrum(UnusableSpectrum):
+    """A valid file that holds something else, such as a background."""
 
     def __init__(self, holds: str) -> None:
         super().__init__(f"no sample spectrum: it holds {holds}, not infrared absorbance or transmittance")
@@ -55,12 +55,12 @@ class Scan:
 
     def __post_init__(self) -> None:
         points = np.count_nonzero(_is_point(self.wavenumber_per_cm, self.values))
-        if points < FEWEST_POINTS or len(self.values) > MOST_POINTS:
-            raise Unusable(f"{points:,} points, where a spectrum has {FEWEST_POINTS} to {MOST_POINTS:,}")
+        if points < MIN_POINTS or len(self.values) > MAX_POINTS:
+            raise UnusableSpectrum(f"{points:,} points, where a spectrum has {MIN_POINTS} to {MAX_POINTS:,}")
 
 
 def stated_ordinate(words: str) -> Ordinate | None:
-    """What a file's words for its values say that they are, if they say."""
+    """Whether a file's label for its values means absorbance or transmittance; None if it says neither."""
     if other := _OTHERS.search(words):
         raise NoSampleSpectrum(other[0].lower() + " values")
     return next((ordinate for ordinate, spelling in _ORDINATES.items() if spelling.search(words)), None)

@@ -8,14 +8,14 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import columns, equipment_ids
 from data_contracts.parsing.times import UTC_TIME
 from data_contracts.readers import tables
 from data_contracts.schema.declaration import Campaign, Parsed
 from data_contracts.schema.manifest import Manifest
 from data_contracts.spectra import formats, inspection
-from data_contracts.spectra.scan import Ordinate, Scan, Unusable, as_absorbance
+from data_contracts.spectra.scan import Ordinate, Scan, UnusableSpectrum, as_absorbance
 
 _SCAN = ["scan", "scan_name", "scan_time", "scan_ordinate", "scan_wavenumber_per_cm", "scan_values", "scan_problem"]
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0", ""), False)
@@ -39,24 +39,24 @@ def read(campaign: Campaign) -> pd.DataFrame:
     """A row for each spectrum as its file holds it, in the columns `scan*`, and the rows of the sample sheets."""
     paths = [path for path in campaign.files(("",)) if formats.is_candidate(path) or _is_named(path, campaign)]
     if not paths:
-        raise Refusal(f"{campaign.name} holds no spectrum. Add text, JCAMP-DX, OMNIC or OPUS files.")
+        raise InputError(f"{campaign.name} holds no spectrum. Add text, JCAMP-DX, OMNIC or OPUS files.")
     records, sheets = [], []
     for path in paths:
         name = path.relative_to(campaign.folder).as_posix()
         try:
-            scans = formats.read(path, own := campaign.for_file(name))
-            cells = None if scans else _sheet(path, name, own)
-        except (Unusable, Refusal, OSError) as problem:
+            scans = formats.read(path, for_file := campaign.for_file(name))
+            cells = None if scans else _sheet(path, name, for_file)
+        except (UnusableSpectrum, InputError, OSError) as problem:
             records.append({"source_file": name, "source_row": 1, "scan": name, "scan_problem": str(problem)})
             continue
         if cells is None:
             records += _records(scans, name)
-            sheets += _notes(scans, name, own)
-        elif "spectrum" in columns.match(cells.columns, own):
+            sheets += _embedded_sheet(scans, name, for_file)
+        elif "spectrum" in columns.match(cells.columns, for_file):
             sheets.append(cells.assign(source_file=name))
         else:
             advice = campaign.advice("`columns: {spectrum: HEADER}`")
-            raise Refusal(f"{campaign.name}/{name} does not say which spectrum each row describes. {advice}")
+            raise InputError(f"{campaign.name}/{name} does not say which spectrum each row describes. {advice}")
     spectra = pd.DataFrame(records, columns=[*tables.SOURCE, *_SCAN])
     spectra = spectra.astype(dict.fromkeys(("scan", "scan_name", "scan_ordinate", "scan_problem"), "str"))
     spectra["scan_time"] = pd.to_datetime(spectra["scan_time"], utc=True).astype(UTC_TIME)
@@ -70,29 +70,31 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     is_scan = raw["scan"].notna()
     scans = raw.loc[is_scan, [*tables.SOURCE, *_SCAN]].set_index("scan", drop=False)
     if scans.empty:
-        raise Refusal(f"{campaign.name} has a sample sheet and no spectrum. Give the folder that holds both.")
-    own_id = _stated_ids(scans, campaign).fillna(_own_ids(scans))
-    described = _described(raw[~is_scan].drop(columns=_SCAN), scans, campaign)
+        raise InputError(f"{campaign.name} has a sample sheet and no spectrum. Give the folder that holds both.")
+    default_id = _stated_ids(scans, campaign).fillna(_default_ids(scans))
+    described = _match_sheet_rows(raw[~is_scan].drop(columns=_SCAN), scans, campaign)
     bare = scans.loc[~scans.index.isin(described["spectrum"]), tables.SOURCE].reset_index(names="spectrum")
     rows = pd.concat([part for part in (described, bare) if len(part)], ignore_index=True)
     texts = ["equipment_id", "label", "reason", *(text.name for text in campaign.schema.texts)]
     rows = rows.reindex(columns=rows.columns.union([*texts, "time"], sort=False)).astype(dict.fromkeys(texts, "str"))
 
-    own = scans.reindex(rows["spectrum"]).set_axis(rows.index)
+    listed = scans.reindex(rows["spectrum"]).set_axis(rows.index)
     rows["campaign"] = campaign.name
-    rows["equipment_id"] = rows["equipment_id"].fillna(rows["spectrum"].map(own_id))
-    rows["time"] = pd.to_datetime(rows["time"], utc=True).astype(UTC_TIME).fillna(own["scan_time"])
+    rows["equipment_id"] = rows["equipment_id"].fillna(rows["spectrum"].map(default_id))
+    rows["time"] = pd.to_datetime(rows["time"], utc=True).astype(UTC_TIME).fillna(listed["scan_time"])
     rows["setup"] = rows["setup"].fillna(manifest.setup) if manifest.setup else rows["setup"]
     marked = rows["is_reference"].fillna("").str.casefold().map(_FLAGS)
-    reason = rows.pop("reason").fillna(own["scan_problem"])
+    reason = rows.pop("reason").fillna(listed["scan_problem"])
     reason = reason.fillna(('"' + rows["is_reference"] + '" is neither yes nor no').where(marked.isna()))
     rows["is_reference"] = marked.eq(True) | _named_references(rows, manifest, campaign)
     inspected, complaints = inspection.ageing_class(rows)
-    for row in rows.assign(told=complaints).dropna(subset="told").drop_duplicates("told").head().itertuples():
-        campaign.notes.append(f"{campaign.name}/{row.source_file}, row {row.source_row}: {row.told}.")
+    for row in (
+        rows.assign(complaint=complaints).dropna(subset="complaint").drop_duplicates("complaint").head().itertuples()
+    ):
+        campaign.notes.append(f"{campaign.name}/{row.source_file}, row {row.source_row}: {row.complaint}.")
     rows["label"] = rows["label"].fillna(inspected)
     rows = rows.drop(columns=[name for name in inspection.COLUMNS if name in rows and rows[name].isna().all()])
-    return Parsed(rows.assign(**_absorbances(own, manifest.measured_as)), reason)
+    return Parsed(rows.assign(**_absorbances(listed, manifest.measured_as)), reason)
 
 
 def _is_named(path: Path, campaign: Campaign) -> bool:
@@ -100,7 +102,7 @@ def _is_named(path: Path, campaign: Campaign) -> bool:
     return not {path.name, glob.escape(path.name)}.isdisjoint(campaign.manifest.files)
 
 
-def _keys(scans: list[Scan], file: str) -> list[str]:
+def _spectrum_keys(scans: list[Scan], file: str) -> list[str]:
     """`file`, or `file#name` where it holds several; their numbers stand in for names that repeat."""
     names = [scan.name for scan in scans]
     if len(scans) == 1:
@@ -120,18 +122,18 @@ def _records(scans: list[Scan], file: str) -> list[dict[str, object]]:
             "scan_wavenumber_per_cm": scan.wavenumber_per_cm.astype(np.float32),
             "scan_values": scan.values.clip(-1e30, 1e30).astype(np.float32),
         }
-        for number, (key, scan) in enumerate(zip(_keys(scans, file), scans, strict=True), 1)
+        for number, (key, scan) in enumerate(zip(_spectrum_keys(scans, file), scans, strict=True), 1)
     ]
 
 
-def _notes(scans: list[Scan], file: str, campaign: Campaign) -> list[pd.DataFrame]:
-    """A table of many spectra may be its own sample sheet."""
+def _embedded_sheet(scans: list[Scan], file: str, campaign: Campaign) -> list[pd.DataFrame]:
+    """The sample sheet that a table of many spectra holds in its rows of notes, if it does."""
     headers = columns.match(list(scans[0].notes), campaign) if scans[0].notes else {}
     if not headers.keys() - {"spectrum"}:
         return []
     used = [header for name, header in headers.items() if name != "spectrum"]
     sheet = pd.DataFrame([scan.notes for scan in scans], columns=used, dtype="str").fillna("")
-    keys = {headers.get("spectrum", "spectrum"): _keys(scans, file)}
+    keys = {headers.get("spectrum", "spectrum"): _spectrum_keys(scans, file)}
     return [sheet.assign(**keys, source_file=file, source_row=range(1, len(scans) + 1))]
 
 
@@ -141,20 +143,22 @@ def _sheet(path: Path, name: str, campaign: Campaign) -> pd.DataFrame:
         cells = tables.read_file(path, f"{campaign.name}/{name}", campaign)
         if columns.match(cells.columns, campaign).keys() & {"spectrum", "equipment_id", "label"}:
             return cells
-    raise Unusable("no column of wavenumbers with values beside it, and no sample sheet either")
+    raise UnusableSpectrum("no column of wavenumbers with values beside it, and no sample sheet either")
 
 
 def _stated_ids(scans: pd.DataFrame, campaign: Campaign) -> pd.Series:
     """The manifest's `equipment_id` for each spectrum, where it states one."""
 
     def stated(file: str) -> str | None:
-        own = campaign.for_file(file)
-        return own.manifest.equipment_id and equipment_ids.default(file, pd.RangeIndex(1), False, own).item()
+        for_file = campaign.for_file(file)
+        return (
+            for_file.manifest.equipment_id and equipment_ids.default_ids(file, pd.RangeIndex(1), False, for_file).item()
+        )
 
     return scans["source_file"].map(stated).astype("str")
 
 
-def _own_ids(scans: pd.DataFrame) -> pd.Series:
+def _default_ids(scans: pd.DataFrame) -> pd.Series:
     """The equipment of a spectrum that no sheet describes: its name or its file's stem, with the path if need be."""
     paths = [PurePosixPath(file) for file in scans["source_file"]]
     parts = [key.removeprefix(file) for key, file in zip(scans.index, scans["source_file"], strict=True)]
@@ -164,7 +168,7 @@ def _own_ids(scans: pd.DataFrame) -> pd.Series:
     return short.where(long.groupby(short).transform("nunique") == 1, long)
 
 
-def _described(cells: pd.DataFrame, scans: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
+def _match_sheet_rows(cells: pd.DataFrame, scans: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
     """A row for each spectrum that a sheet names, and for each sheet row that names none, with a `reason`."""
     if cells.empty:
         return pd.DataFrame(columns=["spectrum"])
@@ -174,7 +178,7 @@ def _described(cells: pd.DataFrame, scans: pd.DataFrame, campaign: Campaign) -> 
         if "equipment_id" not in columns.match(list(sheet.dropna(axis=1, how="all").columns), campaign):
             rows.loc[rows["source_file"] == name, "equipment_id"] = None
 
-    index, files = _spellings(scans), scans["source_file"].to_dict()
+    index, files = _index_by_name(scans), scans["source_file"].to_dict()
     found, problems = [], []
     for sheet, given in zip(rows["source_file"], rows["spectrum"].fillna(""), strict=True):
         spelling = given.replace("\\", "/").removeprefix("./").casefold()
@@ -194,8 +198,8 @@ def _described(cells: pd.DataFrame, scans: pd.DataFrame, campaign: Campaign) -> 
     return rows.assign(reason=rows["reason"].mask(is_again, "a later row describes the same spectrum"))
 
 
-def _spellings(scans: pd.DataFrame) -> dict[str, list[str]]:
-    """The spectra that each way of naming one or its file can mean."""
+def _index_by_name(scans: pd.DataFrame) -> dict[str, list[str]]:
+    """The keys of the spectra that each way of writing a spectrum's or a file's name can mean."""
     index = defaultdict(list)
     for key, file, name in zip(scans.index, scans["source_file"], scans["scan_name"].fillna(""), strict=True):
         path, part = PurePosixPath(file), key.removeprefix(file)
@@ -219,18 +223,18 @@ def _named_references(rows: pd.DataFrame, manifest: SpectraManifest, campaign: C
             )
         ]
         if not any(matches) and not manifest.files:
-            raise Refusal(f"{campaign.manifest_name}: `reference: {pattern}` names no spectrum here. Mend the name.")
+            raise InputError(f"{campaign.manifest_name}: `reference: {pattern}` names no spectrum here. Mend the name.")
         is_named |= matches
     return is_named
 
 
 def _absorbances(scans: pd.DataFrame, measured_as: Ordinate | None) -> dict[str, pd.Series]:
-    sound = scans[scans["scan_values"].notna()]
-    stated = sound["scan_ordinate"].fillna("")
+    valid = scans[scans["scan_values"].notna()]
+    stated = valid["scan_ordinate"].fillna("")
     converted = map(
-        as_absorbance, sound["scan_wavenumber_per_cm"], sound["scan_values"], [kind or measured_as for kind in stated]
+        as_absorbance, valid["scan_wavenumber_per_cm"], valid["scan_values"], [kind or measured_as for kind in stated]
     )
-    table = pd.DataFrame(converted, sound.index, ["wavenumber_per_cm", "absorbance", "measured_as"])
+    table = pd.DataFrame(converted, valid.index, ["wavenumber_per_cm", "absorbance", "measured_as"])
     return {
         "points": table["absorbance"].map(len).astype(float),
         "measured_as": table["measured_as"].astype("str"),

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from data_contracts.waveforms import comtrade_files, lecroy, scope_csv
-from data_contracts.waveforms.trace import Damaged, Trace
+from data_contracts.waveforms.trace import DamagedRecord, Trace
 
-__all__ = ["SUFFIXES", "Damaged", "Trace", "is_waveform", "read"]
+__all__ = ["SUFFIXES", "DamagedRecord", "Trace", "is_waveform", "read"]
 
 _READERS = {".cfg": comtrade_files.read, ".cff": comtrade_files.read, ".trc": lecroy.read}
 SUFFIXES = (*_READERS, ".csv", ".tsv", ".txt")
-MOST_BYTES = 200_000_000
+MAX_BYTES = 200_000_000
 
 
 def is_waveform(path: Path) -> bool:
@@ -21,16 +21,16 @@ def read(path: Path) -> list[Trace]:
     """The analogue channels of one record.
 
     Raises:
-        Damaged: The file is truncated, garbled or too large.
+        DamagedRecord: The file is truncated, garbled or too large.
     """
-    if any(part.stat().st_size > MOST_BYTES for part in [path, *comtrade_files.companions(path)]):
-        raise Damaged(f"is larger than {MOST_BYTES // 10**6} MB; export a shorter record")
+    if any(part.stat().st_size > MAX_BYTES for part in [path, *comtrade_files.companions(path)]):
+        raise DamagedRecord(f"is larger than {MAX_BYTES // 10**6} MB; export a shorter record")
     try:
         traces = _READERS.get(path.suffix.lower(), scope_csv.read)(path)
-    except Damaged:
+    except DamagedRecord:
         raise
     except Exception as error:  # The libraries check nothing, so a garbled file fails in any way at all.
-        raise Damaged(f"cannot be read ({' '.join(str(error).split())[:120]})") from error
+        raise DamagedRecord(f"cannot be read ({' '.join(str(error).split())[:120]})") from error
     if not traces:
-        raise Damaged("holds no analogue channel")
+        raise DamagedRecord("holds no analogue channel")
     return traces

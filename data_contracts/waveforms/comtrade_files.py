@@ -10,8 +10,8 @@ from pathlib import Path
 import comtrade
 import numpy as np
 
-from data_contracts.parsing.encoding import decoded
-from data_contracts.waveforms.trace import Damaged, Trace, evenly_spaced
+from data_contracts.parsing.encoding import decode
+from data_contracts.waveforms.trace import DamagedRecord, Trace, sampling_rate_hz
 
 _PART = re.compile(rb"^--- *file type: *(CFG|INF|HDR|DAT)[^\n]*--- *\r?\n", re.IGNORECASE | re.MULTILINE)
 _VALUE_BYTES = {"BINARY": 2, "BINARY32": 4, "FLOAT32": 4}
@@ -28,18 +28,18 @@ def read(path: Path) -> list[Trace]:
     header, data = _parts(path)
     lines = header.splitlines()
     if len(lines) < 3 or sum(map(int, re.findall(r"(\d+) *[AD]", lines[1].upper()))) > len(lines):
-        raise Damaged("is truncated, or is no COMTRADE header")
+        raise DamagedRecord("is truncated, or is no COMTRADE header")
     layout = comtrade.Cfg(ignore_warnings=True)
     layout.read(header)
     held, stated = _samples_in(data, layout), layout.sample_rates[-1][1]
     if held < stated:
-        raise Damaged(f"is truncated: it holds {held:,} of its {stated:,} samples")
+        raise DamagedRecord(f"is truncated: it holds {held:,} of its {stated:,} samples")
 
     record = comtrade.Comtrade(ignore_warnings=True, use_numpy_arrays=True, use_double_precision=True)
     record.read(header, data)
     rate_hz, count = layout.sample_rates[0]
     if layout.timestamp_critical:
-        rate_hz = evenly_spaced(record.time, slack_s=layout.time_base * layout.timemult)
+        rate_hz = sampling_rate_hz(record.time, slack_s=layout.time_base * layout.timemult)
     clock = record.start_timestamp if record.start_timestamp.year > 1970 else None
     return [
         Trace(channel.name, channel.uu, rate_hz, values[:count] * _ratio(channel), channel.skew * 1e-6, clock)
@@ -50,13 +50,13 @@ def read(path: Path) -> list[Trace]:
 def _parts(path: Path) -> tuple[str, bytes]:
     if path.suffix.lower() == ".cfg":
         if not (data := companions(path)):
-            raise Damaged(f"has no data file; put {path.stem}.dat beside it")
-        return decoded(path.read_bytes()), data[0].read_bytes()
+            raise DamagedRecord(f"has no data file; put {path.stem}.dat beside it")
+        return decode(path.read_bytes()), data[0].read_bytes()
     _, *pieces = _PART.split(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), maxsplit=4)
     parts = {kind.upper(): content for kind, content in zip(pieces[::2], pieces[1::2], strict=True)}
     if b"CFG" not in parts or b"DAT" not in parts:
-        raise Damaged("is truncated: it lacks its header or its data")
-    return decoded(parts[b"CFG"]), parts[b"DAT"]
+        raise DamagedRecord("is truncated: it lacks its header or its data")
+    return decode(parts[b"CFG"]), parts[b"DAT"]
 
 
 def _samples_in(data: bytes, layout: comtrade.Cfg) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from data_contracts.waveforms.trace import Damaged, Trace
+from data_contracts.waveforms.trace import DamagedRecord, Trace
 
 _BLOCKS = ("wave_descriptor", "user_text", "trig_time_array", "wave_array1")
 _DESCRIPTOR_BYTES = 346
@@ -18,11 +18,11 @@ def read(path: Path) -> list[Trace]:
     content = path.read_bytes()  # Given a path, the library opens the file for writing.
     start = content.find(b"WAVEDESC")
     if start < 0 or len(content) < start + _DESCRIPTOR_BYTES:
-        raise Damaged("is truncated, or is no LeCroy trace")
+        raise DamagedRecord("is truncated, or is no LeCroy trace")
     header = unpack(content, header_only=True)[0]
     held, stated = len(content) - start, sum(header[block] for block in _BLOCKS)
     if held < stated:
-        raise Damaged(f"is truncated: it holds {held:,} of its {stated:,} bytes")
+        raise DamagedRecord(f"is truncated: it holds {held:,} of its {stated:,} bytes")
     codes = unpack(content)[2].ravel()
     if header["comm_order"] == 0:  # The library reads the samples as little-endian whatever the header says.
         codes = codes.byteswap()

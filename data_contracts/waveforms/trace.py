@@ -8,7 +8,7 @@ import numpy as np
 _FLAT_SAMPLES = 4
 
 
-class Damaged(Exception):
+class DamagedRecord(Exception):
     """A record that cannot be trusted. The message completes a sentence that begins with the file's name."""
 
 
@@ -36,10 +36,10 @@ class Trace:
 
     def __post_init__(self) -> None:
         if not (0 < self.rate_hz < np.inf and np.isfinite(self.start_s) and len(self.values) > 1):
-            raise Damaged("states no sampling rate, or holds fewer than two samples")
+            raise DamagedRecord("states no sampling rate, or holds fewer than two samples")
 
     def __str__(self) -> str:
-        return f"{self.name!r} ({self.unit or 'no unit'}, {len(self.values):,} samples at {_hertz(self.rate_hz)})"
+        return f"{self.name!r} ({self.unit or 'no unit'}, {len(self.values):,} samples at {_format_rate(self.rate_hz)})"
 
     @property
     def is_clipped(self) -> bool:
@@ -61,16 +61,16 @@ class Trace:
         return bool((np.abs(self.values[ends + 3] - level) > max(10 * step, np.ptp(self.values) / 100)).any())
 
 
-def evenly_spaced(time_s: np.ndarray, slack_s: float = 0.0) -> float:
-    """The rate of samples taken at these times, which may be rounded by up to `slack_s`."""
+def sampling_rate_hz(time_s: np.ndarray, slack_s: float = 0.0) -> float:
+    """The rate of evenly spaced times, which may be rounded by `slack_s`. Raises `DamagedRecord` if not."""
     if len(time_s) < 2 or not time_s[-1] > time_s[0]:
-        raise Damaged("has no rising times")
+        raise DamagedRecord("has no rising times")
     step = (time_s[-1] - time_s[0]) / (len(time_s) - 1)
     if not np.abs(np.diff(time_s) - step).max() < 0.6 * step + slack_s:
-        raise Damaged("has lost samples: its times are not evenly spaced")
+        raise DamagedRecord("has lost samples: its times are not evenly spaced")
     return float(1 / step)
 
 
-def _hertz(rate: float) -> str:
+def _format_rate(rate: float) -> str:
     power = int(np.clip(np.log10(rate * 1.0001) // 3, 0, 3))
     return f"{rate / 1000**power:.5g} {['', 'k', 'M', 'G'][power]}Hz"

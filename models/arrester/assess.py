@@ -1,4 +1,4 @@
-"""A status for each acquisition from the physics; the network may raise it, and name the section."""
+"""A status for each acquisition from the rules. The network may raise it, and may name the degraded section."""
 
 from string import Formatter
 
@@ -40,19 +40,21 @@ def hottest_section(comparisons: pd.DataFrame, gate_k: float) -> pd.DataFrame:
     return table.reindex(comparisons.index)
 
 
-def assess_readings(comparisons: pd.DataFrame, opinions: pd.DataFrame | None, limits: ArresterLimits) -> pd.DataFrame:
-    """Judge every acquisition; a flagged spike is judged like any other.
+def assess_readings(
+    comparisons: pd.DataFrame, predictions: pd.DataFrame | None, limits: ArresterLimits
+) -> pd.DataFrame:
+    """The status, reason and action of every acquisition, whether or not it is flagged as a spike.
 
     Args:
         comparisons: Indicators with their baselines and peers.
-        opinions: The network's `section_model` and `model_confidence`, for the acquisitions that it knows.
+        predictions: The network's `section_model` and `model_confidence`, for the acquisitions that it knows.
         limits: The limits in force.
     """
     rows = comparisons.join(hottest_section(comparisons, limits.excess_attention_k))
-    if opinions is None or opinions.empty:
+    if predictions is None or predictions.empty:
         rows = rows.assign(section_model=pd.NA, model_confidence=np.nan)
     else:
-        rows = rows.merge(opinions, on=KEY, how="left", validate="many_to_one")
+        rows = rows.merge(predictions, on=KEY, how="left", validate="many_to_one")
     rows["section_model"] = rows["section_model"].astype("Int64")
     by_rule, by_model = rows["section_rule"], rows["section_model"]
     by_model = by_model.where(rows["model_confidence"] >= limits.model_confidence)
@@ -65,43 +67,45 @@ def assess_readings(comparisons: pd.DataFrame, opinions: pd.DataFrame | None, li
     ]
     rows["urgency"] = pd.concat(shares, axis=1).max(axis=1).clip(lower=0)
 
-    status, reason = _judged(rows, findings.faults(rows, limits))
-    quiet = rows[status == Status.NORMAL]
-    status[quiet.index], reason[quiet.index] = _judged(quiet, findings.all_clear(quiet, limits))
-    shown = rows[[*_SHOWN, *rows.filter(regex=r"^section_\d+_")]]
-    return assessment_table(rows, status, reason, ACTIONS, rows["is_monitor"]).join(shown)
+    status, reason = _evaluate(rows, findings.faults(rows, limits))
+    within_limits = rows[status == Status.NORMAL]
+    status[within_limits.index], reason[within_limits.index] = _evaluate(
+        within_limits, findings.all_clear(within_limits, limits)
+    )
+    details = rows[[*_SHOWN, *rows.filter(regex=r"^section_\d+_")]]
+    return assessment_table(rows, status, reason, ACTIONS, rows["is_monitor"]).join(details)
 
 
-def standing(assessments: pd.DataFrame) -> pd.DataFrame:
+def current_status(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each arrester, unless an earlier and worse finding has not been cleared.
 
     A reading that could not be judged clears nothing, and a sound current clears no warm section or discharge:
     a finding stands until the next measurement of its kind, or until the arrester or its sensor is replaced.
     """
     current = assessments[assessments["era"] == assessments.groupby("equipment_id")["era"].transform("max")]
-    judged = current[current["status"] != "unknown"]
-    newest = pd.concat(latest(judged.dropna(subset=kind, how="all")) for kind in _EVIDENCE)
-    rivals = pd.concat([newest[newest["status"] != "normal"], latest(current)], ignore_index=True)
-    worst = latest(rivals.sort_values("time", kind="stable").assign(time=pd.NaT)).index
-    return rivals.loc[worst].sort_values("equipment_id", ignore_index=True)
+    assessed = current[current["status"] != "unknown"]
+    newest = pd.concat(latest(assessed.dropna(subset=kind, how="all")) for kind in _EVIDENCE)
+    contenders = pd.concat([newest[newest["status"] != "normal"], latest(current)], ignore_index=True)
+    worst = latest(contenders.sort_values("time", kind="stable").assign(time=pd.NaT)).index
+    return contenders.loc[worst].sort_values("equipment_id", ignore_index=True)
 
 
-def _judged(rows: pd.DataFrame, kinds: list[list[findings.Finding]]) -> tuple[np.ndarray, pd.Series]:
-    """The worst status, and the words of each kind's first finding that applies, worst first."""
+def _evaluate(rows: pd.DataFrame, kinds: list[list[findings.Finding]]) -> tuple[np.ndarray, pd.Series]:
+    """Each row's worst status, and a reason made of each kind's first finding that applies, worst first."""
     status = np.zeros(len(rows), dtype=int)
-    told = {level: pd.Series("", index=rows.index, dtype="str") for level in reversed(Status)}
+    sentences_by_status = {level: pd.Series("", index=rows.index, dtype="str") for level in reversed(Status)}
     for kind in kinds:
         is_open = pd.Series(True, index=rows.index)
-        for applies, level, words in kind:
+        for applies, level, template in kind:
             found, is_open = applies & is_open, is_open & ~applies
             if found.any():
                 status = np.where(found, np.maximum(status, level), status)
-                told[level] += _filled(words, rows[found]).reindex(rows.index, fill_value="")
-    first, *others = told.values()
+                sentences_by_status[level] += _format_rows(template, rows[found]).reindex(rows.index, fill_value="")
+    first, *others = sentences_by_status.values()
     return status, sum(others, first).str.strip()
 
 
-def _filled(words: str, rows: pd.DataFrame) -> pd.Series:
-    names = list({name for _, name, _, _ in Formatter().parse(words) if name})
-    sentences = [" " + words.format_map(row) for row in rows[names].to_dict("records")] if names else " " + words
+def _format_rows(template: str, rows: pd.DataFrame) -> pd.Series:
+    names = list({name for _, name, _, _ in Formatter().parse(template) if name})
+    sentences = [" " + template.format_map(row) for row in rows[names].to_dict("records")] if names else " " + template
     return pd.Series(sentences, index=rows.index, dtype="str")

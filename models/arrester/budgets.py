@@ -7,11 +7,11 @@ from models.profile import Profile
 
 @dataclass(frozen=True)
 class Budget:
-    """The effort of the search and of the study.
+    """The budget of the hyperparameter search and of the study.
 
     Attributes:
         sparrows, rounds: The search; it makes `sparrows * (rounds + 1)` trials.
-        epoch_share: The share of a recipe's epochs that is trained.
+        epoch_share: The share of the `epochs` hyperparameter that is really trained.
         seeds: Repeats of the split, the search and the training.
         noise_repeats: Draws of noise at each level.
     """

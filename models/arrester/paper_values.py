@@ -1,4 +1,4 @@
-"""What the paper reports, to stand beside our results. Its classes 1-6 are our states 0-5."""
+"""The paper's values, shown beside ours and never as our result. Its classes 1-6 are our states 0-5."""
 
 TITLE = "Multi-Source Information Fusion for Degradation Assessment of Metal-Oxide Surge Arresters in Power Systems"
 
@@ -53,7 +53,7 @@ LAYERS = {
     "output": ("", "Linear(6) + Softmax"),
 }
 # Table 12.
-RECIPE = {"hidden": 48, "batch_size": 16, "learning_rate": 2.5e-3, "l2": 5e-3, "epochs": 50}
+HYPERPARAMETERS = {"hidden": 48, "batch_size": 16, "learning_rate": 2.5e-3, "l2": 5e-3, "epochs": 50}
 # Table 13, split by window: precision, recall, F1 and accuracy of each state.
 _PERFECT = (100.0, 100.0, 100.0, 100.0)
 CLASSES = {

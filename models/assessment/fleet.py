@@ -1,10 +1,10 @@
-"""One list over all families, worst first, in which old evidence no longer counts as good news."""
+"""The fleet list: all families' verdicts, worst first, with stale evidence no longer counted as normal."""
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, PositiveFloat
 
-from models.assessment.status import WORDS
+from models.assessment.status import STATUS_NAMES
 
 HEALTH_COLUMNS = [
     *("rank", "family", "equipment_id", "status", "reason", "action", "last_seen", "is_stale"),
@@ -14,7 +14,7 @@ HEALTH_COLUMNS = [
 PRECEDENCE = ["transformer", "bushing", "top_oil", "arrester", "insulator"]
 IDENTITY = ["family", "equipment_id"]
 # Long enough for a change to outlast a second run that day, short enough to be gone by the next night's.
-NEWS_LASTS = pd.Timedelta(hours=20)
+CHANGE_SHOWN_FOR = pd.Timedelta(hours=20)
 
 
 class Staleness(BaseModel, frozen=True, extra="forbid"):
@@ -39,44 +39,44 @@ def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> p
     fleet = fleet.astype({"urgency": float, "source_row": "Int64", "model_version": "Int64", "limits": "str"})
     fleet["last_seen"] = pd.to_datetime(fleet["time"], utc=True).dt.as_unit("us")
     age_days = (now - fleet["last_seen"]) / pd.Timedelta(days=1)
-    lasts = np.where(fleet["is_monitor"].astype(bool), staleness.monitor_days, staleness.sample_days)
-    fleet["is_stale"] = age_days > lasts
+    valid_days = np.where(fleet["is_monitor"].astype(bool), staleness.monitor_days, staleness.sample_days)
+    fleet["is_stale"] = age_days > valid_days
 
     silent = fleet["is_stale"] & (fleet["status"] == "normal")
     fleet.loc[silent, "reason"] = [f"No reading for {days:.0f} days; normal before." for days in age_days[silent]]
     fleet.loc[silent, "action"] = "Restore the feed or take a new measurement."
     fleet.loc[silent, "status"] = "unknown"
 
-    fleet["concern"] = pd.Categorical(fleet["status"], WORDS).codes
-    fleet["precedence"] = fleet["family"].map({family: place for place, family in enumerate(PRECEDENCE)})
+    fleet["concern"] = pd.Categorical(fleet["status"], STATUS_NAMES).codes
+    fleet["precedence"] = fleet["family"].map({family: index for index, family in enumerate(PRECEDENCE)})
     fleet = fleet.sort_values(
         ["concern", "precedence", "urgency", *IDENTITY], ascending=[False, True, False, True, True]
     )
     return fleet.assign(rank=range(1, len(fleet) + 1))[HEALTH_COLUMNS].reset_index(drop=True)
 
 
-def with_changes(fleet: pd.DataFrame, standing: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
+def with_changes(fleet: pd.DataFrame, previous_verdicts: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
     """Add `previous_status`, `status_since` and `change`: `new`, `worse`, `better`, `lost` or missing.
 
     Args:
         fleet: The result of `health`.
-        standing: The last thing said before of each equipment, with these columns; it may be empty.
+        previous_verdicts: The newest earlier verdict on each equipment, with these columns; it may be empty.
         now: The time of `fleet`.
     """
     keys = [*IDENTITY, "data_origin"]
-    known = standing.reindex(columns=[*keys, "status", "previous_status", "status_since", "model_version"])
+    known = previous_verdicts.reindex(columns=[*keys, "status", "previous_status", "status_since", "model_version"])
     known = known.astype(dict.fromkeys([*keys, "status", "previous_status"], "str"))
     before = fleet[keys].merge(known, how="left", on=keys, validate="one_to_one").set_axis(fleet.index)
     is_same = before["status"] == fleet["status"]
     since = pd.to_datetime(before["status_since"], utc=True).dt.as_unit("us")
-    # The first model's word on a unit that is itself new completes its first verdict.
-    is_new = before["previous_status"].isna() & (now - since < NEWS_LASTS)
+    # A new unit stays `new` when the first model to serve changes its status.
+    is_new = before["previous_status"].isna() & (now - since < CHANGE_SHOWN_FOR)
     is_completed = is_new & before["model_version"].isna() & fleet["model_version"].notna()
     previous = before["previous_status"].where(is_same | is_completed, before["status"])
     since = since.where(is_same, now.as_unit("us"))
 
-    was, concern = (pd.Categorical(status, WORDS).codes for status in (previous, fleet["status"]))
+    was, concern = (pd.Categorical(status, STATUS_NAMES).codes for status in (previous, fleet["status"]))
     # Evidence that stops is no recovery.
-    words = np.select([was < 0, fleet["status"] == "unknown", concern > was], ["new", "lost", "worse"], "better")
-    change = pd.Series(words, fleet.index, dtype="str").where(now - since < NEWS_LASTS)
+    kinds = np.select([was < 0, fleet["status"] == "unknown", concern > was], ["new", "lost", "worse"], "better")
+    change = pd.Series(kinds, fleet.index, dtype="str").where(now - since < CHANGE_SHOWN_FOR)
     return fleet.assign(change=change, previous_status=previous, status_since=since)

@@ -1,4 +1,4 @@
-"""Reasons for millions of readings, which share a few thousand sentences."""
+"""Formats reason strings once for each distinct combination of values, since millions of readings share a few."""
 
 from collections.abc import Callable
 
@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 
-def worded(words: Callable[..., str], *facts: np.ndarray | pd.Series) -> pd.Series:
-    """For each row the sentence that `words` makes of its facts, and a space. Each sentence is written once."""
-    rows = pd.DataFrame({place: np.asarray(fact) for place, fact in enumerate(facts)})
+def format_reasons(formatter: Callable[..., str], *columns: np.ndarray | pd.Series) -> pd.Series:
+    """For each row, the sentence that `formatter` makes of its values, and a space unless it is empty."""
+    rows = pd.DataFrame({index: np.asarray(column) for index, column in enumerate(columns)})
     kinds = rows.groupby(list(rows.columns), sort=False, dropna=False).ngroup()
-    sentences = [words(*row) for row in rows[~kinds.duplicated()].itertuples(index=False)]
+    sentences = [formatter(*row) for row in rows[~kinds.duplicated()].itertuples(index=False)]
     return pd.Series(pd.array([text and f"{text} " for text in sentences], dtype="str").take(kinds.to_numpy()))

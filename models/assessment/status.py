@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 
 class Status(IntEnum):
-    """Ordered by concern: missing evidence outranks `normal` and never hides a broken limit."""
+    """Ordered by concern. `UNKNOWN` ranks above `NORMAL` but below any broken limit, so it never hides one."""
 
     NORMAL = 0
     UNKNOWN = 1
@@ -18,7 +18,7 @@ class Status(IntEnum):
     SEVERE = 4
 
 
-WORDS = [status.name.lower() for status in Status]
+STATUS_NAMES = [status.name.lower() for status in Status]
 ASSESSMENT_COLUMNS = [
     *("campaign", "equipment_id", "time", "status", "reason", "action"),
     *("is_monitor", "source_file", "source_row"),
@@ -26,10 +26,10 @@ ASSESSMENT_COLUMNS = [
 
 
 class Limits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """Base of each family's limits: defaults that `settings.yaml` can change."""
+    """The base class of each family's limits: defaults that `settings.yaml` can change."""
 
 
-def confirmed(is_past: pd.Series, equipment_id: pd.Series) -> pd.Series:
+def is_confirmed(is_past: pd.Series, equipment_id: pd.Series) -> pd.Series:
     """Whether a reading and the one before it, of the same equipment, are both past a limit."""
     return is_past & is_past.groupby(equipment_id).shift(fill_value=False)
 
@@ -51,7 +51,7 @@ def assessment_table(
         is_monitor: Whether the row comes from a continuous feed, whose evidence goes stale within days.
     """
     return readings.assign(
-        status=pd.array(WORDS, dtype="str").take(status),
+        status=pd.array(STATUS_NAMES, dtype="str").take(status),
         reason=reason,
         action=pd.array([actions[level] for level in Status], dtype="str").take(status),
         is_monitor=is_monitor,
@@ -60,6 +60,6 @@ def assessment_table(
 
 def latest(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each equipment; among equally new or undated ones, the worst."""
-    ordered = assessments.assign(concern=pd.Categorical(assessments["status"], WORDS).codes)
+    ordered = assessments.assign(concern=pd.Categorical(assessments["status"], STATUS_NAMES).codes)
     ordered = ordered.sort_values(["time", "concern"], na_position="first", kind="stable")
     return ordered.drop_duplicates("equipment_id", keep="last").drop(columns="concern")

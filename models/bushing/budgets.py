@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.ml.training import Training
+from models.ml.training import TrainingSettings
 from models.profile import Profile
 
 
@@ -24,8 +24,8 @@ class Budget:
     folds: int
     windows: int
     rounds: int
-    networks: Training
-    fusion: Training
+    networks: TrainingSettings
+    fusion: TrainingSettings
     particles: int
     flights: int
     svm_rows: int
@@ -37,8 +37,8 @@ BUDGETS = {
         folds=2,
         windows=1000,
         rounds=25,
-        networks=Training(1, 32, 3e-3, epoch_size=128),
-        fusion=Training(6, 128, 2e-2),
+        networks=TrainingSettings(1, 32, 3e-3, epoch_size=128),
+        fusion=TrainingSettings(6, 128, 2e-2),
         particles=2,
         flights=2,
         svm_rows=300,
@@ -48,8 +48,8 @@ BUDGETS = {
         folds=5,
         windows=6000,
         rounds=100,
-        networks=Training(2, 16, 2e-3, epoch_size=768, cosine=True),
-        fusion=Training(15, 256, 2e-2, patience=15, cosine=True),
+        networks=TrainingSettings(2, 16, 2e-3, epoch_size=768, cosine=True),
+        fusion=TrainingSettings(15, 256, 2e-2, patience=15, cosine=True),
         particles=6,
         flights=5,
         svm_rows=1500,
@@ -59,8 +59,8 @@ BUDGETS = {
         folds=5,
         windows=100_000,
         rounds=300,
-        networks=Training(100, 256, 1e-3, patience=15),
-        fusion=Training(300, 256, 1e-3, patience=15),
+        networks=TrainingSettings(100, 256, 1e-3, patience=15),
+        fusion=TrainingSettings(300, 256, 1e-3, patience=15),
         particles=20,
         flights=20,
         svm_rows=10_000,

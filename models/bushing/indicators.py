@@ -7,7 +7,7 @@ class Indicator(NamedTuple):
     """A measured quantity as an engineer names it.
 
     Attributes:
-        jump: The least step between readings that can be called wild, in `unit`.
+        jump: The least step between readings that can be a spike, in `unit`.
     """
 
     title: str

@@ -1,4 +1,4 @@
-"""The served PGAE-NN: its training, and its contest with the rule."""
+"""The served PGAE-NN: training a candidate, and scoring it against the rule."""
 
 from dataclasses import replace
 
@@ -6,79 +6,84 @@ import numpy as np
 import pandas as pd
 
 from models.bushing.budgets import BUDGETS
-from models.bushing.features.physics import Proxies
+from models.bushing.features.physics import PhysicsProxies
 from models.bushing.ml import labels, pgae, pgca, scoring, stacking
-from models.bushing.ml.base_learners import Learners
+from models.bushing.ml.base_learners import BaseLearners
 from models.bushing.ml.inputs import Scaler
 from models.bushing.ml.pgae import Pgae
-from models.bushing.ml.splits import Division, divide, thinned
+from models.bushing.ml.splits import Split, split, subsample
 from models.bushing.rules import weighted_index
 from models.errors import NotEnoughData
 from models.ml import splits
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
-from models.progress import shown
+from models.progress import progress_bar
 
 _LEAST_OF_A_LEVEL = 30
 _LEAST_CORRELATION = 0.2
 
 
-def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
+def train_candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """Fit the base learners, stack their out-of-fold outputs, and score the whole on rows that took no part."""
-    budget, parts = BUDGETS[profile], learnable(samples)
+    budget, parts = BUDGETS[profile], split_for_training(samples)
     train, level = samples.iloc[parts.train], samples["level"].to_numpy()
     scaler, proxies = Scaler.fit(train), fit_proxies(train)
-    series = scaler.series(samples)
+    series = scaler.transform(samples)
 
-    def outputs_of(learners: Learners, rows: np.ndarray, part: str, fold: int = 0) -> pd.DataFrame:
-        evidence = pgae.evidence(learners, proxies, series, samples, rows)
-        return stacking.tabled(samples.iloc[rows], evidence).assign(part=part, fold=fold)
+    def outputs_of(learners: BaseLearners, rows: np.ndarray, part: str, fold: int = 0) -> pd.DataFrame:
+        evidence = pgae.meta_inputs(learners, proxies, series, samples, rows)
+        return stacking.to_frame(samples.iloc[rows], evidence).assign(part=part, fold=fold)
 
     folds = []
     blocks = list(splits.time_folds(train["equipment_id"], budget.folds, parts.gap))
-    for fold, (kept, held) in enumerate(shown(blocks, "stacking"), 1):
-        learners = Learners.fit(series, level, parts.train[kept], parts.validation, budget, seed)
-        folds.append(outputs_of(learners, thinned(parts.train[held], budget.windows // budget.folds), "train", fold))
-    learners = Learners.fit(series, level, parts.train, parts.validation, budget, seed)
+    for fold, (kept, held_out) in enumerate(progress_bar(blocks, "stacking"), 1):
+        learners = BaseLearners.fit(series, level, parts.train[kept], parts.validation, budget, seed)
+        folds.append(
+            outputs_of(learners, subsample(parts.train[held_out], budget.windows // budget.folds), "train", fold)
+        )
+    learners = BaseLearners.fit(series, level, parts.train, parts.validation, budget, seed)
     stacked = pd.concat(folds)
-    validation = outputs_of(learners, thinned(parts.validation, budget.windows), "validation")
+    validation = outputs_of(learners, subsample(parts.validation, budget.windows), "validation")
     fused, grids = stacking.search(stacked, validation, replace(budget.fusion, seed=seed))
     model = Pgae(scaler, learners, proxies, fused.network, fused.threshold, may_raise=bool(train["is_given"].any()))
 
     tested = pd.concat([outputs_of(learners, rows, name) for name, rows in parts.tests.items()])
-    said = fused.scored(scoring.PGAE, tested)
-    levels, chance = (
-        said[scoring.PROBABILITIES].to_numpy(),
-        (said["warning_probability"] * said["has_cause"]).to_numpy(),
+    predictions = fused.predict(scoring.PGAE, tested)
+    levels, warning_probability = (
+        predictions[scoring.PROBABILITIES].to_numpy(),
+        (predictions["warning_probability"] * predictions["has_cause"]).to_numpy(),
     )
     return Candidate(
-        model.stored(),
-        recipe=f"PGAE-NN on {len(scaler.names)} indicators; labels {labels.source(train['is_given'])}",
-        loss="levels off, plus the warning's Brier score",
+        model.to_artifact(),
+        recipe=f"PGAE-NN on {len(scaler.names)} indicators; labels {labels.describe_source(train['is_given'])}",
+        loss="error in levels, plus the warning's Brier score",
         baseline="the rule alone",
         holdout=tested[["equipment_id", "time"]].assign(
-            loss=_loss(tested, model.raised(levels, tested["history"].to_numpy()), chance),
+            loss=_loss(tested, model.raised_level(levels, tested["history"].to_numpy()), warning_probability),
             baseline_loss=_loss(tested, 0, 0),
         ),
         learned=samples.iloc[np.concatenate([parts.train, parts.validation])][["equipment_id", "time"]],
         scores={
-            f"accuracy on {name}": float((rows["call"] == rows["level"]).mean()) for name, rows in said.groupby("part")
+            f"accuracy on {name}": float((rows["call"] == rows["level"]).mean())
+            for name, rows in predictions.groupby("part")
         },
-        tables={"base_outputs": pd.concat([stacked, validation, tested]), "predictions": said, "grids": grids},
+        tables={"base_outputs": pd.concat([stacked, validation, tested]), "predictions": predictions, "grids": grids},
     )
 
 
-def losses(model: Stored, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+def losses(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
     """A stored model's loss on the samples that `rows` name."""
-    fitted, keys = Pgae.restored(model), ["equipment_id", "time"]
+    fitted, keys = Pgae.from_artifact(model), ["equipment_id", "time"]
     found = rows[keys].merge(samples[keys].reset_index(), on=keys, validate="1:1")["index"].to_numpy()
-    levels, chance = fitted.predict(samples, found)
-    return _loss(samples.iloc[found], fitted.raised(levels, samples["history"].to_numpy()[found]), chance)
+    levels, warning_probability = fitted.predict(samples, found)
+    return _loss(
+        samples.iloc[found], fitted.raised_level(levels, samples["history"].to_numpy()[found]), warning_probability
+    )
 
 
-def learnable(samples: pd.DataFrame) -> Division:
-    """The parts of `samples`, if the training rows have something to teach."""
-    parts = divide(samples)
+def split_for_training(samples: pd.DataFrame) -> Split:
+    """The split of `samples`. Raises `NotEnoughData` if its training rows have nothing to teach."""
+    parts = split(samples)
     train = samples.iloc[parts.train]
     if (train["level"].value_counts() >= _LEAST_OF_A_LEVEL).sum() < 2:
         raise NotEnoughData("The training rows are nearly all at one level. Learning needs bushings that degrade.")
@@ -90,13 +95,15 @@ def learnable(samples: pd.DataFrame) -> Division:
     return parts
 
 
-def fit_proxies(train: pd.DataFrame) -> Proxies:
+def fit_proxies(train: pd.DataFrame) -> PhysicsProxies:
     """The scales of the two physical trends."""
     risk = pgca.RISKS[train["level"]]
-    return Proxies.fit(train["ageing_h"].to_numpy(), train["moisture_rise_ppm_h"].to_numpy(), risk)
+    return PhysicsProxies.fit(train["ageing_h"].to_numpy(), train["moisture_rise_ppm_h"].to_numpy(), risk)
 
 
-def _loss(rows: pd.DataFrame, raised: np.ndarray | int, chance: np.ndarray | int) -> np.ndarray:
-    """What a user is told against what is so. Where the rule made the labels, only the warning can improve on it."""
-    told = np.maximum(rows["rule_level"], raised * rows["is_given"])
-    return ((told - rows["level"]).abs() + (chance - rows["is_precursor"].astype(float)) ** 2).to_numpy()
+def _loss(rows: pd.DataFrame, raised: np.ndarray | int, warning_probability: np.ndarray | int) -> np.ndarray:
+    """Each row's error in levels, plus the warning's Brier score. On the rule's own labels only the latter counts."""
+    reported = np.maximum(rows["rule_level"], raised * rows["is_given"])
+    return (
+        (reported - rows["level"]).abs() + (warning_probability - rows["is_precursor"].astype(float)) ** 2
+    ).to_numpy()

@@ -1,6 +1,6 @@
 """Oil-paper bushings with a hidden state of insulation, in the test hall and in service.
 
-The state runs from 0, sound, to 1, about to fail; its quarters are the four levels. Each defect turns it into
+The state runs from 0, healthy, to 1, about to fail; its quarters are the four levels. Each defect turns it into
 discharge, loss, capacitance, gas and water in a way of its own, and each bushing a little differently.
 """
 
@@ -13,7 +13,7 @@ from models import thermal
 from models.bushing.features import physics
 from models.bushing.indicators import ELECTRICAL, LEVELS
 from models.profile import Profile
-from models.simulation import SimulatedCampaign, SimulatedFleet, wander
+from models.simulation import SimulatedCampaign, SimulatedFleet, red_noise
 
 _STEP_S = {Profile.SMOKE: 60, Profile.QUICK: 10, Profile.FULL: 10}
 _OIL_STEP_S = 300
@@ -76,14 +76,14 @@ def specimen(
     time = pd.date_range(start, periods=round(hours * 3600 / step_s), freq=f"{step_s}s")
     ends_s = np.cumsum(random.uniform(20, 45, round(3 * hours) + 2) * 60)
     stress = np.searchsorted(ends_s, np.arange(len(time)) * step_s) % _STAGES / (_STAGES - 1)
-    load = np.clip(0.8 + 0.12 * wander(random, len(time), 7200 / step_s), 0, None)
-    oil_c = _lagged(45 + 28 * load**2, 3600 / step_s)
+    load = np.clip(0.8 + 0.12 * red_noise(random, len(time), 7200 / step_s), 0, None)
+    oil_c = _lag(45 + 28 * load**2, 3600 / step_s)
     damage = 1 - np.exp(-np.cumsum(physics.ageing_rate(oil_c) * stress**2) * step_s / 3600 / 4)
     weakness = random.uniform(0.8, 1.05) * (defect != Defect())
-    drive = 0.05 + weakness * (0.85 + 0.25 * damage) * stress**1.2 + 0.03 * wander(random, len(time), 1200 / step_s)
-    state = np.clip(_lagged(drive, random.uniform(8, 14) * 60 / step_s), 0, 1.1)
-    voltage = _lagged(1 + (_TOP_VOLTAGE_PU - 1) * stress, 30 / step_s)
-    readings = _seen(time, state, defect, voltage, load, oil_c, random.normal(0.31, 0.02), random)
+    drive = 0.05 + weakness * (0.85 + 0.25 * damage) * stress**1.2 + 0.03 * red_noise(random, len(time), 1200 / step_s)
+    state = np.clip(_lag(drive, random.uniform(8, 14) * 60 / step_s), 0, 1.1)
+    voltage = _lag(1 + (_TOP_VOLTAGE_PU - 1) * stress, 30 / step_s)
+    readings = _monitor_readings(time, state, defect, voltage, load, oil_c, random.normal(0.31, 0.02), random)
     readings["label"] = np.array(LEVELS)[np.minimum(4 * state, 3).astype(int)]
     return readings
 
@@ -97,13 +97,16 @@ def _in_service(
     ailing = {"TX-102-HV-B": ("moisture ingress", 0.62), "TX-103-HV-C": ("conductor surface", 0.42)}
     files, plates = {}, []
     for transformer in ("TX-101", "TX-102", "TX-103"):
-        load = random.uniform(0.6, 0.8) - 0.12 * np.cos(day - 0.9) + 0.03 * wander(random, len(time), 3600 / step_s)
-        voltage, oil_c = 1 + 0.01 * wander(random, len(time), 1800 / step_s), _lagged(35 + 40 * load**2, 7200 / step_s)
+        load = random.uniform(0.6, 0.8) - 0.12 * np.cos(day - 0.9) + 0.03 * red_noise(random, len(time), 3600 / step_s)
+        voltage, oil_c = (
+            1 + 0.01 * red_noise(random, len(time), 1800 / step_s),
+            _lag(35 + 40 * load**2, 7200 / step_s),
+        )
         for name in (f"{transformer}-HV-{phase}" for phase in "ABC"):
             kind, worst = ailing.get(name, ("", 0.05))
             rated = round(random.normal(0.31, 0.02), 2)
             state = 0.05 + (worst - 0.05) * ramp**2
-            readings = _seen(time, state, DEFECTS.get(kind, Defect()), voltage, load, oil_c, rated, random)
+            readings = _monitor_readings(time, state, DEFECTS.get(kind, Defect()), voltage, load, oil_c, rated, random)
             if name == "TX-101-HV-C":
                 readings.loc[ramp > 0.7, "delta_c_pct"] += 6
                 readings.loc[ramp > 0.7, "tap_current_ma"] *= 1.06
@@ -112,7 +115,7 @@ def _in_service(
     return files, pd.DataFrame(plates).assign(site="Northgate")
 
 
-def _seen(
+def _monitor_readings(
     time: pd.DatetimeIndex,
     state: np.ndarray,
     defect: Defect,
@@ -122,19 +125,19 @@ def _seen(
     rated_tan_delta_pct: float,
     random: np.random.Generator,
 ) -> pd.DataFrame:
-    """The twelve indicators as a monitor reports them: with noise, drift, wild readings and lost ones."""
+    """The twelve indicators as a monitor reports them: with noise, drift, spikes and dropouts."""
     rows, step_s = len(time), (time[1] - time[0]).total_seconds()
 
     def noise(white: float, drift: float) -> np.ndarray:
-        return random.normal(0, white, rows) + drift * wander(random, rows, 3600 / step_s)
+        return random.normal(0, white, rows) + drift * red_noise(random, rows, 3600 / step_s)
 
     def effect(size: float, power: float) -> np.ndarray:
         return size * random.lognormal(0, 0.2) * state**power
 
-    discharge = effect(defect.pd_pc, 2.7) * np.exp(0.15 * wander(random, rows, 120 / step_s))
+    discharge = effect(defect.pd_pc, 2.7) * np.exp(0.15 * red_noise(random, rows, 120 / step_s))
     charge = np.cumsum(discharge) * step_s / 3600  # Gas stays in the oil when the discharge stops.
-    hydrogen = random.uniform(10, 40) + _lagged(0.08 * charge, 900 / step_s)
-    water = _lagged(effect(defect.moisture_ppm, 1.3), 1200 / step_s)
+    hydrogen = random.uniform(10, 40) + _lag(0.08 * charge, 900 / step_s)
+    water = _lag(effect(defect.moisture_ppm, 1.3), 1200 / step_s)
     delta_c = effect(defect.delta_c_pct, 1.8)
     tap = _RATED_TAP_MA * random.normal(1, 0.02) * voltage_pu * (1 + delta_c / 100)
     loss = rated_tan_delta_pct + effect(defect.tan_delta_pct, 1.7)
@@ -148,7 +151,7 @@ def _seen(
             "h2_ppm": hydrogen * (1 + noise(0.02, 0.02)),
             "moisture_ppm": (random.uniform(6, 11) + water) * np.exp(0.01 * (oil_c - 55) + noise(0.02, 0.02)),
             "oil_pressure_kpa": random.uniform(25, 40) + 0.4 * (oil_c - 55) + 0.02 * hydrogen + noise(0.1, 0.2),
-            "c2h2_ppm": np.abs(_lagged(1.5e-3 * defect.arcing * charge, 900 / step_s) + noise(0.03, 0.02)),
+            "c2h2_ppm": np.abs(_lag(1.5e-3 * defect.arcing * charge, 900 / step_s) + noise(0.03, 0.02)),
             "oil_temp_c": oil_c + noise(0.1, 0.2),
             "ambient_c": 18 - 4 * np.cos(2 * np.pi * (time.hour.to_numpy() - 3) / 24) + noise(0.2, 1),
             "load_pu": load_pu + noise(0.005, 0),
@@ -162,6 +165,6 @@ def _seen(
     return readings.round(dict.fromkeys(readings.columns[1:], 3))
 
 
-def _lagged(drive: np.ndarray, steps: float) -> np.ndarray:
+def _lag(drive: np.ndarray, steps: float) -> np.ndarray:
     """A first-order response with a time constant of `steps`, from rest."""
-    return thermal.lagged(drive, 1 / steps, drive[0])
+    return thermal.first_order_lag(drive, 1 / steps, drive[0])

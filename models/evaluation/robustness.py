@@ -1,4 +1,4 @@
-"""Score a fitted method again and again under disturbances of its input."""
+"""Scores a fitted method repeatedly under disturbances of its input."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""What the paper prints. Its spectra are not public, so none of this is a result of ours."""
+"""The paper's values, shown beside ours and never as our result."""
 
 from typing import Any
 

@@ -150,9 +150,14 @@ def _sampled(
         batch, shed = random.lognormal(0, 0.08, 2), random.integers(1, 30)
         findings = _inspection(insulator, random) if is_inspected else {}
         for spot in _SPOTS[:spots]:
-            place = {"equipment_id": name, "shed": shed, "spot": spot, "compound": insulator.compound}
+            identity = {"equipment_id": name, "shed": shed, "spot": spot, "compound": insulator.compound}
             rows.append(
-                {"file": f"spectra/{name}.csv#{spot}", **place, "unaged": "no" if insulator.wear else "yes", **findings}
+                {
+                    "file": f"spectra/{name}.csv#{spot}",
+                    **identity,
+                    "unaged": "no" if insulator.wear else "yes",
+                    **findings,
+                }
             )
             spectra.append(spectrum(insulator, random, batch))
     return pd.DataFrame(rows), np.array(spectra)

@@ -1,4 +1,4 @@
-"""What a family's training hands to the registry."""
+"""What a family's training hands to the registry: the fitted model, and the evidence for it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class Stored:
+class ModelArtifact:
     """A fitted model in forms that load without unpickling.
 
     Attributes:
@@ -39,7 +39,7 @@ class Candidate:
         tables: By-products of the same fit, such as a backtest, by asset name.
     """
 
-    model: Stored
+    model: ModelArtifact
     recipe: str
     loss: str
     baseline: str

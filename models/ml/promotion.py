@@ -18,8 +18,8 @@ class Decision(NamedTuple):
     reason: str
 
 
-class Incumbent(NamedTuple):
-    """The served model.
+class ChampionScores(NamedTuple):
+    """The losses of the champion: the model that serves.
 
     Attributes:
         holdout: Its losses on the rows that were held out when it was trained.
@@ -38,20 +38,20 @@ def learned_until(learned: pd.DataFrame) -> pd.DataFrame:
 
 
 def against_baseline(holdout: pd.DataFrame, baseline: str) -> Decision:
-    """A candidate must beat the plain baseline on rows that it did not learn from."""
+    """Whether a candidate beats the plain baseline on its held-out rows."""
     rows = f"{len(holdout):,} held-out rows"
-    return _compared(holdout["loss"].mean(), holdout["baseline_loss"].mean(), baseline, rows)
+    return _decide(holdout["loss"].mean(), holdout["baseline_loss"].mean(), baseline, rows)
 
 
-def against_served(holdout: pd.DataFrame, served: Incumbent) -> Decision:
-    """A candidate must beat the served model on rows that neither had learned from when it was scored.
+def against_champion(holdout: pd.DataFrame, champion: ChampionScores) -> Decision:
+    """Whether a candidate beats the champion on rows that neither had learned from when it was scored.
 
     Those are the rows that are new to the served model, and those that it too once held out. On the latter it is
     given the worse of its loss then and its loss now, since labels may have been corrected in between.
     """
-    earlier = _on_rows(served.holdout, holdout)
-    is_shared, is_new = earlier["loss"].notna(), _is_new(holdout, served.until)
-    # Read first: on wrong labels, a model that learned them would beat a sound one.
+    earlier = _losses_on(champion.holdout, holdout)
+    is_shared, is_new = earlier["loss"].notna(), _is_new(holdout, champion.until)
+    # Read first: on wrong labels, a model that learned them would beat a good one.
     for column, who in (("baseline_loss", "the baseline"), ("loss", "the candidate")):
         now, then = holdout.loc[is_shared, column], earlier.loc[is_shared, column]
         if _is_clearly_worse(now, then):
@@ -63,18 +63,18 @@ def against_served(holdout: pd.DataFrame, served: Incumbent) -> Decision:
     new, once_held = holdout[is_new], holdout[is_shared & ~is_new]
     if new.empty and once_held.empty:
         rows = f"{len(holdout):,} held-out rows, all of which the served model learned from"
-        return _compared(holdout["loss"].mean(), served.loss(holdout), "the served model", rows)
-    total = len(new) * served.loss(new) if len(new) else 0.0
+        return _decide(holdout["loss"].mean(), champion.loss(holdout), "the served model", rows)
+    total = len(new) * champion.loss(new) if len(new) else 0.0
     if len(once_held):
-        total += len(once_held) * max(served.loss(once_held), earlier.loc[is_shared & ~is_new, "loss"].mean())
+        total += len(once_held) * max(champion.loss(once_held), earlier.loc[is_shared & ~is_new, "loss"].mean())
     losses = holdout.loc[is_new | is_shared, "loss"]
-    return _compared(losses.mean(), total / len(losses), "the served model", f"{len(losses):,} rows held out from both")
+    return _decide(losses.mean(), total / len(losses), "the served model", f"{len(losses):,} rows held out from both")
 
 
-def _compared(ours: float, theirs: float, rival: str, rows: str) -> Decision:
-    wins = bool(ours < theirs and not np.isclose(ours, theirs, rtol=1e-4, atol=0))
+def _decide(loss: float, opponent_loss: float, opponent: str, rows: str) -> Decision:
+    wins = bool(loss < opponent_loss and not np.isclose(loss, opponent_loss, rtol=1e-4, atol=0))
     verb = "beats" if wins else "does not beat"
-    return Decision(wins, f"The candidate {verb} {rival} on {rows} (loss {ours:.4g} against {theirs:.4g}).")
+    return Decision(wins, f"The candidate {verb} {opponent} on {rows} (loss {loss:.4g} against {opponent_loss:.4g}).")
 
 
 def _is_new(rows: pd.DataFrame, until: pd.DataFrame) -> pd.Series:
@@ -82,7 +82,7 @@ def _is_new(rows: pd.DataFrame, until: pd.DataFrame) -> pd.Series:
     return ~rows["equipment_id"].isin(until["equipment_id"]) | (_utc(rows["time"]) > _utc(last))
 
 
-def _on_rows(scored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def _losses_on(scored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """The losses in `scored` of each of `rows`; missing where it lacks the row."""
     keys = rows[_ROW].assign(time=_utc(rows["time"]))
     losses = scored.assign(time=_utc(scored["time"])).groupby(_ROW, dropna=False)[["loss", "baseline_loss"]].mean()

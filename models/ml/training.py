@@ -10,7 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from models.progress import shown
+from models.progress import progress_bar
 
 Network = TypeVar("Network", bound=nn.Module)
 Batch = dict[str, Tensor]
@@ -20,7 +20,7 @@ _SCORING_BATCH = 1024
 
 @dataclass(frozen=True)
 class Examples:
-    """What a network learns from or is asked about.
+    """The inputs of a network, for training or for prediction.
 
     Attributes:
         rows: Arrays with one entry for each example; a batch holds a slice of each.
@@ -39,7 +39,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSettings:
     """How to train, with Adam.
 
     Attributes:
@@ -80,7 +80,7 @@ def fit(
     loss: Callable[[Network, Batch], Tensor],
     train: Examples,
     validation: Examples,
-    settings: Training,
+    settings: TrainingSettings,
     after_epoch: Callable[[Network, int], Mapping[str, float]] | None = None,
 ) -> Fitted[Network]:
     """Train until the validation loss stops falling. The same seed gives the same network.
@@ -101,20 +101,20 @@ def fit(
     ):
         torch.manual_seed(settings.seed)
         network = build().to(device)
-        learning, checking = _OnDevice(train, device), _OnDevice(validation, device)
+        train_batches, validation_batches = _OnDevice(train, device), _OnDevice(validation, device)
         optimiser = torch.optim.Adam(
             network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
         )
         history: list[dict[str, float]] = []
-        best_loss, best_epoch, best = math.inf, -1, weights(network)
-        for epoch in shown(range(settings.epochs), f"training {type(network).__name__}"):
+        best_loss, best_epoch, best = math.inf, -1, export_weights(network)
+        for epoch in progress_bar(range(settings.epochs), f"training {type(network).__name__}"):
             if settings.cosine:
                 fall = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2
                 optimiser.param_groups[0]["lr"] = settings.learning_rate * fall
             order = torch.randperm(len(train))[: settings.epoch_size].to(device)
             total = torch.zeros((), device=device)
             network.train()
-            for size, batch in learning.batches(settings.batch_size, order):
+            for size, batch in train_batches.batches(settings.batch_size, order):
                 with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
                     value = loss(network, batch | {"epoch": torch.tensor(epoch)})
                 optimiser.zero_grad()
@@ -124,7 +124,7 @@ def fit(
 
             network.eval()
             with torch.no_grad():
-                sums = [loss(network, batch) * size for size, batch in checking.batches(_SCORING_BATCH)]
+                sums = [loss(network, batch) * size for size, batch in validation_batches.batches(_SCORING_BATCH)]
             validation_loss = float(torch.stack(sums).sum()) / len(validation)
             history.append(
                 {
@@ -135,10 +135,10 @@ def fit(
                 | dict(after_epoch(network, epoch) if after_epoch else {})
             )
             if validation_loss < best_loss:
-                best_loss, best_epoch, best = validation_loss, epoch, weights(network)
+                best_loss, best_epoch, best = validation_loss, epoch, export_weights(network)
             elif epoch - best_epoch >= settings.patience:
                 break
-    return Fitted(with_weights(network.cpu(), best), pd.DataFrame(history))
+    return Fitted(load_weights(network.cpu(), best), pd.DataFrame(history))
 
 
 def predict(network: Network, forward: Callable[[Network, Batch], Tensor], examples: Examples) -> np.ndarray:
@@ -150,13 +150,13 @@ def predict(network: Network, forward: Callable[[Network, Batch], Tensor], examp
         return torch.cat([forward(network, batch) for _, batch in batches]).cpu().numpy()
 
 
-def weights(network: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
+def export_weights(network: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
     """A copy of the network's state as plain arrays, which load on any device."""
     return {prefix + name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
 
 
-def with_weights(network: Network, arrays: Mapping[str, np.ndarray], prefix: str = "") -> Network:
-    """The network, ready to predict, with the state that `weights` took."""
+def load_weights(network: Network, arrays: Mapping[str, np.ndarray], prefix: str = "") -> Network:
+    """The network, ready to predict, with the state from `export_weights`."""
     network.load_state_dict({name: torch.tensor(arrays[prefix + name]) for name in network.state_dict()})
     return network.eval()
 
@@ -169,11 +169,11 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
 
 class _OnDevice:
     def __init__(self, examples: Examples, device: torch.device) -> None:
-        def moved(array: np.ndarray) -> Tensor:
+        def to_device(array: np.ndarray) -> Tensor:
             return torch.tensor(array, dtype=torch.float32 if array.dtype.kind == "f" else None, device=device)
 
-        self.rows = {name: moved(array) for name, array in examples.rows.items()}
-        self.whole = {name: moved(array) for name, array in examples.whole.items()}
+        self.rows = {name: to_device(array) for name, array in examples.rows.items()}
+        self.whole = {name: to_device(array) for name, array in examples.whole.items()}
         self.in_order = torch.arange(len(examples), device=device)
 
     def batches(self, size: int, order: Tensor | None = None) -> Iterator[tuple[int, Batch]]:

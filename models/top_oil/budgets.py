@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 
-from models.ml.training import Training
+from models.ml.training import TrainingSettings
 from models.profile import Profile
 
 
 @dataclass(frozen=True)
-class Nightly:
-    """The shared models' effort, which does not grow with the fleet: origins drawn, trees grown, SOFTS's training."""
+class ServingBudget:
+    """The budget of the models that a fleet shares: origins sampled, boosting rounds and SOFTS's training."""
 
     origins: int
     rounds: int
-    training: Training
+    training: TrainingSettings
 
 
 @dataclass(frozen=True)
-class Study:
-    """The study's effort.
+class StudyBudget:
+    """The budget of the study.
 
     Attributes:
         hours: The newest hours of one transformer that it takes; the paper has 8,484.
@@ -40,15 +40,23 @@ class Study:
     explained: int
 
 
-NIGHTLY = {
-    Profile.SMOKE: Nightly(2000, 20, Training(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)),
-    Profile.QUICK: Nightly(30_000, 250, Training(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)),
-    Profile.FULL: Nightly(120_000, 500, Training(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)),
+SERVING_BUDGETS = {
+    Profile.SMOKE: ServingBudget(
+        2000, 20, TrainingSettings(epochs=2, batch_size=128, learning_rate=3e-3, epoch_size=512)
+    ),
+    Profile.QUICK: ServingBudget(
+        30_000, 250, TrainingSettings(8, 128, learning_rate=2e-3, patience=3, epoch_size=8192, cosine=True)
+    ),
+    Profile.FULL: ServingBudget(
+        120_000, 500, TrainingSettings(20, 128, learning_rate=1e-3, epoch_size=32_768, cosine=True)
+    ),
 }
-STUDY = {
-    Profile.SMOKE: Study(720, (24,), trials=2, inner=1, epochs=(1, 1), epoch_size=128, checked=32, explained=16),
-    Profile.QUICK: Study(8484, (24, 48), trials=8, inner=2, epochs=(2, 3), epoch_size=1024, checked=96, explained=200),
-    Profile.FULL: Study(
+STUDY_BUDGETS = {
+    Profile.SMOKE: StudyBudget(720, (24,), trials=2, inner=1, epochs=(1, 1), epoch_size=128, checked=32, explained=16),
+    Profile.QUICK: StudyBudget(
+        8484, (24, 48), trials=8, inner=2, epochs=(2, 3), epoch_size=1024, checked=96, explained=200
+    ),
+    Profile.FULL: StudyBudget(
         8484, (24, 48, 96, 168), trials=100, inner=5, epochs=(8, 50), epoch_size=None, checked=850, explained=2000
     ),
 }

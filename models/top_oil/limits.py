@@ -6,7 +6,7 @@ from models.assessment.status import Limits
 
 
 class OilLimits(Limits, frozen=True):
-    """The four temperatures are those of IEC 60076-7 for normal cyclic and for emergency loading; the rest is ours.
+    """The limits. The four temperatures are IEC 60076-7's for normal cyclic and emergency loading; the rest are ours.
 
     Attributes:
         margin_k: Oil this near to `limit_c` asks for attention.

@@ -1,4 +1,4 @@
-"""The paper's own figures. They stand beside ours in the tables, and are never shown as a result."""
+"""The paper's values, shown beside ours and never as our result."""
 
 import pandas as pd
 

@@ -7,77 +7,77 @@ import numpy as np
 import pandas as pd
 
 from models.errors import NotEnoughData
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
-from models.progress import shown
-from models.top_oil.budgets import NIGHTLY
-from models.top_oil.features.series import HORIZONS, Series
-from models.top_oil.features.splits import FEWEST_ORIGINS, Unit, split
+from models.progress import progress_bar
+from models.top_oil.budgets import SERVING_BUDGETS
+from models.top_oil.features.series import HORIZONS, HourlyArrays
+from models.top_oil.features.splits import MIN_ORIGINS, SplitSeries, split
 from models.top_oil.ml import forecaster, intervals, train
-from models.top_oil.ml.forecaster import Fleet, Forecaster
+from models.top_oil.ml.forecaster import FleetForecaster, Forecaster
 
 _BASELINES = ("persistence", "yesterday", "ridge")
 # Past this many origins in all, the baselines keep their scores but not their every forecast.
-_MOST_ORIGINS_WITH_BASELINES = 10_000
+_MAX_ORIGINS_WITH_BASELINES = 10_000
 
 
-class _Tested(NamedTuple):
+class _Backtest(NamedTuple):
     backtest: pd.DataFrame
     scores: pd.DataFrame
     holdout: pd.DataFrame
     calibration: intervals.Calibration
 
 
-def candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
-    """Train every unit that has enough history."""
+def train_candidate(windows: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
+    """A forecaster for every unit that has enough history, with its backtest."""
     units = {name: unit for name, rows in windows.groupby("equipment_id") if (unit := split(rows))}
     if not units:
         raise NotEnoughData("Training needs about three weeks of readings; until then a plain forecast serves.")
-    budget = NIGHTLY[profile]
+    budget = SERVING_BUDGETS[profile]
     starts = {name: unit.test_start for name, unit in units.items()}
-    fleet = train.refitted(train.chosen(units, budget, seed), units, starts, budget, seed)
-    is_small = sum(len(unit.series) - unit.test_start for unit in units.values()) <= _MOST_ORIGINS_WITH_BASELINES
-    tests = {name: _test(fleet.units[name], units[name], is_small) for name in shown(units, "backtesting")}
+    fleet = train.refit(train.fit_and_blend(units, budget, seed), units, starts, budget, seed)
+    is_small = sum(len(unit.series) - unit.test_start for unit in units.values()) <= _MAX_ORIGINS_WITH_BASELINES
+    tests = {name: _backtest(fleet.units[name], units[name], is_small) for name in progress_bar(units, "backtesting")}
 
     recalibrated = {name: replace(fleet.units[name], calibration=test.calibration) for name, test in tests.items()}
     ends = {name: len(unit.series) for name, unit in units.items()}
-    refitted = train.refitted(Fleet(recalibrated, fleet.shared), units, ends, budget, seed)
+    refitted = train.refit(FleetForecaster(recalibrated, fleet.shared), units, ends, budget, seed)
     backtest, scores, holdout = (
-        pd.concat([getattr(test, part) for test in tests.values()], ignore_index=True) for part in _Tested._fields[:3]
+        pd.concat([getattr(test, part) for test in tests.values()], ignore_index=True) for part in _Backtest._fields[:3]
     )
     squared = scores.assign(sum=scores["rmse_c"] ** 2 * scores["origins"]).groupby("model")[["sum", "origins"]].sum()
     rmse = np.sqrt(squared["sum"] / squared["origins"])
-    ours = scores[scores["model"] == "served"]
+    served = scores[scores["model"] == "served"]
     return Candidate(
-        model=refitted.stored(),
+        model=refitted.to_artifact(),
         recipe="for each unit, a blend of linear, tree, SOFTS and thermal models, weighed on validation",
         loss="squared error over 1-24 h, K²",
         baseline="persistence",
         holdout=holdout,
         learned=windows.loc[windows["equipment_id"].isin(units), ["equipment_id", "time"]],
         scores={f"rmse_{model}_c": float(rmse[model]) for model in ("served", *_BASELINES)}
-        | {"coverage": float(np.average(ours["coverage"], weights=ours["origins"]))},
+        | {"coverage": float(np.average(served["coverage"], weights=served["origins"]))},
         tables={"backtest": backtest, "backtest_scores": scores},
     )
 
 
-def losses(model: Stored, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+def losses(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
     """A stored model's squared error from each origin in `rows`."""
-    fleet, errors = Fleet.restored(model), np.empty(len(rows))
+    fleet, errors = FleetForecaster.from_artifact(model), np.empty(len(rows))
     stored_rows = windows.groupby("equipment_id").indices
     for name, wanted in rows.groupby("equipment_id").indices.items():
-        series = Series(windows.iloc[stored_rows[name]])
+        series = HourlyArrays(windows.iloc[stored_rows[name]])
         origins = series.rows["time"].searchsorted(rows["time"].array[wanted])
-        change = fleet.of(name, len(series)).change_k(series, origins)
+        change = fleet.for_unit(name, len(series)).change_k(series, origins)
         errors[wanted] = np.mean((change - series.changes(origins)) ** 2, axis=1)
     return errors
 
 
-def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
+def _backtest(model: Forecaster, unit: SplitSeries, with_baselines: bool) -> _Backtest:
     series = unit.series
     origins, spread = unit.test, intervals.spread_k(series)
     changes = model.members_k(series, origins, train.members(model))
-    changes = {"served": model.blended_k(changes), **changes}
+    changes = {"served": model.blend_k(changes), **changes}
     errors = {name: change - series.changes(origins) for name, change in changes.items()}
 
     widths = {"served": model.half_width_k(series, origins, spread)}
@@ -89,7 +89,7 @@ def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
     targets = series.future(origins).ravel()
     truth = {"actual_c": series.oil_c[targets], "is_flagged": series.is_flagged[targets]}
     backtest = pd.concat(
-        forecaster.table(series, origins, changes[name], width).assign(**truth, model=name)
+        forecaster.forecast_table(series, origins, changes[name], width).assign(**truth, model=name)
         for name, width in widths.items()
     )
 
@@ -119,8 +119,8 @@ def _test(model: Forecaster, unit: Unit, with_baselines: bool) -> _Tested:
         }
     )
     calibration = model.calibration
-    if tracked.sum() >= FEWEST_ORIGINS:
-        calibration = intervals.calibrated(
+    if tracked.sum() >= MIN_ORIGINS:
+        calibration = intervals.calibrate(
             errors["served"][tracked], errors["linear"][tracked], spread[origins[tracked]]
         )
-    return _Tested(backtest, scores, holdout, calibration)
+    return _Backtest(backtest, scores, holdout, calibration)

@@ -10,9 +10,9 @@ class Budget:
     """Sizes and effort.
 
     Attributes:
-        source_width, width, layers: Of the network; see `network.Shape`.
+        source_width, width, layers: Of the network; see `pi_transformer.Architecture`.
         trees: Of the served forest. Those that only score get half, and boosting a fifth as many rounds.
-        deals: How often the study splits the transformers anew and trains everything again.
+        repeats: How often the study splits the transformers anew and trains everything again.
         losses: Random losses of samples at each share.
         embedded: Training rows that t-SNE draws.
     """
@@ -26,7 +26,7 @@ class Budget:
     width: int
     layers: int
     trees: int
-    deals: int
+    repeats: int
     losses: int
     embedded: int
 
@@ -42,7 +42,7 @@ BUDGETS = {
         width=16,
         layers=1,
         trees=20,
-        deals=1,
+        repeats=1,
         losses=1,
         embedded=100,
     ),
@@ -56,7 +56,7 @@ BUDGETS = {
         width=32,
         layers=1,
         trees=200,
-        deals=1,
+        repeats=1,
         losses=3,
         embedded=600,
     ),
@@ -70,7 +70,7 @@ BUDGETS = {
         width=64,
         layers=2,
         trees=500,
-        deals=5,
+        repeats=5,
         losses=10,
         embedded=3000,
     ),

@@ -15,11 +15,11 @@ MEANINGS = {
 }
 STATES = list(MEANINGS)
 N, PD, D1, D2, T1, T2, T3 = range(len(STATES))
-# The code of a call that is withheld, because a gas that it needs was not measured.
+# The code of a diagnosis that is withheld, because a gas that it needs was not measured.
 NONE = -1
 
 
-def named(codes: np.ndarray, names: list[str] = STATES) -> pd.api.extensions.ExtensionArray:
+def to_names(codes: np.ndarray, names: list[str] = STATES) -> pd.api.extensions.ExtensionArray:
     """The name of each code; missing for `NONE`."""
     return pd.array(names, dtype="str").take(codes, allow_fill=True)
 
@@ -30,13 +30,13 @@ def allowed_by(labels: ArrayLike) -> np.ndarray:
     return np.array([[state in word.split("/") for state in STATES] for word in words])[codes]
 
 
-def likeliest(chances: np.ndarray) -> pd.api.extensions.ExtensionArray:
+def likeliest(probabilities: np.ndarray) -> pd.api.extensions.ExtensionArray:
     """The name of each row's likeliest state; missing where the row is."""
-    return named(np.where(np.isnan(chances[:, 0]), NONE, chances.argmax(axis=1)))
+    return to_names(np.where(np.isnan(probabilities[:, 0]), NONE, probabilities.argmax(axis=1)))
 
 
-def is_right(calls: ArrayLike, labels: ArrayLike) -> np.ndarray:
-    """Whether each call, a code or a name, is a state that its label allows."""
-    called = np.asarray(calls)
-    codes = called if called.dtype.kind == "i" else pd.Index(STATES).get_indexer(called)
+def is_right(predictions: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """Whether each prediction, a code or a name, is a state that its label allows."""
+    predicted = np.asarray(predictions)
+    codes = predicted if predicted.dtype.kind == "i" else pd.Index(STATES).get_indexer(predicted)
     return (allowed_by(labels) & (codes[:, None] == np.arange(len(STATES)))).any(axis=1)

@@ -21,35 +21,35 @@ H2, CH4, C2H6, C2H4, C2H2, CO, CO2 = range(len(GASES))
 
 
 class Gases(NamedTuple):
-    """The least and the most that each gas can be, shaped (reading, gas); missing where it was not measured.
+    """The lower and upper bound of each gas in ppm, shaped (reading, gas); missing where it was not measured.
 
     The two differ for `<1`. Of `ND` we know only that it is too little to count.
     """
 
-    least: np.ndarray
-    most: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
 
     @property
-    def likely(self) -> np.ndarray:
+    def midpoint(self) -> np.ndarray:
         """The value for shares and ratios: half of a bound."""
-        return (self.least + self.most) / 2
+        return (self.lower + self.upper) / 2
 
 
-def numbers(readings: pd.DataFrame, names: list[str]) -> np.ndarray:
+def to_array(readings: pd.DataFrame, names: list[str]) -> np.ndarray:
     """These columns as an array; one that the readings lack is missing throughout."""
     return readings.reindex(columns=names).to_numpy(dtype=float, na_value=np.nan)
 
 
-def of(readings: pd.DataFrame) -> Gases:
-    """The seven gases that have limits."""
-    values = numbers(readings, GASES)
-    is_under = numbers(readings, [f"{gas}_is_bound" for gas in GASES]) == 1
-    for place, gas in enumerate(GASES):
+def from_readings(readings: pd.DataFrame) -> Gases:
+    """The bounds of the seven gases that have limits, in the order of `GASES`."""
+    values = to_array(readings, GASES)
+    is_under = to_array(readings, [f"{gas}_is_bound" for gas in GASES]) == 1
+    for index, gas in enumerate(GASES):
         if f"{gas}_text" in readings:
-            is_under[:, place] &= ~readings[f"{gas}_text"].astype("str").str.startswith(">").to_numpy()
+            is_under[:, index] &= ~readings[f"{gas}_text"].astype("str").str.startswith(">").to_numpy()
     return Gases(np.where(is_under, 0, values), np.where(is_under, np.nan_to_num(values), values))
 
 
 def is_sample(readings: pd.DataFrame) -> np.ndarray:
     """Whether a reading holds any of these gases."""
-    return ~np.isnan(of(readings).most).all(axis=1)
+    return ~np.isnan(from_readings(readings).upper).all(axis=1)

@@ -1,4 +1,4 @@
-"""Each transformer's run of readings: which come from a monitor, where it is broken, and how the gases move.
+"""Each transformer's readings over time: which come from a monitor, where events break them, and the gases' rates.
 
 Rows are by equipment and time throughout, and no value at a row rests on a later one.
 """
@@ -29,7 +29,7 @@ def days_of(time: pd.Series) -> np.ndarray:
     return (time.dt.tz_convert(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
 
 
-def runs(*keys: np.ndarray) -> np.ndarray:
+def run_numbers(*keys: np.ndarray) -> np.ndarray:
     """A number for each stretch of rows over which no key changes."""
     starts = np.zeros(len(keys[0]), dtype=bool)
     for key in keys:
@@ -37,10 +37,10 @@ def runs(*keys: np.ndarray) -> np.ndarray:
     return starts.cumsum()
 
 
-def units_of(readings: pd.DataFrame) -> np.ndarray:
+def unit_numbers(readings: pd.DataFrame) -> np.ndarray:
     """A number for each equipment's history. An undated case has none, and stands alone."""
     alone = np.where(readings["time"].isna(), np.arange(len(readings)), -1)
-    return runs(pd.factorize(readings["equipment_id"])[0], alone)
+    return run_numbers(pd.factorize(readings["equipment_id"])[0], alone)
 
 
 def last_where(is_true: np.ndarray, run: np.ndarray) -> np.ndarray:
@@ -49,27 +49,27 @@ def last_where(is_true: np.ndarray, run: np.ndarray) -> np.ndarray:
     return np.where((last >= 0) & (run[last] == run), last, -1)
 
 
-def at(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
+def take_or_nan(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The values at these positions; missing at -1."""
     taken = values[positions].astype(float)
     taken[positions < 0] = np.nan
     return taken
 
 
-def carried(values: np.ndarray, run: np.ndarray, days: np.ndarray, for_days: float) -> np.ndarray:
-    """Each column with its gaps filled by the run's newest value, while that is at most `for_days` old."""
+def ffill_within(values: np.ndarray, run: np.ndarray, days: np.ndarray, max_days: float) -> np.ndarray:
+    """Each column with its gaps filled by the run's newest value, while that is at most `max_days` old."""
     filled = values.copy()
     for column in filled.T:
         is_missing = np.isnan(column)
         if is_missing.any() and not is_missing.all():
             last = last_where(~is_missing, run)
-            column[:] = at(column, np.where(days - days[last] > for_days, -1, last))
+            column[:] = take_or_nan(column, np.where(days - days[last] > max_days, -1, last))
     return filled
 
 
 def previous(values: np.ndarray, run: np.ndarray) -> np.ndarray:
-    """The row before each row of the same run."""
-    return at(values, np.where(np.diff(run, prepend=-1) == 0, np.arange(len(run)) - 1, -1))
+    """Each row's value in the row before it; missing at the start of a run."""
+    return take_or_nan(values, np.where(np.diff(run, prepend=-1) == 0, np.arange(len(run)) - 1, -1))
 
 
 def is_monitor(readings: pd.DataFrame) -> np.ndarray:
@@ -77,9 +77,9 @@ def is_monitor(readings: pd.DataFrame) -> np.ndarray:
 
     This alone looks ahead: once a burst is long enough, its first readings count as a monitor's too.
     """
-    unit, campaign = units_of(readings), pd.factorize(readings["campaign"])[0]
+    unit, campaign = unit_numbers(readings), pd.factorize(readings["campaign"])[0]
     order = np.lexsort((campaign, unit))
-    feed, days = runs(unit[order], campaign[order]), days_of(readings["time"])[order]
+    feed, days = run_numbers(unit[order], campaign[order]), days_of(readings["time"])[order]
     gap = days - previous(days, feed)
     burst = np.cumsum(~(gap <= _MONITOR_GAP_DAYS))
     # No laboratory is sent samples a few hours apart, so such gaps are better evidence.
@@ -104,9 +104,9 @@ def last_event_days(readings: pd.DataFrame, events: pd.DataFrame, *kinds: str) -
     return found
 
 
-def whole(gases: Gases, run: np.ndarray, days: np.ndarray) -> Gases:
+def fill_short_gaps(gases: Gases, run: np.ndarray, days: np.ndarray) -> Gases:
     """A monitor's gases with short gaps bridged: a historian stamps each gas with a time of its own."""
-    return Gases(*(carried(values, run, days, _CARRY_DAYS) for values in gases))
+    return Gases(*(ffill_within(values, run, days, _CARRY_DAYS) for values in gases))
 
 
 def rates(ppm: np.ndarray, run: np.ndarray, days: np.ndarray) -> Rates:

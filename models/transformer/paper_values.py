@@ -1,4 +1,4 @@
-"""The paper's own figures, to stand beside ours."""
+"""The paper's values, shown beside ours and never as our result."""
 
 TITLE = "Multi-Source Data Fusion and Multi-Task Physics-Informed Transformer for Power Transformer Fault Diagnosis"
 

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from models import thermal
 from models.profile import Profile
-from models.simulation import SimulatedCampaign, SimulatedFleet, wander
+from models.simulation import SimulatedCampaign, SimulatedFleet, red_noise
 from models.transformer.faults import STATES
 from models.transformer.gases import GASES
 
@@ -33,7 +33,7 @@ _DAYS_IN_OIL = np.array([150, 1500, 4000, 3000, 3000, 1000, 3000])
 # Where each state's temperature in °C, or its energy, lies when the fault is full grown.
 _GROWN = {"T1": (170, 295), "T2": (350, 690), "T3": (780, 1050), "D1": (0.05, 0.48), "D2": (0.6, 1), "PD": (0, 0)}
 # How much of a fault's heat reaches the surface, and where on the image.
-_PLACES = {"winding": (0.2, 0.55, 0.3), "core": (0.35, 0.6, 0.7), "lead": (1.0, 0.15, 0.5)}
+_LOCATIONS = {"winding": (0.2, 0.55, 0.3), "core": (0.35, 0.6, 0.7), "lead": (1.0, 0.15, 0.5)}
 _LEAD_IN_DAYS = 30
 
 
@@ -62,7 +62,7 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
         state = STATES[number % len(STATES)]
         odds = [0.25, 0.4, 0.35] if state.startswith("T") else [0.55, 0.1, 0.35]
         began, growth = random.uniform(0.75, 1.3) * days, random.uniform(0.1, 0.4) * days
-        fault = Fault(state, began, growth, random.lognormal(np.log(8), 0.7), random.choice(list(_PLACES), p=odds))
+        fault = Fault(state, began, growth, random.lognormal(np.log(8), 0.7), random.choice(list(_LOCATIONS), p=odds))
         ended = end - pd.Timedelta(days=int(random.integers(30, 100)))
         record[f"CASE-{number + 1:02}"] = transformer(ended, days, hours, fault, random)
 
@@ -102,9 +102,9 @@ def transformer(
     count = len(time)
     ago = np.arange(count)[::-1] / a_day
     clock, year = 2 * np.pi * time.hour.to_numpy() / 24, 2 * np.pi * time.day_of_year.to_numpy() / 365
-    ambient = 16 - 9 * np.cos(year - 0.3) - 4 * np.cos(clock - 0.8) + 3 * wander(random, count, 3 * a_day)
-    load = random.uniform(0.5, 0.85) * (1 - 0.18 * np.cos(clock - 0.9)) + 0.06 * wander(random, count, 2 * a_day)
-    steady = ambient + thermal.oil_rise_k(unit := thermal.Thermal(random.uniform(44, 54)), load)
+    ambient = 16 - 9 * np.cos(year - 0.3) - 4 * np.cos(clock - 0.8) + 3 * red_noise(random, count, 3 * a_day)
+    load = random.uniform(0.5, 0.85) * (1 - 0.18 * np.cos(clock - 0.9)) + 0.06 * red_noise(random, count, 2 * a_day)
+    steady = ambient + thermal.oil_rise_k(unit := thermal.ThermalConstants(random.uniform(44, 54)), load)
     oil = thermal.top_oil_c(unit, steady, 60 * hours, steady[0])
 
     severity = np.clip((fault.began_days_ago - ago) / fault.growth_days, 0, 1) * (fault.state != "N")
@@ -116,18 +116,18 @@ def transformer(
         label = np.array(["T1", "T2", "T3"])[np.digitize(level, [300, 700])]
     elif fault.state in ("D1", "D2"):
         label = np.where(level < 0.5, "D1", "D2")
-    ppm = _dissolved(fault, level, severity * (load / load.mean()) ** (2 * is_thermal), ago, random)
+    ppm = _dissolved_ppm(fault, level, severity * (load / load.mean()) ** (2 * is_thermal), ago, random)
 
-    def seen(values: np.ndarray, share: float) -> np.ndarray:
+    def measure(values: np.ndarray, share: float) -> np.ndarray:
         """Through a sensor with a gain of its own, drift and noise."""
         return values * np.exp(
-            share * (random.normal() + 0.5 * wander(random, count, 20 * a_day) + random.normal(size=count))
+            share * (random.normal() + 0.5 * red_noise(random, count, 20 * a_day) + random.normal(size=count))
         )
 
-    reach, *spot = _PLACES[fault.location]
+    reach, *spot = _LOCATIONS[fault.location]
     hot_k = reach * random.uniform(0.02, 0.06) * (level * is_thermal + 150 * (label == "D2")) * severity
     surface = ambient + 0.8 * (oil - ambient) + random.normal(0, 1.5, count)
-    peak_k = seen(4 + hot_k, 0.25)
+    peak_k = measure(4 + hot_k, 0.25)
     charge = {"PD": 700, "D1": 450, "D2": 900}.get(fault.state, 0) * random.lognormal(0, 0.8) * severity
     burst = 1 + 10 * (random.random(count) < 0.02)
     loose = severity * random.uniform(0, 1)
@@ -135,31 +135,34 @@ def transformer(
     sources = {
         "gases": {
             **{
-                gas: np.abs(seen(ppm[:, place], 0.04) + random.normal(0, 0.1, count)) for place, gas in enumerate(GASES)
+                gas: np.abs(measure(ppm[:, index], 0.04) + random.normal(0, 0.1, count))
+                for index, gas in enumerate(GASES)
             },
-            "o2_ppm": seen(np.full(count, 2500), 0.1),
-            "n2_ppm": seen(np.full(count, 60000), 0.03),
+            "o2_ppm": measure(np.full(count, 2500), 0.1),
+            "n2_ppm": measure(np.full(count, 60000), 0.03),
             "label": np.where(severity > 0, label, "N"),
             "known_severity": severity,
             "known_location": np.where(severity > 0, fault.location, ""),
         },
-        "infrared": {"ir_max_c": surface + peak_k, "ir_mean_c": surface, "ir_gradient_k_m": seen(4 * peak_k, 0.2)},
+        "infrared": {"ir_max_c": surface + peak_k, "ir_mean_c": surface, "ir_gradient_k_m": measure(4 * peak_k, 0.2)},
         "discharge": {
-            "pd_pc": seen(45 + charge, 0.35) * burst,
-            "pd_rate_hz": seen(15 + severity * {"PD": 250, "D1": 60, "D2": 25}.get(fault.state, 0), 0.5),
+            "pd_pc": measure(45 + charge, 0.35) * burst,
+            "pd_rate_hz": measure(15 + severity * {"PD": 250, "D1": 60, "D2": 25}.get(fault.state, 0), 0.5),
             "pd_phase_deg": np.where(
                 charge > 45, random.normal(45 if fault.state == "PD" else 75, 20, count), random.uniform(0, 180, count)
             )
             % 180,
         },
         "vibration": {
-            "vibration_100hz_mm_s": seen(0.2 + 0.7 * load**2 * (1 + 2 * loose * (fault.location == "winding")), 0.15),
-            "vibration_200hz_mm_s": seen(0.2 * (1 + 3 * loose * (fault.location == "core")), 0.15),
+            "vibration_100hz_mm_s": measure(
+                0.2 + 0.7 * load**2 * (1 + 2 * loose * (fault.location == "winding")), 0.15
+            ),
+            "vibration_200hz_mm_s": measure(0.2 * (1 + 3 * loose * (fault.location == "core")), 0.15),
         },
         "oil": {
-            "breakdown_kv": seen(70 - 18 * age, 0.04),
-            "moisture_ppm": seen(6 + 12 * age, 0.1),
-            "acidity_mg_g": seen(0.02 + 0.08 * age, 0.1),
+            "breakdown_kv": measure(70 - 18 * age, 0.04),
+            "moisture_ppm": measure(6 + 12 * age, 0.1),
+            "acidity_mg_g": measure(0.02 + 0.08 * age, 0.1),
         },
         "operation": {
             "load_pu": load + random.normal(0, 0.005, count),
@@ -175,7 +178,7 @@ def transformer(
         frame = pd.DataFrame(
             {
                 "time": time - pd.Timedelta(minutes=minutes),
-                **{column: _rounded(values) for column, values in columns.items()},
+                **{column: _round_floats(values) for column, values in columns.items()},
             }
         )
         frame = frame.iloc[first :: every.get(name, 1)]
@@ -185,7 +188,7 @@ def transformer(
     return frames
 
 
-def _dissolved(
+def _dissolved_ppm(
     fault: Fault, level: np.ndarray, activity: np.ndarray, ago: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Gas at the sampling valve: made at the fault, mixed over two days, and slowly lost."""
@@ -221,21 +224,21 @@ def _image(hot_k: float, spot: list[float], random: np.random.Generator) -> byte
     return png.getvalue()
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def _round_floats(values: np.ndarray) -> np.ndarray:
     return values.round(2) if values.dtype.kind == "f" else values
 
 
 def _files(units: dict[str, dict[str, pd.DataFrame]], is_labelled: bool = True) -> dict[str, pd.DataFrame | bytes]:
     """A file for each source, and the images. Where there are labels, every second sample has one."""
     files: dict[str, pd.DataFrame | bytes] = {}
-    answers = ["label", "known_severity", "known_location"]
+    truth_columns = ["label", "known_severity", "known_location"]
     for name, sources in units.items():
         images = sources.pop("images")["png"]
         paths = pd.Series([f"images/{name}-{row}.png" for row in images.index], index=images.index)
         files |= dict(zip(paths, images, strict=True))
         sources["infrared"] = sources["infrared"].assign(ir_image=paths)
-        unknown = sources["gases"].drop(columns=answers)
-        sources["gases"] = unknown.join(sources["gases"][answers].iloc[1::2]) if is_labelled else unknown
+        unknown = sources["gases"].drop(columns=truth_columns)
+        sources["gases"] = unknown.join(sources["gases"][truth_columns].iloc[1::2]) if is_labelled else unknown
     for source in next(iter(units.values())):
         files[f"{source}.csv"] = pd.concat(unit[source].assign(equipment_id=name) for name, unit in units.items())
     return files

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from models.profile import Profile
 from resources.location import home_folder
 
@@ -156,5 +156,5 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
-    except (Refusal, OSError) as problem:
+    except (InputError, OSError) as problem:
         sys.exit(str(problem))

@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.families import schema_of
 from data_contracts.ingest import columns, equipment_and_events, intake
 from data_contracts.parsing import strings
 from data_contracts.readers.yaml_files import read_yaml
 from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.manifest import MANIFEST
-from pipelines.cli.messages import tell
+from pipelines.cli.messages import log
 from resources.campaigns.folder import write_manifest
 
 _REGISTERS: dict[str, Callable[[Path], pd.DataFrame]] = {
-    "equipment.csv": partial(equipment_and_events.read_equipment, tell=tell),
+    "equipment.csv": partial(equipment_and_events.read_equipment, log=log),
     "events.csv": equipment_and_events.read_events,
 }
 
@@ -29,33 +29,33 @@ def add(folder: Path, paths: list[Path], family: str, name: str, timezone: str |
     """Make a campaign. One that lacks only lines of its manifest is kept, so that they can be added."""
     from resources.home import Home
 
-    campaigns, given = Home(folder).campaigns, _given(family, timezone)
-    intake.described(name, folder, given)
-    with campaigns.creating(name, given) as draft:
-        campaigns.copy(paths, draft)
-        own = read_yaml(draft / MANIFEST, f"{name}/{MANIFEST}") if (draft / MANIFEST).exists() else {}
-        outcome, implied = _tried(intake.described(name, draft, own | given))
-        if own != own | given:
-            write_manifest(draft, own | given | ({"columns": implied} if implied and not own else {}))
-    tell(f"Made {campaigns.root / name}")
-    if isinstance(outcome, Refusal):
-        raise Refusal(f"{outcome}\nIt is refused until then. To try again: gridhealth check {campaigns.root / name}")
-    _explain(outcome)
+    campaigns, given = Home(folder).campaigns, _manifest_keys(family, timezone)
+    intake.campaign_from_keys(name, folder, given)
+    with campaigns.create(name, given) as temporary:
+        campaigns.copy(paths, temporary)
+        existing = read_yaml(temporary / MANIFEST, f"{name}/{MANIFEST}") if (temporary / MANIFEST).exists() else {}
+        outcome, implied = _try_intake(intake.campaign_from_keys(name, temporary, existing | given))
+        if existing != existing | given:
+            write_manifest(temporary, existing | given | ({"columns": implied} if implied and not existing else {}))
+    log(f"Made {campaigns.root / name}")
+    if isinstance(outcome, InputError):
+        raise InputError(f"{outcome}\nIt is refused until then. To try again: gridhealth check {campaigns.root / name}")
+    _log_remarks(outcome)
     print(f"{name}: {outcome}")
 
 
 def check(path: Path, family: str | None, timezone: str | None, rows: bool) -> None:
-    """Take a folder or a file through the contract."""
+    """Validate a campaign folder, one data file or a register, and write nothing."""
     path = path.resolve()
     if path.name in _REGISTERS and not family:
         table = _REGISTERS[path.name](path)
         print(table.to_csv(index=bool(table.index.name)).rstrip() if rows else f"{path.name}: {len(table):,} accepted")
         return
-    taken = intake.of(_campaign_at(path, _given(family, timezone)))
-    _explain(taken)
+    admitted = intake.read_and_admit(_campaign_at(path, _manifest_keys(family, timezone)))
+    _log_remarks(admitted)
     if rows:
-        _printable(taken.readings).to_csv(sys.stdout, index=False)
-    (tell if rows else print)(f"{path.name}: {taken}")
+        _printable(admitted.readings).to_csv(sys.stdout, index=False)
+    (log if rows else print)(f"{path.name}: {admitted}")
 
 
 def fetch_ett(folder: Path, source: str | None) -> None:
@@ -67,45 +67,45 @@ def fetch_ett(folder: Path, source: str | None) -> None:
         print(f"Added {name}")
 
 
-def _given(family: str | None, timezone: str | None) -> dict[str, object]:
+def _manifest_keys(family: str | None, timezone: str | None) -> dict[str, object]:
     keys = {"family": family and schema_of(family, "--family").family, "timezone": timezone}
     return {key: value for key, value in keys.items() if value}
 
 
-def _tried(campaign: Campaign) -> tuple[intake.Intake | Refusal, dict[str, str]]:
-    """What comes of a new campaign, and the columns that its headers imply."""
+def _try_intake(campaign: Campaign) -> tuple[intake.Intake | InputError, dict[str, str]]:
+    """A new campaign's intake, or the error that its manifest can mend; and the columns that its headers imply."""
     try:
         raw = intake.read(campaign)
-        taken = intake.admit(raw, campaign)
-    except Refusal as refusal:
-        if all(MANIFEST in problem for problem in refusal.problems):
-            return refusal, {}
-        raise Refusal(f"{refusal}\nNo campaign was made.") from refusal
-    return taken, {} if campaign.schema.read else columns.implied(raw, campaign)
+        admitted = intake.admit(raw, campaign)
+    except InputError as error:
+        if all(MANIFEST in problem for problem in error.problems):
+            return error, {}
+        raise InputError(f"{error}\nNo campaign was made.") from error
+    return admitted, {} if campaign.schema.read else columns.implied_headers(raw, campaign)
 
 
 def _campaign_at(path: Path, given: dict[str, object]) -> Campaign:
-    """A folder's campaign. A file stands alone, under the manifest of any campaign of its family that it lies in."""
+    """The campaign of a folder. For a file, a campaign of that file alone, under any manifest above it."""
     folder = path if path.is_dir() else next((up for up in path.parents if (up / MANIFEST).is_file()), path.parent)
     shown_as = f"{folder.name}/{MANIFEST}"
     keys = read_yaml(folder / MANIFEST, shown_as) if (folder / MANIFEST).exists() else {}
     if not keys and "family" not in given:
-        raise Refusal(f"{path.name} has no manifest. Name its family with --family.")
+        raise InputError(f"{path.name} has no manifest. Name its family with --family.")
     if "family" in given and "family" in keys and schema_of(keys["family"], shown_as).family != given["family"]:
         keys = {}
     if not path.is_dir() and path.name != MANIFEST:
         keys["files"] = [glob.escape(path.relative_to(folder).as_posix())]
-    return intake.described(folder.name, folder, keys | given)
+    return intake.campaign_from_keys(folder.name, folder, keys | given)
 
 
-def _explain(taken: intake.Intake) -> None:
-    for line in taken.remarks():
-        tell(line)
+def _log_remarks(admitted: intake.Intake) -> None:
+    for line in admitted.remarks():
+        log(line)
 
 
 def _printable(readings: pd.DataFrame) -> pd.DataFrame:
-    """The readings without spectra, waveforms and images, in text that stays text in a spreadsheet."""
+    """The readings without spectra, waveforms and images, and with text escaped for a spreadsheet."""
     firsts = {name: cells.dropna().head(1) for name, cells in readings.items() if cells.dtype == object}
     bulky = [name for name, first in firsts.items() if any(isinstance(cell, np.ndarray | bytes) for cell in first)]
-    texts = {name: strings.inert(cells) for name, cells in readings.items() if cells.dtype == "str"}
+    texts = {name: strings.escape_formulas(cells) for name, cells in readings.items() if cells.dtype == "str"}
     return readings.drop(columns=bulky).assign(**texts)

@@ -1,8 +1,8 @@
-"""The work behind each command. Results go to standard output, all else to standard error."""
+"""Messages of the command. Results go to standard output, and all else to standard error."""
 
 import sys
 
 
-def tell(message: object) -> None:
-    """Say something that is not a result."""
+def log(message: object) -> None:
+    """Print a line to standard error."""
     print(message, file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""`sql`."""
+"""The `sql` command."""
 
 import csv
 import sys
@@ -6,14 +6,14 @@ from pathlib import Path
 
 import duckdb
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from resources.lake import sql
 
 
 def show(folder: Path, query: str) -> None:
     """Print a query's result: as a table on a terminal, as CSV elsewhere."""
     if not (folder / "lake").is_dir():
-        raise Refusal(f"{folder} has no lake yet. Run `gridhealth run`, or name a home with --home.")
+        raise InputError(f"{folder} has no lake yet. Run `gridhealth run`, or name a home with --home.")
     try:
         connection = sql.connect(folder / "lake")
         if sys.stdout.isatty():
@@ -26,4 +26,4 @@ def show(folder: Path, query: str) -> None:
         while rows := result.fetchmany(10_000):
             writer.writerows(rows)
     except duckdb.Error as error:
-        raise Refusal(str(error)) from error
+        raise InputError(str(error)) from error

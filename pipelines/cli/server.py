@@ -1,4 +1,4 @@
-"""`ui`."""
+"""The `ui` command."""
 
 import os
 import signal
@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from pipelines import partitions
-from pipelines.cli.messages import tell
-from pipelines.instance import bury_dead_runs, open_instance
+from pipelines.cli.messages import log
+from pipelines.instance import fail_orphaned_runs, open_instance
 from resources.fs import atomic
 from resources.home import Home
 from resources.location import HOME_VARIABLE
@@ -21,17 +21,17 @@ _HOST = "127.0.0.1"
 
 
 def serve(folder: Path, port: int) -> None:
-    """Become `dagster dev` on this home."""
+    """Replace this process with `dagster dev` on the home."""
     try:
         socket.create_server((_HOST, port)).close()
     except OSError as error:
-        raise Refusal(
+        raise InputError(
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Name another with --port."
         ) from None
     home = Home(folder)
     with open_instance(home) as instance:
-        bury_dead_runs(instance, home)
-        partitions.register(home, instance)
+        fail_orphaned_runs(instance, home)
+        partitions.sync(home, instance)
     os.environ.update({HOME_VARIABLE: str(folder), "DAGSTER_HOME": str(home.dagster)})
     # Runs may overlap here, and threads that spin while they wait would slow them severalfold.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -40,7 +40,7 @@ def serve(folder: Path, port: int) -> None:
     os.chdir(home.dagster)
     atomic.write_text(Path("workspace.yaml"), yaml.safe_dump(WORKSPACE))
     arguments = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
-    tell(f"Starting the UI of {folder} at http://{_HOST}:{port}, with its schedule and sensor. Ctrl-C ends it.")
+    log(f"Starting the UI of {folder} at http://{_HOST}:{port}, with its schedule and sensor. Ctrl-C ends it.")
     # Started in the background we inherit an ignored SIGINT, and Dagster would then ignore SIGTERM too.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *arguments])

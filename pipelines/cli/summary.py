@@ -1,13 +1,13 @@
-"""The last words of a run: the worst equipment, what was refused, and where the report is."""
+"""The summary that ends a run: the worst equipment, the refused campaigns and the report's path."""
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from models.assessment.status import WORDS
+from models.assessment.status import STATUS_NAMES
 from resources.home import Home
 
-_MOST_ROWS = 8
+_MAX_ROWS = 8
 _STYLES = {"severe": "bold red", "abnormal": "red", "attention": "yellow", "unknown": "blue", "normal": "green"}
 
 
@@ -19,21 +19,21 @@ def show(home: Home) -> None:
         console.print("No equipment is assessed yet.")
     else:
         counts = health["status"].value_counts()
-        tally = [Text(f"{counts[word]:,} {word}", _STYLES[word]) for word in reversed(WORDS) if word in counts]
+        tally = [Text(f"{counts[word]:,} {word}", _STYLES[word]) for word in reversed(STATUS_NAMES) if word in counts]
         origin = " (simulated)" if health["data_origin"].eq("simulated").any() else ""
         pieces = "1 piece" if len(health) == 1 else f"{len(health):,} pieces"
         console.print(Text.assemble(f"{pieces} of equipment{origin}: ", Text(", ").join(tally)), soft_wrap=True)
 
-        worrying = health[health["status"] != "normal"]
+        not_normal = health[health["status"] != "normal"]
         table = Table.grid(padding=(0, 2), pad_edge=True)
         for is_label in (True, True, True, False):
             table.add_column(no_wrap=is_label, max_width=24 if is_label else None)
-        for row in worrying.head(_MOST_ROWS).itertuples():
-            news = f" (was {row.previous_status})" if row.change in ("worse", "better", "lost") else ""
-            table.add_row(Text(row.status, _STYLES[row.status]), row.equipment_id, row.family, row.reason + news)
+        for row in not_normal.head(_MAX_ROWS).itertuples():
+            change = f" (was {row.previous_status})" if row.change in ("worse", "better", "lost") else ""
+            table.add_row(Text(row.status, _STYLES[row.status]), row.equipment_id, row.family, row.reason + change)
         console.print(table)
-        if len(worrying) > _MOST_ROWS:
-            console.print(f"  and {len(worrying) - _MOST_ROWS:,} more in the report")
+        if len(not_normal) > _MAX_ROWS:
+            console.print(f"  and {len(not_normal) - _MAX_ROWS:,} more in the report")
     if refused := [row["campaign"] for row in campaigns.to_dict("records") if row["state"] == "refused"]:
         console.print(f"Refused: {', '.join(refused)}", style="bold", soft_wrap=True)
     if (page := home.reports / "index.html").exists():

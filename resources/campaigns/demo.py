@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
 from models.simulation import SimulatedFleet
 from resources.fs import atomic
@@ -15,34 +15,41 @@ from resources.lake import history
 
 def write(home: Home, fleets: Mapping[str, SimulatedFleet]) -> None:
     """Replace the simulated campaigns of these families. A home with other data is refused."""
-    sound, unsound = home.campaigns.survey()
-    measured = [name for name, campaign in sound.items() if campaign.manifest.origin == "measured"]
-    own_registers = [] if sound else [path.name for path in home.root.glob("e*.csv")]
-    if foreign := [*measured, *unsound, *own_registers, *_measured_results(home)]:
-        raise Refusal(f"{home.root} holds your own data ({foreign[0]}). Give the demo a home of its own with --home.")
+    valid, invalid = home.campaigns.open_all()
+    measured = [name for name, campaign in valid.items() if campaign.manifest.origin == "measured"]
+    own_registers = [] if valid else [path.name for path in home.root.glob("e*.csv")]
+    if foreign := [*measured, *invalid, *own_registers, *_measured_results(home)]:
+        raise InputError(
+            f"{home.root} holds your own data ({foreign[0]}). Give the demo a home of its own with --home."
+        )
     for family, fleet in fleets.items():
         for campaign in fleet.campaigns:
             shutil.rmtree(home.campaigns.root / campaign.name, ignore_errors=True)
             keys = {"family": family, "origin": "simulated", **campaign.manifest}
-            with home.campaigns.creating(campaign.name, keys) as folder:
+            with home.campaigns.create(campaign.name, keys) as folder:
                 for name, content in campaign.files.items():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / name).write_bytes(
                         content if isinstance(content, bytes) else content.to_csv(index=False).encode()
                     )
-        _register(home, "equipment.csv", fleet.equipment)
-        _register(home, "events.csv", fleet.events)
+        _update_register(home, "equipment.csv", fleet.equipment)
+        _update_register(home, "events.csv", fleet.events)
 
 
 def _measured_results(home: Home) -> list[str]:
-    """What measured campaigns have left behind, though their folders may be gone."""
+    """The names of measured campaigns whose tables or history remain, though their folders may be gone."""
     tables = [f"{family}/readings" for family in FAMILIES]
-    left = [name for key in tables for name, tag in home.lake.tags(key).items() if tag.facts["origin"] == "measured"]
+    left = [
+        name
+        for key in tables
+        for name, metadata in home.lake.metadata_by_part(key).items()
+        if metadata.origin == "measured"
+    ]
     origins = home.lake.read(history.KEY, columns=["data_origin"])
     return left + ["past verdicts"] * bool(origins.eq("measured").any(axis=None))
 
 
-def _register(home: Home, name: str, rows: pd.DataFrame) -> None:
+def _update_register(home: Home, name: str, rows: pd.DataFrame) -> None:
     if rows.empty:
         return
     if (home.root / name).exists():

@@ -12,12 +12,12 @@ from pathlib import Path
 import yaml
 
 from data_contracts import size_limits
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 from data_contracts.schema.declaration import Campaign, is_hidden
 from data_contracts.schema.manifest import MANIFEST
-from resources.fs.atomic import aside
-from resources.fs.file_signature import Edition
+from resources.fs.atomic import atomic_path
+from resources.fs.file_signature import FileSignature
 
 
 @dataclass(frozen=True)
@@ -31,43 +31,43 @@ class Campaigns:
         return sorted(path.name for path in self.root.glob("[!.]*") if path.is_dir())
 
     def open(self, name: str) -> Campaign:
-        """A campaign, or a refusal of its manifest."""
+        """The campaign of this name. Raises `InputError` if its manifest is invalid."""
         return intake.open_campaign(self.root / name)
 
-    def survey(self) -> tuple[dict[str, Campaign], dict[str, Refusal]]:
-        """The campaigns whose manifests are sound, and the refusal of each other one."""
-        sound, refused = {}, {}
+    def open_all(self) -> tuple[dict[str, Campaign], dict[str, InputError]]:
+        """The campaigns with valid manifests, and the error of each other one, both by name."""
+        valid, invalid = {}, {}
         for name in self.names():
             try:
-                sound[name] = self.open(name)
-            except Refusal as refusal:
-                refused[name] = refusal
-        return sound, refused
+                valid[name] = self.open(name)
+            except InputError as error:
+                invalid[name] = error
+        return valid, invalid
 
     def fingerprint(self, name: str) -> str:
         """A digest of the names and contents of a campaign's files."""
         digest = hashlib.sha256()
-        for own_name, path in _files_in(self.root / name).items():
-            digest.update(bytes(name / own_name))
+        for relative, path in _files_in(self.root / name).items():
+            digest.update(bytes(name / relative))
             with suppress(OSError):  # The reader will say what is wrong with it.
-                if (edition := Edition.of(path)) and edition.size <= size_limits.FILE.most:
-                    digest.update(_digest(edition))
+                if (signature := FileSignature.of(path)) and signature.size <= size_limits.FILE.maximum:
+                    digest.update(_digest(signature))
         return digest.hexdigest()
 
     @contextmanager
-    def creating(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:
-        """A folder to fill. If the block ends well it becomes the campaign, by default with a manifest of `keys`."""
+    def create(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:
+        """A temporary folder to fill, which then becomes the campaign. Without a manifest it gets one of `keys`."""
         if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
-            raise Refusal(f"{name!r} cannot name a campaign. Use letters, digits, spaces, `-`, `_` and `.`.")
+            raise InputError(f"{name!r} cannot name a campaign. Use letters, digits, spaces, `-`, `_` and `.`.")
         if (self.root / name).exists():
-            raise Refusal(f"The campaign {name} exists. Choose another name, or copy the files into its folder.")
-        with aside(self.root / name) as draft:
-            draft.mkdir()
-            yield draft
-            if not (draft / MANIFEST).exists():
-                write_manifest(draft, keys)
+            raise InputError(f"The campaign {name} exists. Choose another name, or copy the files into its folder.")
+        with atomic_path(self.root / name) as temporary:
+            temporary.mkdir()
+            yield temporary
+            if not (temporary / MANIFEST).exists():
+                write_manifest(temporary, keys)
 
-    def copy(self, paths: Sequence[Path], draft: Path) -> None:
+    def copy(self, paths: Sequence[Path], temporary: Path) -> None:
         """Copy files, and what folders hold, into a new campaign. A folder may have this home inside it."""
         home, sources = self.root.parent.resolve(), list[tuple[Path, Path]]()
         for path in dict.fromkeys(path.absolute() for path in paths):
@@ -77,10 +77,10 @@ class Campaigns:
         for _, file in sources:
             size_limits.FILE.check(file.stat().st_size, str(file))
         for name, file in sources:
-            if (draft / name).exists():
-                raise Refusal(f"Two of the files are named {name}. Rename one, or add the folder that holds both.")
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, draft / name)
+            if (temporary / name).exists():
+                raise InputError(f"Two of the files are named {name}. Rename one, or add the folder that holds both.")
+            (temporary / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, temporary / name)
 
 
 def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:
@@ -89,8 +89,8 @@ def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:
 
 
 @lru_cache(maxsize=100_000)
-def _digest(edition: Edition) -> bytes:
-    with edition.path.open("rb") as file:
+def _digest(signature: FileSignature) -> bytes:
+    with signature.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
 

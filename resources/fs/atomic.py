@@ -1,4 +1,4 @@
-"""Writes that go aside and are renamed into place, so that a reader sees the old result or the new one."""
+"""Atomic writes: a file is built under a temporary name and renamed, so a reader sees the old one or the new."""
 
 import os
 import re
@@ -10,45 +10,45 @@ from pathlib import Path
 
 from resources.fs import process_id
 
-_DRAFT = re.compile(r"\.[0-9a-f]{32}\.(?P<owner>\d+@.*)\.draft")
+_TEMP_NAME = re.compile(r"\.[0-9a-f]{32}\.(?P<owner>\d+@.*)\.draft")
 
 
 @contextmanager
-def aside(target: Path, durable: bool = True) -> Iterator[Path]:
-    """A hidden path at which to make a file or folder; it becomes `target` if the block ends well.
+def atomic_path(target: Path, durable: bool = True) -> Iterator[Path]:
+    """A hidden temporary path at which to make a file or folder. It becomes `target` unless the block raises.
 
     Args:
         target: What to make or replace.
         durable: Wait for the disk before renaming, so that a power cut cannot leave the name without the content.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.{process_id.mark()}.draft")
+    temporary = target.with_name(f".{uuid.uuid4().hex}.{process_id.current()}.draft")
     try:
-        yield draft
-        for path in filter(Path.is_file, [draft, *draft.rglob("*")] if durable else []):
+        yield temporary
+        for path in filter(Path.is_file, [temporary, *temporary.rglob("*")] if durable else []):
             with path.open("rb") as file:
                 os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        _remove(draft)
+        _remove(temporary)
 
 
 def write_text(target: Path, text: str, durable: bool = True) -> None:
-    """Replace a text file in one step."""
-    with aside(target, durable) as draft:
-        draft.write_text(text, encoding="utf-8")
+    """Replace a text file atomically."""
+    with atomic_path(target, durable) as temporary:
+        temporary.write_text(text, encoding="utf-8")
 
 
-def sweep(root: Path) -> None:
-    """Remove the drafts that killed processes left under a folder."""
+def remove_stale_temp_files(root: Path) -> None:
+    """Remove the temporary files and folders that killed processes left under a folder."""
     for folder, subfolders, files in os.walk(root):
-        for found in filter(None, map(_DRAFT.fullmatch, [*subfolders, *files])):
-            draft = Path(folder, found.string)
+        for found in filter(None, map(_TEMP_NAME.fullmatch, [*subfolders, *files])):
+            temporary = Path(folder, found.string)
             with suppress(FileNotFoundError):
-                if process_id.is_gone(found["owner"], draft.stat().st_ctime):
-                    _remove(draft)
+                if process_id.is_dead(found["owner"], temporary.stat().st_ctime):
+                    _remove(temporary)
 
 
-def _remove(draft: Path) -> None:
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.unlink(missing_ok=True)
+def _remove(temporary: Path) -> None:
+    shutil.rmtree(temporary, ignore_errors=True)
+    temporary.unlink(missing_ok=True)

@@ -1,21 +1,21 @@
-"""A file as it stands, as a key under which to remember what was read from it."""
+"""A cache key for a file: its path, size, inode, mtime and ctime."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 
-class Edition(NamedTuple):
-    """It differs after any write to the file, also one that keeps the size and restores the date."""
+class FileSignature(NamedTuple):
+    """A value that changes with any write to a file, even one that keeps the size and restores the date."""
 
     path: Path
     size: int
-    marks: tuple[int, ...]
+    inode_and_times: tuple[int, ...]
 
     @classmethod
-    def of(cls, path: Path) -> "Edition | None":
-        """None if there is no such file."""
+    def of(cls, path: Path) -> "FileSignature | None":
+        """The signature of a file, or None if it does not exist."""
         try:
-            about = path.stat()
+            stat = path.stat()
         except FileNotFoundError:
             return None
-        return cls(path, about.st_size, (about.st_ino, about.st_mtime_ns, about.st_ctime_ns))
+        return cls(path, stat.st_size, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))

@@ -1,4 +1,4 @@
-"""Which process began a piece of work, so that what a killed one left behind can be cleared."""
+"""Process ids that include the host, by which the leftovers of a killed process are recognised."""
 
 import os
 import socket
@@ -6,23 +6,23 @@ import time
 
 import psutil
 
-_ELSEWHERE_S = 24 * 3600
+_REMOTE_TIMEOUT_S = 24 * 3600
 _CLOCK_SLACK_S = 5
 
 
-def mark() -> str:
+def current() -> str:
     """This process, as `pid@host`."""
     return f"{os.getpid()}@{socket.gethostname()}"
 
 
-def is_gone(owner: str, since: float) -> bool:
-    """Whether the process that was at work at the time `since` has ended.
+def is_dead(process_id: str, since: float) -> bool:
+    """Whether the process that had this id at the Unix time `since` has ended.
 
-    One on another machine cannot be asked, and is given up after a day.
+    A process on another machine cannot be checked, and counts as dead after a day.
     """
-    pid, _, host = owner.partition("@")
+    pid, _, host = process_id.partition("@")
     if host != socket.gethostname():
-        return time.time() - since > _ELSEWHERE_S
+        return time.time() - since > _REMOTE_TIMEOUT_S
     try:
         process = psutil.Process(int(pid))
         # A process that started later only bears the same number.

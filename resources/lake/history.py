@@ -1,4 +1,4 @@
-"""`fleet/history`: what was said of each equipment, and when. Unlike the rest of the lake, it cannot be made again."""
+"""`fleet/history`: every verdict given, and when. Unlike the rest of the lake, it cannot be recomputed."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,11 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock
 
 from models.assessment.fleet import IDENTITY
-from resources.lake.store import Lake, Tag
+from resources.lake.store import Lake, PartMetadata
 
 KEY = "fleet/history"
 # A verdict that differs in none of these from the day's last is not written again.
-_SAID = [
+_COMPARED = [
     *IDENTITY,
     *("status", "reason", "action", "last_seen", "is_stale", "data_origin"),
     *("campaign", "source_file", "source_row", "model_version", "limits"),
@@ -19,16 +19,16 @@ _SAID = [
 
 @dataclass(frozen=True)
 class History:
-    """A part for each day (UTC) with a run: every equipment once, then a row whenever its verdict differs."""
+    """The history, as a part for each UTC day with a run: every equipment once, then each changed verdict."""
 
     lake: Lake
 
     def lock(self) -> BaseFileLock:
-        """Held from `standing` to `record`. The system frees it when its process dies."""
+        """The lock to hold from `latest_as_of` to `record`. The system frees it when its process dies."""
         return FileLock(self.lake.root / ".history.lock")
 
-    def standing(self, now: pd.Timestamp) -> pd.DataFrame:
-        """The last thing said of each equipment up to `now`."""
+    def latest_as_of(self, now: pd.Timestamp) -> pd.DataFrame:
+        """The newest verdict on each equipment up to `now`."""
         for day in reversed([day for day in self.lake.parts(KEY) if day <= _day(now)]):
             rows = self.lake.read(KEY, [day])
             if len(rows := rows[rows["as_of"] <= now]):
@@ -36,22 +36,22 @@ class History:
         return pd.DataFrame()
 
     def record(self, health: pd.DataFrame, now: pd.Timestamp) -> int:
-        """Add what is new in `health`; give the number of rows added.
+        """Append the verdicts of `health` that are new today. Returns the number of rows added.
 
-        A look back to before the newest record, or ahead of the clock, is a question and adds nothing.
+        A run as of a time before the newest record, or in the future, adds nothing.
         """
         clock, days = pd.Timestamp.now("UTC"), self.lake.parts(KEY)
         newest = self.lake.read(KEY, days[-1:])
         if now > clock or (len(newest) and now < newest["as_of"].max()):
             return 0
-        rows = health[[*_SAID, "change", "previous_status", "status_since"]].assign(recorded_at=clock)
+        rows = health[[*_COMPARED, "change", "previous_status", "status_since"]].assign(recorded_at=clock)
         rows.insert(0, "as_of", now.as_unit("us"))
         today = [newest] if _day(now) in days else []
         if today:
             both = pd.concat([newest.drop_duplicates(IDENTITY, keep="last"), rows])
-            rows = rows[~both.duplicated(_SAID).to_numpy()[len(both) - len(rows) :]]
+            rows = rows[~both.duplicated(_COMPARED).to_numpy()[len(both) - len(rows) :]]
         if len(rows):
-            self.lake.write(KEY, pd.concat([*today, rows]), Tag(), _day(now))
+            self.lake.write(KEY, pd.concat([*today, rows]), PartMetadata(), _day(now))
         return len(rows)
 
 

@@ -6,7 +6,7 @@ import duckdb
 
 
 def connect(lake: Path) -> duckdb.DuckDBPyConnection:
-    """A connection with the view `family.table` for each `lake/family/table/`."""
+    """An in-memory connection with the view `family.table` for each `lake/family/table/`."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("SET TimeZone = 'UTC'")
     for folder in sorted(lake.glob("*/*")):

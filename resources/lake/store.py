@@ -2,18 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from data_contracts.errors import Refusal
-from resources.fs.atomic import aside
-from resources.fs.file_signature import Edition
+from data_contracts.errors import InputError
+from resources.fs.atomic import atomic_path
+from resources.fs.file_signature import FileSignature
 
 FORMAT = 1
 WHOLE = "all"
@@ -22,23 +23,57 @@ _LARGE_ROWS = 2**21
 
 
 @dataclass(frozen=True)
-class Tag:
-    """What a part says of itself, in its Parquet metadata.
+class PartMetadata:
+    """What is stored about a part in its Parquet footer, so that it can be known without reading a row.
 
     Attributes:
-        stamp: A digest of all that went into the part; while it is the same, so is the part.
-        shortage: Why the part is empty, where the data could not support it.
-        facts: Whatever else its writer wants to know later.
+        cache_key: A digest of all that went into the part; while it is the same, so is the part.
+        empty_reason: Why the part is empty: its campaign was refused, or the data could not support it.
+        notes: Of `raw`, the readers' messages for the user, one a line.
+        origin, use: Of `readings`, from the campaign's manifest.
+        first_time, last_time: Of `readings`. The first is None if any reading is undated, the last if all are.
+        profile, model_version, limits: What shaped a computed table; `limits` is JSON.
+        cohort: The campaigns from which a per-cohort part was computed.
+        content_digest: Of all the rows of a computed table.
+        learnable_digest: Of the rows that training may read: empty if there are none, None if all are for training.
+        as_of: Of `fleet/health`, the time for which it was made.
     """
 
-    stamp: str = ""
-    shortage: str | None = None
-    facts: dict[str, str] = field(default_factory=dict)
-    format: int = FORMAT
+    cache_key: str = ""
+    empty_reason: str | None = None
+    notes: str = ""
+    origin: str = ""
+    use: str = ""
+    first_time: pd.Timestamp | None = None
+    last_time: pd.Timestamp | None = None
+    profile: str = ""
+    model_version: int | None = None
+    limits: str = ""
+    cohort: tuple[str, ...] = ()
+    content_digest: str = ""
+    learnable_digest: str | None = None
+    as_of: pd.Timestamp | None = None
+
+
+def _parse_time(text: str) -> pd.Timestamp | None:
+    return None if text == "NaT" else pd.Timestamp(text)
+
+
+# The footer holds these fields as text, under "facts": the stored key of each, and its parser.
+_FACTS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    **{name: (name, str) for name in ("notes", "origin", "use", "profile", "limits")},
+    "first_time": ("first", _parse_time),
+    "last_time": ("last", _parse_time),
+    "model_version": ("model_version", lambda text: int(text) if text else None),
+    "cohort": ("cohort", lambda text: tuple(filter(None, text.split("/")))),
+    "content_digest": ("content", str),
+    "learnable_digest": ("learnable", str),
+    "as_of": ("as_of", _parse_time),
+}
 
 
 def content_digest(table: pd.DataFrame) -> str:
-    """A digest of columns and values. It is taken of plain Parquet, which has one way to write them."""
+    """A digest of a table's columns and values, taken of uncompressed Parquet, which has one encoding."""
     digest = hashlib.sha256()
     for start in range(0, len(table) or 1, _DIGEST_ROWS):
         arrow = pa.Table.from_pandas(table.iloc[start : start + _DIGEST_ROWS], preserve_index=False)
@@ -54,14 +89,14 @@ class Lake:
 
     root: Path
 
-    def write(self, key: str, table: pd.DataFrame, tag: Tag, part: str = WHOLE) -> None:
-        """Replace one part in one step."""
+    def write(self, key: str, table: pd.DataFrame, metadata: PartMetadata, part: str = WHOLE) -> None:
+        """Replace one part atomically."""
         arrow = pa.Table.from_pandas(table, preserve_index=False)
-        arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, b"gridhealth": json.dumps(asdict(tag))})
+        arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, b"gridhealth": _footer(metadata)})
         # A dictionary of the values in spectra or waveforms would triple the time, and save nothing.
-        plain = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
-        with aside(self._path(key, part)) as draft:
-            pq.write_table(arrow, draft, use_dictionary=plain)
+        flat_columns = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
+        with atomic_path(self._path(key, part)) as temporary:
+            pq.write_table(arrow, temporary, use_dictionary=flat_columns)
 
     def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
         """The named parts, or all, one under another in order of name."""
@@ -90,18 +125,14 @@ class Lake:
         """The number of rows in a table."""
         return sum(pq.read_metadata(self._path(key, part)).num_rows for part in self.parts(key))
 
-    def tags(self, key: str) -> dict[str, Tag]:
-        """The tag of each part."""
-        return {part: tag for part in self.parts(key) if (tag := self.tag(key, part))}
+    def metadata_by_part(self, key: str) -> dict[str, PartMetadata]:
+        """The metadata of each part of a table, in order of name."""
+        return {part: metadata for part in self.parts(key) if (metadata := self.metadata(key, part))}
 
-    def tag(self, key: str, part: str = WHOLE) -> Tag | None:
-        """One part's tag, if the part exists."""
-        if not (edition := Edition.of(self._path(key, part))):
-            return None
-        tag = json.loads(_written_tag(edition))
-        if tag["format"] > FORMAT:
-            raise Refusal(f"{self.root / key} was written by a later gridhealth. Upgrade to read it.")
-        return Tag(**tag)
+    def metadata(self, key: str, part: str = WHOLE) -> PartMetadata | None:
+        """One part's metadata, or None if the part does not exist."""
+        signature = FileSignature.of(self._path(key, part))
+        return _read_footer(signature) if signature else None
 
     def keep_only(self, key: str, parts: Iterable[str]) -> None:
         """Remove every other part of a table."""
@@ -112,6 +143,17 @@ class Lake:
         return self.root / key / f"{part}.parquet"
 
 
+def _footer(metadata: PartMetadata) -> str:
+    values = vars(metadata) | {"cohort": "/".join(metadata.cohort)}
+    facts = {key: str(values[name]) for name, (key, _) in _FACTS.items() if values[name] is not None}
+    stored = {"stamp": metadata.cache_key, "shortage": metadata.empty_reason, "facts": facts, "format": FORMAT}
+    return json.dumps(stored)
+
+
 @lru_cache(maxsize=100_000)
-def _written_tag(edition: Edition) -> bytes:
-    return pq.read_metadata(edition.path).metadata[b"gridhealth"]
+def _read_footer(signature: FileSignature) -> PartMetadata:
+    stored = json.loads(pq.read_metadata(signature.path).metadata[b"gridhealth"])
+    if stored["format"] > FORMAT:
+        raise InputError(f"{signature.path.parent} was written by a later gridhealth. Upgrade to read it.")
+    facts = {name: parse(stored["facts"][key]) for name, (key, parse) in _FACTS.items() if key in stored["facts"]}
+    return PartMetadata(stored["stamp"], stored["shortage"], **facts)

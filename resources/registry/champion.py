@@ -1,19 +1,19 @@
-"""Which model may give verdicts on the readings at hand."""
+"""Which version of a family's model serves, given the readings that a run can see."""
 
 from typing import NamedTuple
 
-from resources.lake.readings import Published
-from resources.registry.store import Card, Registry
+from resources.lake.readings import ReadingsView
+from resources.registry.store import ModelCard, Registry
 
 
-class Standing(NamedTuple):
-    """The last in line against which there is no objection.
+class Champion(NamedTuple):
+    """The newest promoted model that is not retired, broken, or trained on readings after `as_of`.
 
     Attributes:
-        version: None where the standards' rules stand alone.
+        version: None if no model serves, and the rules alone give the verdicts.
         is_held: A rollback is in force.
-        later: The versions ahead of it in line that learned from readings now hidden.
-        note: Why the last in line does not serve; empty if it does.
+        later: The newer promoted versions that were passed over for being trained on readings after `as_of`.
+        note: Why the newest promoted version does not serve; empty if it does.
     """
 
     version: int | None
@@ -22,36 +22,36 @@ class Standing(NamedTuple):
     note: str
 
 
-def standing(registry: Registry, published: Published) -> Standing:
-    """Nothing is written, so a look into the past or a campaign that comes back leaves the line as it was."""
-    service = registry.service()
-    serving, is_held, later, note = None, service.is_held, [], ""
-    for version in reversed(service.line):
-        card, error = registry.card(version), service.broken.get(version)
-        if fault := (error and f"it no longer fits the features ({error})") or retirement(card, published):
-            note = note or f"Version {version} is retired: {fault}."
-            is_held = is_held and version != service.line[-1]
-        elif saw_hidden(card, published):
+def select_champion(registry: Registry, readings: ReadingsView) -> Champion:
+    """The model that serves in this run. It writes nothing, so a backdated run changes no later one."""
+    state = registry.deployment()
+    serving, is_held, later, note = None, state.is_held, [], ""
+    for version in reversed(state.promoted):
+        card, error = registry.card(version), state.broken.get(version)
+        if objection := (error and f"it no longer fits the features ({error})") or retirement_reason(card, readings):
+            note = note or f"Version {version} is retired: {objection}."
+            is_held = is_held and version != state.promoted[-1]
+        elif trained_after_as_of(card, readings):
             note = note or f"Version {version} is set aside: it learned from readings that are hidden in this run."
             later.append(version)
         else:
             serving = version
         if serving or error:  # What is older than a broken version will not fit either.
             break
-    return Standing(serving, is_held, later, note)
+    return Champion(serving, is_held, later, note)
 
 
-def retirement(card: Card, published: Published) -> str | None:
-    """Why a model must not serve, if the data that it learned from no longer allows it."""
-    facts = {name: tag.facts for name, tag in published.lake.tags(f"{card.family}/readings").items()}
+def retirement_reason(card: ModelCard, readings: ReadingsView) -> str | None:
+    """Why a model must no longer serve: a campaign that it learned from has gone or changed. Else None."""
+    campaigns = readings.lake.metadata_by_part(f"{card.family}/readings")
     for name in card.campaigns:
-        if name not in facts or facts[name]["use"] == "assess":
+        if name not in campaigns or campaigns[name].use == "assess":
             return f"it learned from {name}, which has been withdrawn from training"
-        if facts[name]["origin"] != card.data_origin:
-            return f"it learned from {card.data_origin} data, and this home holds {facts[name]['origin']} data"
+        if campaigns[name].origin != card.data_origin:
+            return f"it learned from {card.data_origin} data, and this home holds {campaigns[name].origin} data"
     return None
 
 
-def saw_hidden(card: Card, published: Published) -> bool:
-    """Whether a model knows readings from after the time that stands for now."""
-    return card.data_until is not None and card.data_until > published.now
+def trained_after_as_of(card: ModelCard, readings: ReadingsView) -> bool:
+    """Whether a model learned from readings later than the run's `as_of`."""
+    return card.data_until is not None and card.data_until > readings.now

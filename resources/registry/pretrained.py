@@ -6,7 +6,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 
 _WEIGHTS = "model.safetensors"
 
@@ -16,17 +16,17 @@ def resnet(name: str) -> dict[str, np.ndarray]:
     advice = "Set `image_checkpoint` to a name such as timm/resnet18.a1_in1k, or to a folder that holds its files."
     try:
         folder = Path(name).expanduser()
-        weights = load_file(folder / _WEIGHTS if folder.is_dir() else _downloaded(name))
+        weights = load_file(folder / _WEIGHTS if folder.is_dir() else _download(name))
     except ImportError as error:
-        raise Refusal(f"Downloading {name} needs `pip install gridhealth[images]`.") from error
+        raise InputError(f"Downloading {name} needs `pip install gridhealth[images]`.") from error
     except (OSError, ValueError, SafetensorError) as error:
-        raise Refusal(f"The checkpoint {name} cannot be loaded: {error} {advice}") from error
+        raise InputError(f"The checkpoint {name} cannot be loaded: {error} {advice}") from error
     if "layer2.0.downsample.0.weight" not in weights or "conv1.weight" not in weights:
-        raise Refusal(f"The checkpoint {name} is no plain ResNet. {advice}")
+        raise InputError(f"The checkpoint {name} is no plain ResNet. {advice}")
     return weights
 
 
-def _downloaded(name: str) -> str:
+def _download(name: str) -> str:
     from huggingface_hub import hf_hub_download
 
     return str(hf_hub_download(name, _WEIGHTS))

@@ -1,4 +1,4 @@
-"""Every trained model with its card, and which of them each family serves. Nothing is unpickled."""
+"""The model registry: every trained version with its card, and which were promoted. Nothing is unpickled."""
 
 import json
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 from filelock import FileLock
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 from safetensors.numpy import load_file, save
 
-from data_contracts.errors import Refusal
-from models.ml.artifact import Candidate, Stored
+from data_contracts.errors import InputError
+from models.ml.artifact import Candidate, ModelArtifact
 from models.ml.promotion import learned_until
 from resources.fs import atomic
 
@@ -25,13 +25,13 @@ _TRUSTED = ["sklearn.tree._tree.Tree"]
 Record = TypeVar("Record", bound=BaseModel)
 
 
-class Card(BaseModel, frozen=True):
+class ModelCard(BaseModel, frozen=True, validate_by_name=True, serialize_by_alias=True):
     """What a model was trained on, how it scored, and against which baseline.
 
     Attributes:
         data_until: The newest reading that it learned from or was scored on; None if all were undated.
-        is_look_back: It was trained as of a past time, with later readings hidden.
-        data_stamp: A digest of its code, rows and settings.
+        is_backdated: It was trained as of a past time, with later readings hidden.
+        cache_key: A digest of its code, rows and settings.
     """
 
     family: str
@@ -47,22 +47,22 @@ class Card(BaseModel, frozen=True):
     baseline: str
     scores: dict[str, float | None]
     data_until: AwareDatetime | None = None
-    is_look_back: bool = False
-    data_stamp: str = ""
+    is_backdated: bool = Field(default=False, validation_alias="is_look_back", serialization_alias="is_look_back")
+    cache_key: str = Field(default="", validation_alias="data_stamp", serialization_alias="data_stamp")
     format: int = FORMAT
 
 
-class Service(BaseModel):
-    """Which versions have earned the right to give verdicts.
+class DeploymentState(BaseModel, validate_by_name=True, serialize_by_alias=True):
+    """Which of a family's versions were promoted, and why. It is stored as `service.json`.
 
     Attributes:
-        line: The promoted versions. The last one serves, and a rollback returns to the one before.
+        promoted: The promoted versions. The last one serves, and a rollback returns to the one before.
         is_held: A rollback holds: no candidate is promoted until it is released.
         reasons: Why each version was promoted, or was not.
         broken: The error of each version that raised on later features.
     """
 
-    line: list[int] = []
+    promoted: list[int] = Field(default=[], validation_alias="line", serialization_alias="line")
     is_held: bool = False
     reasons: dict[int, str] = {}
     broken: dict[int, str] = {}
@@ -79,35 +79,35 @@ class Registry:
         """Every stored version, oldest first."""
         return sorted(int(folder.name[1:]) for folder in self.root.glob("v[0-9]*") if folder.name[1:].isdigit())
 
-    def add(self, candidate: Candidate, **facts: object) -> Card:
+    def add(self, candidate: Candidate, **facts: object) -> ModelCard:
         """Store a candidate under the next version; `facts` fill the rest of its card."""
         losses, model = candidate.holdout[["loss", "baseline_loss"]].mean(), candidate.model
         facts |= {"recipe": candidate.recipe, "loss": candidate.loss, "baseline": candidate.baseline}
         with FileLock(self.root / ".lock"):
             # The number of a version that a user has deleted is not given again.
-            version = max([*self.versions(), *self.service().reasons], default=0) + 1
-            card = Card.model_validate({"version": version, "scores": {**losses, **candidate.scores}, **facts})
-            with atomic.aside(self._folder(version)) as draft:
-                draft.mkdir()
-                (draft / "card.json").write_text(card.model_dump_json(indent=2), encoding="utf-8")
-                (draft / "settings.json").write_text(json.dumps(model.settings), encoding="utf-8")
+            version = max([*self.versions(), *self.deployment().reasons], default=0) + 1
+            card = ModelCard.model_validate({"version": version, "scores": {**losses, **candidate.scores}, **facts})
+            with atomic.atomic_path(self._folder(version)) as temporary:
+                temporary.mkdir()
+                (temporary / "card.json").write_text(card.model_dump_json(indent=2), encoding="utf-8")
+                (temporary / "settings.json").write_text(json.dumps(model.settings), encoding="utf-8")
                 arrays = {name: np.array(array, order="C") for name, array in model.arrays.items()}
-                (draft / "arrays.safetensors").write_bytes(save(arrays))
+                (temporary / "arrays.safetensors").write_bytes(save(arrays))
                 if model.estimators:
                     import skops.io
 
-                    skops.io.dump(dict(model.estimators), draft / "estimators.skops")
+                    skops.io.dump(dict(model.estimators), temporary / "estimators.skops")
                     # An estimator that we would refuse to load fails its training, not a later night.
-                    skops.io.load(draft / "estimators.skops", trusted=_TRUSTED)
-                candidate.holdout.to_parquet(draft / "holdout.parquet", index=False)
-                learned_until(candidate.learned).to_parquet(draft / "learned.parquet", index=False)
+                    skops.io.load(temporary / "estimators.skops", trusted=_TRUSTED)
+                candidate.holdout.to_parquet(temporary / "holdout.parquet", index=False)
+                learned_until(candidate.learned).to_parquet(temporary / "learned.parquet", index=False)
         return card
 
-    def card(self, version: int) -> Card:
+    def card(self, version: int) -> ModelCard:
         """A version's card."""
-        return _read(Card, self._folder(version) / "card.json")
+        return _read(ModelCard, self._folder(version) / "card.json")
 
-    def load(self, version: int) -> Stored:
+    def load(self, version: int) -> ModelArtifact:
         """A version's model."""
         folder, estimators = self._folder(version), {}
         if (folder / "estimators.skops").exists():
@@ -115,7 +115,7 @@ class Registry:
 
             estimators = skops.io.load(folder / "estimators.skops", trusted=_TRUSTED)
         settings = json.loads((folder / "settings.json").read_bytes())
-        return Stored(settings, load_file(folder / "arrays.safetensors"), estimators)
+        return ModelArtifact(settings, load_file(folder / "arrays.safetensors"), estimators)
 
     def holdout(self, version: int) -> pd.DataFrame:
         """The rows on which a version was scored, with its loss on each."""
@@ -125,24 +125,24 @@ class Registry:
         """The last time that a version learned from, for each equipment."""
         return pd.read_parquet(self._folder(version) / "learned.parquet")
 
-    def service(self) -> Service:
-        """The state of service. A version whose folder was deleted has left the line."""
+    def deployment(self) -> DeploymentState:
+        """The deployment state, without any promoted version whose folder was deleted."""
         if not (self.root / "service.json").exists():
-            return Service()
-        service = _read(Service, self.root / "service.json")
-        service.line = [version for version in service.line if self._folder(version).is_dir()]
-        return service
+            return DeploymentState()
+        state = _read(DeploymentState, self.root / "service.json")
+        state.promoted = [version for version in state.promoted if self._folder(version).is_dir()]
+        return state
 
     def served(self) -> int | None:
-        """The last in line. `resources.standing` says whether it may give verdicts on the data at hand."""
-        return next(reversed(self.service().line), None)
+        """The newest promoted version. `select_champion` says whether it may serve in a given run."""
+        return next(reversed(self.deployment().promoted), None)
 
     @contextmanager
-    def changing(self) -> Iterator[Service]:
-        """The state of service, to be changed by one process at a time and saved in one step."""
+    def update_deployment(self) -> Iterator[DeploymentState]:
+        """The deployment state, for one process at a time to change. It is saved when the block ends."""
         with FileLock(self.root / ".lock"):
-            yield (service := self.service())
-            atomic.write_text(self.root / "service.json", service.model_dump_json(indent=2))
+            yield (state := self.deployment())
+            atomic.write_text(self.root / "service.json", state.model_dump_json(indent=2))
 
     def _folder(self, version: int) -> Path:
         return self.root / f"v{version:04}"
@@ -151,5 +151,5 @@ class Registry:
 def _read(model: type[Record], path: Path) -> Record:
     content = json.loads(path.read_bytes())
     if content["format"] > FORMAT:
-        raise Refusal(f"{path} was written by a later gridhealth. Upgrade to read it.")
+        raise InputError(f"{path} was written by a later gridhealth. Upgrade to read it.")
     return model.model_validate(content)

@@ -1,4 +1,4 @@
-"""How names, numbers and times read on a page."""
+"""Formats names, numbers and times for a page."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_FAMILIES = {"transformer": "Transformer faults", "arrester": "Surge arrester", "insulator": "Composite insulator"}
+_FAMILY_TITLES = {"transformer": "Transformer faults", "arrester": "Surge arrester", "insulator": "Composite insulator"}
 _UNITS = {
     **{"c": "°C", "k": "K", "pct": "%", "ppm": "ppm", "pc": "pC", "ma": "mA", "ua": "µA", "kpa": "kPa", "kv": "kV"},
     **{"pu": "p.u.", "h": "h", "s": "s", "ms": "ms", "ns": "ns", "mv": "mV", "hz": "Hz", "db": "dB", "deg": "°"},
@@ -24,8 +24,8 @@ _AGES = [(730, 365.25, "years"), (61, 30.44, "months"), (2, 1, "days"), (1 / 24,
 
 
 def family(name: str) -> str:
-    """A family as an engineer calls it."""
-    return _FAMILIES.get(name) or heading(name)
+    """A family's title, such as "Surge arrester"."""
+    return _FAMILY_TITLES.get(name) or heading(name)
 
 
 def heading(name: str) -> str:
@@ -43,12 +43,12 @@ def is_missing(value: object) -> bool:
 
 
 def number(value: float) -> str:
-    """Four significant digits, and every digit before the point."""
+    """A number with four significant digits, and every digit before the point."""
     return f"{value:,.0f}" if math.isfinite(value) and 1e3 <= abs(value) < 1e12 else f"{value:z.4g}"
 
 
 def cell(value: Any) -> str:
-    """Any value of a table."""
+    """Any value as the text of a table's cell."""
     if is_missing(value):
         return ""
     if isinstance(value, bool | np.bool_):
@@ -72,7 +72,7 @@ def day(time: Any, zone: str = "UTC") -> str:
 
 
 def moment(time: Any, zone: str = "UTC") -> str:
-    """A time on a zone's clock. One that names no zone is in UTC."""
+    """A date and time in a time zone. A time without a zone is taken as UTC."""
     if pd.isna(time):
         return "undated"
     local = pd.Timestamp(pd.Timestamp(time).asm8, tz="UTC").tz_convert(zone)
@@ -83,10 +83,10 @@ def age(days: float) -> str:
     """A span of days in its natural unit."""
     if math.isnan(days):
         return "undated"
-    return next((f"{days / length:.0f} {unit}" for least, length, unit in _AGES if days >= least), "under 1 h")
+    return next((f"{days / length:.0f} {unit}" for min_days, length, unit in _AGES if days >= min_days), "under 1 h")
 
 
-def counted(count: int, noun: str) -> str:
+def count_noun(count: int, noun: str) -> str:
     """A count with its noun, whose first word takes the plural."""
     first, space, rest = noun.partition(" ")
     return f"{count:,} {first}{'s' * (count != 1)}{space}{rest}"

@@ -31,14 +31,18 @@ class Pages:
         atomic.write_text(self.root / path, render(template, root="../" * path.count("/"), **values), durable=False)
         return self.root / path
 
-    def refresh(self, name: str, paths: list[str], shown: object, write: Callable[[], object]) -> None:
-        """Call `write`, unless the pages of this `name` stand and were made by this code from the same `shown`."""
-        stamp = hashlib.sha256(repr((_code(), shown)).encode()).hexdigest()
-        kept = self.root / ".stamps" / name
-        if not (kept.exists() and kept.read_text() == stamp and all((self.root / path).exists() for path in paths)):
-            kept.unlink(missing_ok=True)
+    def refresh(self, name: str, paths: list[str], content: object, write: Callable[[], object]) -> None:
+        """Call `write`, unless the pages of this `name` exist and were made by this code from the same `content`."""
+        cache_key = hashlib.sha256(repr((_source_digests(), content)).encode()).hexdigest()
+        key_file = self.root / ".stamps" / name
+        if not (
+            key_file.exists()
+            and key_file.read_text() == cache_key
+            and all((self.root / path).exists() for path in paths)
+        ):
+            key_file.unlink(missing_ok=True)
             write()
-            atomic.write_text(kept, stamp, durable=False)
+            atomic.write_text(key_file, cache_key, durable=False)
 
     def keep_only(self, folder: str, paths: list[str]) -> None:
         """Remove every other page under a folder."""
@@ -69,20 +73,20 @@ def _templates() -> Environment:
     )
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     templates.filters["markdown"] = lambda text: Markup(markdown.render(text))
-    for wording in (
+    for formatter in (
         formatting.age,
         formatting.cell,
-        formatting.counted,
+        formatting.count_noun,
         formatting.family,
         formatting.heading,
         formatting.moment,
     ):
-        templates.filters[wording.__name__] = wording
+        templates.filters[formatter.__name__] = formatter
     templates.tests["missing"] = formatting.is_missing
     return templates
 
 
 @cache
-def _code() -> list[bytes]:
+def _source_digests() -> list[bytes]:
     sources = (path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
     return [hashlib.sha256(path.read_bytes()).digest() for path in sorted(sources)]

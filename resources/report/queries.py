@@ -1,4 +1,4 @@
-"""What the pages of one family draw on. DuckDB streams each table once for all equipment, and thins it on the way."""
+"""The data of one family's pages. DuckDB scans each table once for all equipment, and downsamples it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from markupsafe import Markup
 
-from models.assessment.status import WORDS
+from models.assessment.status import STATUS_NAMES
 from resources.lake.store import Lake
 from resources.report.svg import axes, charts
 from resources.report.svg.axes import Axis
@@ -25,14 +25,14 @@ _NOTHING = np.empty(0)
 _SPANS = "SELECT equipment_id, epoch(min(time)) AS first, epoch(max(time)) AS last FROM readings GROUP BY 1 ORDER BY 1"
 
 
-class Evidence:
+class FamilyTables:
     """One family's tables, cut to the campaigns in service and to the times up to `now`."""
 
     def __init__(self, lake: Lake, family: str, campaigns: Sequence[str], now: pd.Timestamp) -> None:
         self._lake, self._family, self._campaigns, self._now = lake, family, list(campaigns), now
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
         self._columns: dict[str, list[str]] = {}
-        self._answers: dict[str, dict[str, Columns]] = {}
+        self._results: dict[str, dict[str, Columns]] = {}
 
     def columns(self, table: str) -> list[str]:
         """A table's columns, none if it is missing or empty. Queries may then name it, or `all_TABLE` for it uncut."""
@@ -56,22 +56,22 @@ class Evidence:
         return self._columns[table]
 
     def by_equipment(self, query: str) -> dict[str, Columns]:
-        """The answer to a query that orders by `equipment_id` first, split by it."""
-        if query not in self._answers:
-            answer = self._database.sql(query).to_arrow_table()
-            columns = {name: answer[name].to_numpy() for name in answer.column_names}
+        """The result of a query, split by `equipment_id`, which must be its first sort key."""
+        if query not in self._results:
+            result = self._database.sql(query).to_arrow_table()
+            columns = {name: result[name].to_numpy() for name in result.column_names}
             ids = columns.pop("equipment_id")
             starts = [0, *np.flatnonzero(ids[1:] != ids[:-1]) + 1] if len(ids) else []
-            self._answers[query] = {
+            self._results[query] = {
                 ids[start]: {name: values[start:stop] for name, values in columns.items()}
                 for start, stop in zip(starts, [*starts[1:], len(ids)], strict=False)
             }
-        return self._answers[query]
+        return self._results[query]
 
 
 @dataclass(frozen=True)
-class Unit:
-    """One piece of equipment, as its page sees it.
+class EquipmentView:
+    """The data of one piece of equipment, for its page.
 
     Attributes:
         verdict: Its row of the family's `verdicts`, without the missing values.
@@ -82,7 +82,7 @@ class Unit:
     """
 
     id: str
-    evidence: Evidence
+    tables: FamilyTables
     verdict: Mapping[str, Any]
     limits: Mapping[str, Any]
     nameplate: Mapping[str, Any]
@@ -91,7 +91,7 @@ class Unit:
 
     @cached_property
     def period(self) -> Axis | None:
-        """From the first reading to the last, or to a later event. Charts that share it can be read together."""
+        """The time axis from the first reading to the last, or to a later event. The page's charts share it."""
         span = self.rows("readings", ["time"], _SPANS)
         if not span or np.isnan(span["first"][0]):
             return None
@@ -106,38 +106,38 @@ class Unit:
         return [Level.of(status, self.limits[name]) for name, status in statuses.items() if name in self.limits]
 
     def rows(self, table: str, needs: Sequence[str], query: str) -> Columns:
-        """This unit's part of the answer to a query; nothing if the table lacks a column that it needs."""
-        if not {*needs} <= {*self.evidence.columns(table)}:
+        """This equipment's rows of a query's result; empty if the table lacks a column in `needs`."""
+        if not {*needs} <= {*self.tables.columns(table)}:
             return {}
-        return self.evidence.by_equipment(query).get(self.id, {})
+        return self.tables.by_equipment(query).get(self.id, {})
 
     def trends(self, table: str, names: Sequence[str], last_s: float = np.inf) -> dict[str, Trace]:
-        """Columns over the unit's `last_s` seconds. Each short stretch keeps its lowest and its highest value.
+        """A trace of each column over the last `last_s` seconds, downsampled to the extremes of short stretches.
 
         A column that the table lacks gives an empty trace; `status` gives its rank of concern.
         """
-        columns = self.evidence.columns(table)
+        columns = self.tables.columns(table)
         present = tuple(name for name in names if name in columns)
-        rows = self.rows(table, ["time"], _thinning(table, present, last_s)) if present else {}
-        return {name: Trace("", *_in_order(rows, name)) for name in names}
+        rows = self.rows(table, ["time"], _downsampling_query(table, present, last_s)) if present else {}
+        return {name: Trace("", *_trace_points(rows, name)) for name in names}
 
 
 def _without_zone(column: pa.Field) -> pa.Field:
-    """Our times are UTC, and DuckDB works several times as fast on those that name no zone."""
+    """The field without its time zone. Ours are all UTC, and DuckDB is several times as fast without one."""
     return column.with_type(pa.timestamp(column.type.unit)) if pa.types.is_timestamp(column.type) else column
 
 
-def newest(count: int) -> str:
-    """The end of a query that keeps each unit's last rows, oldest first."""
+def newest_rows_clause(count: int) -> str:
+    """The end of a query that keeps each equipment's last `count` rows, oldest first."""
     rank = "row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC)"
     return f"QUALIFY {rank} <= {count} ORDER BY equipment_id, time"
 
 
 @cache
-def _thinning(table: str, names: tuple[str, ...], last_s: float) -> str:
+def _downsampling_query(table: str, names: tuple[str, ...], last_s: float) -> str:
     def extremes() -> Iterator[str]:
         for name in names:
-            value = f"list_position({WORDS}, status) - 1" if name == "status" else f'"{name}"'
+            value = f"list_position({STATUS_NAMES}, status) - 1" if name == "status" else f'"{name}"'
             for end in ("min", "max"):
                 yield f'{end}({value})::DOUBLE AS "{name} {end}", arg_{end}(epoch(time), {value}) AS "{name} {end} at"'
 
@@ -153,7 +153,7 @@ def _thinning(table: str, names: tuple[str, ...], last_s: float) -> str:
     """
 
 
-def _in_order(rows: Columns, name: str) -> tuple[np.ndarray, np.ndarray]:
+def _trace_points(rows: Columns, name: str) -> tuple[np.ndarray, np.ndarray]:
     if f"{name} min" not in rows:
         return _NOTHING, _NOTHING
     low, high = rows[f"{name} min"], rows[f"{name} max"]

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score, recall_score
 
 from assets import arrester
 
@@ -31,7 +32,7 @@ def test_the_fleet_holds_neither_the_laboratory_nor_the_papers_specimens_and_fin
     assert demo.sql("select section from arrester.verdicts where equipment_id = 'NTH-L1-SA-B'")["section"].item() == 2
 
 
-def test_every_rival_is_scored_with_an_interval_and_every_search_has_one_budget(demo):
+def test_every_baseline_is_scored_with_an_interval_and_every_search_has_one_budget(demo):
     table = demo.sql("select * from arrester.table_14_baselines")
     assert (len(table), table["published_accuracy_pct"].count(), table["fusion_lead_pct_low"].count()) == (12, 7, 11)
     assert (table["accuracy_pct_low"] < table["accuracy_pct_high"]).all()
@@ -48,3 +49,50 @@ def test_a_survey_table_alone_gives_verdicts_and_the_papers_measured_tables(user
     assert user.sql("select equipment_id, status from fleet.health").values.tolist() == [["007", "severe"]]
     assert origins(user, TABLES[:9]) == ["measured"] * 9
     assert user.sql("select count(*) as rows from arrester.table_14_baselines")["rows"].item() == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "column", "value"),
+    [
+        ("table_01_section_dc_test", "reference_voltage_kv", "change_pct", -13.78),
+        ("table_02_section_ac_test", "resistive_current_ma", "change_pct", 118.18),
+        ("table_03_arrester_ac_test", 5, "total_change_pct", 7.37),
+        ("table_04_healthy_warming", 1, "rise_k", 0.9),
+        ("table_05_healthy_surface_warming", 2, "rise_k", 2.1),
+        ("table_06_internal_temperatures", "mean", "specimen_2_c", 23.53),
+        ("table_07_surface_temperatures", "range", "specimen_1_c", 3.6),
+        ("table_08_axial_currents", "mean", "specimen_4_ma", 1.85),
+        ("table_09_discharges", 1, "c4_lead_ns", 15.68),
+        ("table_11_architecture", "current", "weights", (3 + 1) * 32 + (3 * 32 + 1) * 64),
+    ],
+)
+def test_a_table_holds_what_follows_from_the_papers_measurements_and_sizes(demo, table, row, column, value):
+    rows = demo.table(f"arrester.{table}")
+    assert rows.loc[rows.iloc[:, 0] == row, column].iloc[0] == pytest.approx(value, abs=0.01)
+
+
+def test_tables_10_and_13_to_15_score_the_stored_predictions(demo):
+    tested = demo.table("arrester.search_calls").query("model == 'sparrow' and part == 'test'")
+    accuracy = 100 * tested["label"].eq(tested["predicted"]).groupby(tested["seed"]).mean()
+    first, name = tested[tested["seed"] == accuracy.index[0]], "Fusion, sparrow search"
+
+    assert demo.table("arrester.table_10_noise").set_index("snr")["accuracy_pct"]["clean"] == pytest.approx(
+        accuracy.iloc[0]
+    )
+    states = demo.table("arrester.table_13_class_scores").query(
+        "protocol.str.contains('ours') and part == 'test' and cases > 0"
+    )
+    recall = recall_score(first["label"], first["predicted"], labels=states["state"], average=None)
+    assert states["recall_pct"].tolist() == pytest.approx(100 * recall)
+    scores = demo.table("arrester.table_14_baselines").set_index("model").loc[name]
+    macro_f1 = f1_score(first["label"], first["predicted"], labels=first["label"].unique(), average="macro")
+    assert scores[["accuracy_pct", "macro_f1_pct"]].tolist() == pytest.approx([accuracy.iloc[0], 100 * macro_f1])
+    repeats = demo.table("arrester.table_15_repeats").set_index("model").loc[name]
+    assert repeats[["accuracy_pct", "accuracy_pct_sd"]].tolist() == pytest.approx([accuracy.mean(), accuracy.std()])
+
+
+def test_table_12_holds_the_best_trial_of_the_search(demo):
+    best = demo.sql("from arrester.search_trials where method = 'sparrow' order by seed, loss, trial").iloc[0]
+    chosen = demo.table("arrester.table_12_hyperparameters").set_index("hyperparameter")["sparrow"]
+    names = ["hidden", "batch_size", "learning_rate", "l2"]
+    assert chosen[names].tolist() == pytest.approx(best[names].tolist())

@@ -40,7 +40,7 @@ def test_the_fleet_list_finds_the_ailing(demo):
     assert (status == "normal").sum() == 6
 
 
-def test_assessments_carry_the_served_models_word(demo):
+def test_assessments_carry_the_served_models_predictions(demo):
     risk = demo.sql("select rule_status, avg(risk_index) as risk from bushing.assessments group by 1")
     risk = risk.set_index("rule_status")["risk"]
     assert risk["normal"] < risk["attention"] < risk["abnormal"] < risk["severe"]
@@ -93,3 +93,67 @@ def test_files_as_monitors_and_test_sets_export_them(user):
         "DEAD": "unknown",
     }
     assert health["reason"]["T1-B"].startswith("Tan delta 0.45%, 1.55 times its sister phases")
+
+
+def accuracy_pct(predictions, *keys):
+    return (
+        (100 * predictions["call"].eq(predictions["level"]))
+        .groupby([predictions[key] for key in keys])
+        .mean()
+        .to_dict()
+    )
+
+
+def test_tables_1_to_5_describe_the_samples_and_the_method(demo):
+    indicators = demo.table("bushing.table_01_indicators").set_index("indicator")
+    assert indicators.loc[indicators["published_is_input"], "is_input"].tolist() == [True] * 8
+    assert indicators["screen"].eq("redundant").equals(indicators["correlation"] >= 0.85)
+    levels = demo.table("bushing.table_02_levels")
+    assert levels[["index_from", "tan_delta_pct"]][1:].values.tolist() == [[0.25, 0.5], [0.5, 0.7], [0.75, 1.0]]
+    counts = (
+        demo.table("bushing.samples").query("not is_holdout and campaign != 'bushing-monitors'")["level"].value_counts()
+    )
+    total = demo.table("bushing.table_03_samples_by_defect").set_index(["use", "defect"]).loc["series", "all"]
+    assert total[["normal", "attention", "abnormal", "severe"]].tolist() == counts.sort_index().tolist()
+    weights = demo.table("bushing.table_04_indicator_weights")
+    variation = weights["standard_deviation"] / weights["mean"]
+    assert weights["weight"].tolist() == pytest.approx(variation / variation.sum(), rel=1e-5)
+    assert demo.table("bushing.table_05_physics_strengths")["strength"].tolist() == [0.1, 0.3, 0.5, 0.7]
+
+
+@pytest.mark.parametrize(
+    ("table", "keys", "sources", "by"),
+    [
+        ("table_06_methods", ["test_set", "method"], ["predictions", "baselines"], ["part", "method"]),
+        (
+            "table_08_ablation",
+            ["test_set", "configuration"],
+            ["predictions", "ablations", "baselines"],
+            ["part", "method"],
+        ),
+        ("table_11_by_defect", ["test_set", "defect"], ["predictions"], ["part", "defect"]),
+    ],
+)
+def test_each_accuracy_in_a_table_is_that_of_the_stored_predictions(demo, table, keys, sources, by):
+    expected = accuracy_pct(pd.concat([demo.table(f"bushing.{name}") for name in sources], ignore_index=True), *by)
+    shown = demo.table(f"bushing.{table}").set_index(keys)["accuracy_pct"].to_dict()
+    assert shown == pytest.approx({key: expected[key] for key in shown})
+
+
+def test_tables_7_9_and_10_follow_from_the_stored_predictions(demo):
+    folds = list(accuracy_pct(demo.table("bushing.folds"), "method").values())
+    shown = demo.table("bushing.table_07_cross_validation")["accuracy_pct"]
+    assert shown.tolist() == pytest.approx([*folds, np.mean(folds), np.std(folds, ddof=1)])
+    later = demo.table("bushing.predictions").query("part == 'later time'")
+    recall = demo.table("bushing.table_09_by_level")["recall_pct"][:4]
+    assert recall.tolist() == pytest.approx(list(accuracy_pct(later, "level").values()))
+    residuals = demo.table("bushing.table_10_residuals")["pgae_pct"][:4]
+    assert residuals.tolist() == pytest.approx(100 * later.groupby("level")["residual"].mean(), rel=1e-4)
+
+
+def test_in_table_12_more_noise_changes_more_levels(demo):
+    noise = demo.table("bushing.table_12_stability").set_index("scenario").loc[["noise 5%", "noise 10%", "noise 20%"]]
+    assert 0 < noise["flips_pct"].iloc[0] < noise["flips_pct"].iloc[1] < noise["flips_pct"].iloc[2]
+    assert noise["mean_index_change"].tolist() == pytest.approx(
+        noise["mean_index_change"].iloc[0] * np.array([1, 2, 4]), rel=0.2
+    )

@@ -1,8 +1,10 @@
 import io
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import precision_recall_fscore_support
 
 from models.insulator import simulator
 
@@ -22,7 +24,7 @@ def test_the_line_is_ranked_and_the_archive_stays_out_of_the_fleet(demo):
     assert (health["status"] == "normal").sum() >= 5
 
 
-def test_the_served_model_classes_each_sound_spectrum(demo):
+def test_the_served_model_classes_each_usable_spectrum(demo):
     rows = demo.sql("select quality, ageing_class from insulator.assessments")
     assert rows["ageing_class"].notna().equals(rows["quality"] == "ok")
     assert demo.sql("select * from insulator.rejected").empty
@@ -60,3 +62,38 @@ def test_a_folder_of_bare_spectra_needs_only_its_family(user):
     (row,) = user.sql("select * from insulator.assessments").itertuples()
     assert (row.equipment_id, row.status, row.quality) == ("007", "unknown", "ok")
     assert user.sql("select status from fleet.health")["status"].tolist() == ["unknown"]
+
+
+def test_tables_1_to_3_describe_the_spectra_and_the_tuned_learners(demo):
+    counts = demo.table("insulator.specimens").query("part != 'batch'")["label"].value_counts()
+    assert (
+        demo.table("insulator.table_01_ageing_classes").set_index("ageing_class")["spectra"].to_dict()
+        == counts.to_dict()
+    )
+    areas = demo.sql("select area_si_ch3 from insulator.windows where quality = 'ok' and label = 'severe'")
+    methyl = demo.table("insulator.table_02_bands").set_index("band").loc["Si-CH3"]
+    assert methyl["light_area"] > methyl["medium_area"] > methyl["severe_area"]
+    assert methyl["severe_area"] == pytest.approx(areas["area_si_ch3"].median())
+    tuned = json.loads(demo.table("insulator.chosen").set_index("learner")["parameters"]["SVM"])
+    shown = demo.table("insulator.table_03_hyperparameters").set_index(["learner", "hyperparameter"])["value"]
+    assert float(shown["SVM", "C"]) == pytest.approx(tuned["C"], rel=1e-3)
+
+
+def test_tables_4_to_6_follow_from_the_stored_predictions(demo):
+    tested = demo.table("insulator.calls").query("part == 'test'")
+    ensemble = tested[tested["model"] == "ensemble"]
+    expected = precision_recall_fscore_support(ensemble["truth"], ensemble["called"], zero_division=np.nan)
+    shown = demo.table("insulator.table_04_class_performance").query("protocol == 'split by insulator'")
+    assert (
+        pytest.approx(np.array(expected), nan_ok=True) == shown[["precision", "recall", "f1", "support"]].to_numpy().T
+    )
+
+    correlations = demo.table("insulator.correlations")
+    squares = ((correlations["test"] - correlations["train"]) ** 2).groupby(correlations["model"]).sum(skipna=False)
+    agreement = demo.table("insulator.table_05_shap_agreement").set_index("model")["sse_about_diagonal"]
+    assert agreement.to_dict() == pytest.approx(squares.to_dict(), nan_ok=True)
+
+    accuracy = 100 * tested["truth"].eq(tested["called"]).groupby(tested["model"]).mean()
+    ablations = demo.table("insulator.table_06_ablations").query("protocol == 'split by insulator'")
+    models = ["ensemble", *("without " + ablations["removed"][1:])]
+    assert ablations["accuracy_pct"].tolist() == pytest.approx(accuracy[models].tolist())

@@ -2,19 +2,21 @@
 
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from assets.factory.decorators import Family
+from assets.factory.inputs import Inputs
 from data_contracts.families.top_oil import SCHEMA
 from models.assessment.status import Limits
-from models.ml.artifact import Candidate, Stored
+from models.ml.artifact import Candidate, ModelArtifact
 from resources.home import Home
-from resources.lake.readings import Published
-from resources.lake.store import Lake, Tag, content_digest
-from resources.run_settings import Workspace
+from resources.lake.readings import ReadingsView
+from resources.lake.store import Lake, PartMetadata, content_digest
+from resources.run_settings import RunSettings
 
 TIME = pd.date_range("2026-01-01", periods=400, freq="h", tz="UTC")
 
@@ -31,7 +33,7 @@ class Toy:
         def errors(model, rows):
             return (rows["top_oil_c"] - model.settings[self.weight] * rows["load_pu"]) ** 2
 
-        @family.stage
+        @family.per_cohort_asset
         def windows(readings):
             self.calls["windows"] += 1
             return readings
@@ -43,13 +45,13 @@ class Toy:
             self.learned_from = set(windows["campaign"])
             held = windows[len(windows) * 4 // 5 :]
             recent = windows.drop(held.index)[-80:]
-            model = Stored({self.weight: recent["top_oil_c"].sum() / recent["load_pu"].sum()})
+            model = ModelArtifact({self.weight: recent["top_oil_c"].sum() / recent["load_pu"].sum()})
             holdout = held.assign(loss=errors(model, held), baseline_loss=(held["top_oil_c"] - 45) ** 2)
             return Candidate(model, "a slope", "K²", "a constant", holdout, windows)
 
-        family.contest(lambda model, rows: errors(model, rows).to_numpy())
+        family.promotion(lambda model, rows: errors(model, rows).to_numpy())
 
-        @family.table
+        @family.asset
         def assessments(readings, model, limits):
             self.calls["assessments"] += 1
             return readings.assign(slope=model.settings[self.weight] if model else np.nan)
@@ -60,22 +62,29 @@ class Toy:
         oil = slope * (random.permutation(load) if shuffled else load) + random.normal(size=len(TIME))
         rows = pd.DataFrame({"campaign": name, "equipment_id": unit, "time": TIME, "load_pu": load, "top_oil_c": oil})
         rows = rows[hours].assign(source_file="a.csv", source_row=2)
-        facts = {"first": str(rows["time"].min()), "last": str(rows["time"].max()), "origin": origin, "use": use}
-        self.home.lake.write("top_oil/readings", rows, Tag(content_digest(rows) + use + origin, facts=facts), name)
+        span = {"first_time": rows["time"].min(), "last_time": rows["time"].max()}
+        self.home.lake.write(
+            "top_oil/readings",
+            rows,
+            PartMetadata(content_digest(rows) + use + origin, origin=origin, use=use, **span),
+            name,
+        )
 
     def night(self, train=True, **choices):
         """Bring every step up to date; give the row of `model`."""
         self.calls.clear()
-        workspace = Workspace(folder=str(self.home.root), reuse=True, **choices)
-        for step in self.family.steps:
-            if train or not step.trains:
-                step.refresh(workspace)
+        run_settings = RunSettings(folder=str(self.home.root), reuse=True, **choices)
+        for asset_def in self.family.asset_defs:
+            if train or not asset_def.trains:
+                asset_def.refresh(run_settings)
         return self.home.lake.read("top_oil/model").iloc[0]
 
     def stale(self):
-        workspace = Workspace(folder=str(self.home.root))
-        published = Published(self.home.lake, "top_oil", workspace.now)
-        return [step.name for step in self.family.steps if not step.is_current(workspace, published)]
+        run_settings = RunSettings(folder=str(self.home.root))
+        readings = ReadingsView(self.home.lake, "top_oil", run_settings.now)
+        return [
+            asset_def.name for asset_def in self.family.asset_defs if not asset_def.is_current(run_settings, readings)
+        ]
 
     @property
     def slope(self):
@@ -107,8 +116,8 @@ def test_a_changed_limit_reassesses_and_is_kept_with_the_result(toy):
     (toy.home.root / "settings.yaml").write_text("limits: {top_oil: {oil_c: 80}}")
     toy.night()
     assert toy.calls == {"assessments": 1}
-    facts = toy.home.lake.tag("top_oil/assessments").facts
-    assert (facts["limits"], facts["model_version"]) == ('{"oil_c":80.0}', "1")
+    stored = toy.home.lake.metadata("top_oil/assessments")
+    assert (stored.limits, stored.model_version) == ('{"oil_c":80.0}', 1)
 
 
 @pytest.mark.parametrize("unit", ["T1", "T2"])
@@ -215,13 +224,16 @@ def test_a_rollback_can_reach_the_rules_or_any_version_that_exists(promoted, use
 
 
 def test_inputs_that_change_under_a_step_leave_no_stamp_on_its_result(toy):
-    windows, tag = toy.home.lake.read("top_oil/windows"), toy.home.lake.tag("top_oil/windows", "first")
+    windows, metadata = toy.home.lake.read("top_oil/windows"), toy.home.lake.metadata("top_oil/windows", "first")
     changes = iter(range(9))
     toy.during_training = lambda: toy.home.lake.write(
-        "top_oil/windows", windows, Tag(tag.stamp, facts=tag.facts | {"learnable": str(next(changes))}), "first"
+        "top_oil/windows",
+        windows,
+        replace(metadata, learnable_digest=str(next(changes))),
+        "first",
     )
     toy.night(seed=1)
-    assert toy.home.lake.tag("top_oil/candidate").stamp == ""
+    assert toy.home.lake.metadata("top_oil/candidate").cache_key == ""
 
 
 def test_cohorts_that_merge_never_double_a_row(toy, monkeypatch):
@@ -239,7 +251,15 @@ def test_cohorts_that_merge_never_double_a_row(toy, monkeypatch):
     assert set(counts) == {400}
 
 
+def test_version_ten_is_newer_than_version_nine(toy):
+    for part, version in (("a", 9), ("b", 10)):
+        toy.home.lake.write("top_oil/forecasts", pd.DataFrame({"x": [1]}), PartMetadata(model_version=version), part)
+    run_settings = RunSettings(folder=str(toy.home.root))
+    inputs = Inputs(run_settings, ReadingsView(toy.home.lake, "top_oil", run_settings.now), Threshold)
+    assert inputs.provenance(["forecasts"]).model_version == 10
+
+
 def test_a_missing_upstream_says_what_to_materialize(toy):
     shutil.rmtree(toy.home.lake.root / "top_oil" / "windows")
     with pytest.raises(Exception, match="Materialize top_oil/windows first"):
-        toy.family.steps[1].refresh(Workspace(folder=str(toy.home.root)))
+        toy.family.asset_defs[1].refresh(RunSettings(folder=str(toy.home.root)))

@@ -1,8 +1,10 @@
+import pandas as pd
 import pytest
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from assets import top_oil
 
-EXHIBITS = sorted(
+PAPER_OUTPUTS = sorted(
     key.path[1]
     for asset in top_oil.family.assets
     for key in asset.keys
@@ -17,9 +19,9 @@ def demo(module_user):
 
 
 def test_every_table_and_figure_has_rows_and_says_where_it_comes_from(demo):
-    assert [name[6:8] for name in EXHIBITS if name.startswith("table_")] == ["01", "02", "03", "04", "05", "06"]
-    origins = " union all ".join(f"select max(data_origin) as origin from top_oil.{name}" for name in EXHIBITS)
-    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * len(EXHIBITS)
+    assert [name[6:8] for name in PAPER_OUTPUTS if name.startswith("table_")] == ["01", "02", "03", "04", "05", "06"]
+    origins = " union all ".join(f"select max(data_origin) as origin from top_oil.{name}" for name in PAPER_OUTPUTS)
+    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * len(PAPER_OUTPUTS)
 
 
 def test_the_fleet_list_finds_the_overload_the_lost_fans_and_the_silent_feed(demo):
@@ -43,3 +45,33 @@ def test_all_networks_get_the_same_number_of_trials_and_stand_beside_the_paper(d
 def test_modes_of_the_whole_series_flatter_a_forecast(demo):
     leak = demo.sql("from top_oil.study_leak where model = 'ridge'").set_index("protocol")["rmse_c"]
     assert leak["paper: modes of the whole series"] < 0.7 * leak["ours: modes of trailing windows"]
+
+
+def test_tables_1_to_4_rank_and_choose_by_the_stored_scores(demo):
+    losses = demo.sql("select loss from top_oil.softs_trials where search like 'two-level%' order by loss")["loss"]
+    assert demo.table("top_oil.table_01_search_trials")["validation_mse"].tolist() == pytest.approx(losses.tolist())
+    modes = demo.table("top_oil.table_02_number_of_modes")
+    assert modes["residual_energy_pct"].is_monotonic_decreasing
+    assert modes.loc[modes["is_chosen"], "rmse_c"].item() == modes["rmse_c"].min()
+    importance = demo.sql(
+        "select feature, avg(abs(shap_c)) as shap_c from top_oil.attributions group by 1 order by 2 desc"
+    )
+    ranked = demo.table("top_oil.table_03_shap_values")
+    assert ranked["feature"].tolist() == importance["feature"].tolist()
+    assert ranked["shap_c"].tolist() == pytest.approx(importance["shap_c"].tolist(), rel=1e-5)
+    thresholds = demo.table("top_oil.table_04_shap_thresholds")
+    assert thresholds["features"].tolist() == [(ranked["shap_c"] >= each).sum() for each in thresholds["threshold_c"]]
+
+
+def test_tables_5_and_6_score_the_stored_forecasts(demo):
+    stored = pd.concat([demo.table("top_oil.softs_answers"), demo.table("top_oil.rival_answers")])
+    stored = stored.drop_duplicates(["method", "time"])
+    forecasts = {name: rows.filter(like="ahead_").to_numpy().ravel() for name, rows in stored.groupby("method")}
+    measured, softs = forecasts["measured"], forecasts["SOFTS"]
+    scores = demo.table("top_oil.table_05_softs_metrics").set_index("metric")["all_horizons"]
+    expected = [score(measured, softs) for score in (root_mean_squared_error, mean_absolute_error, r2_score)]
+    assert scores[["RMSE", "MAE", "R²"]].tolist() == pytest.approx(expected, rel=1e-4)
+    shown = demo.table("top_oil.table_06_methods").set_index("method")["rmse_c"].to_dict()
+    assert shown == pytest.approx(
+        {name: root_mean_squared_error(measured, forecasts[name]) for name in shown}, rel=1e-4
+    )

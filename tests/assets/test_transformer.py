@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from assets import transformer
-from models.assessment.status import WORDS
+from models.assessment.status import STATUS_NAMES
 from models.profile import Profile
 from models.transformer import assess
 
-EXHIBITS = [
+PAPER_OUTPUTS = [
     key.path[1]
     for asset in transformer.family.assets
     for key in asset.keys
@@ -39,9 +39,9 @@ def demo(module_user):
 
 
 def test_every_table_and_figure_has_rows_and_says_where_they_come_from(demo):
-    assert sorted(name[6:8] for name in EXHIBITS if name.startswith("table_")) == ["01", "02", "03", "04"]
-    origins = " union all ".join(f"select max(data_origin) as origin from transformer.{name}" for name in EXHIBITS)
-    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * len(EXHIBITS)
+    assert sorted(name[6:8] for name in PAPER_OUTPUTS if name.startswith("table_")) == ["01", "02", "03", "04"]
+    origins = " union all ".join(f"select max(data_origin) as origin from transformer.{name}" for name in PAPER_OUTPUTS)
+    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * len(PAPER_OUTPUTS)
 
 
 def test_the_fleet_list_finds_the_arcing_the_hot_and_the_degassed(demo):
@@ -87,12 +87,35 @@ def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collectio
 
 def test_five_years_of_a_real_monitor(user, real_data):
     readings = checked(user, real_data / "dga" / "online_monitor.csv")
-    status = assess.assess_readings(readings, assess.Context()).set_index("time")["status"].map(WORDS.index)
-    assert set(status["2012-12-24":"2012-12-31"]) == {WORDS.index("abnormal")}
-    assert status.max() < WORDS.index("severe")
+    status = assess.assess_readings(readings, assess.Context()).set_index("time")["status"].map(STATUS_NAMES.index)
+    assert set(status["2012-12-24":"2012-12-31"]) == {STATUS_NAMES.index("abnormal")}
+    assert status.max() < STATUS_NAMES.index("severe")
     assert status.diff().fillna(0).ne(0).rolling("365D").sum().max() <= 6
 
     days = (readings["time"] - pd.Timestamp("2011-06-01", tz="UTC")) / pd.Timedelta(days=1)
     readings["c2h2_ppm"] += np.clip(10 * days, 0, 20)
     is_severe = assess.assess_readings(readings, assess.Context())["status"] == "severe"
     assert 0 <= days[is_severe.idxmax()] - days[readings["c2h2_ppm"] > 7].min() <= 1
+
+
+def test_tables_1_to_3_describe_the_stored_readings(demo):
+    counted = demo.sql(
+        "select count(h2_ppm) as readings, count(distinct equipment_id) as transformers from transformer.cleaned "
+        "where campaign = 'transformer-fault-records'"
+    )
+    gases = demo.table("transformer.table_01_data_sources").set_index("source").loc["gases"]
+    assert gases[["readings", "transformers", "median_spacing_h"]].tolist() == [*counted.iloc[0], 24]
+    by_state = demo.table("transformer.windows").query("campaign == 'transformer-fault-records'").groupby("label")
+    conditions = demo.table("transformer.table_02_typical_conditions").set_index("state")
+    assert conditions["pd_pc"].dropna().to_dict() == pytest.approx(by_state["pd_pc"].median().to_dict(), rel=1e-5)
+    typical = demo.table("transformer.table_03_typical_gases").set_index("state")
+    assert typical["c2h2_ppm"].dropna().to_dict() == pytest.approx(by_state["c2h2_ppm"].median().to_dict(), rel=1e-5)
+    assert typical["published_duval_zone"][:4].tolist() == ["T2", "T2", "DT", "DT"]
+
+
+def test_table_4_scores_the_stored_predictions(demo):
+    stored = demo.table("transformer.calls")
+    expected = 100 * stored.groupby(["part", "protocol", "method"])["is_right"].mean()
+    shown = demo.table("transformer.table_04_accuracy").set_index(["protocol", "method"])
+    for part in ("train", "test"):
+        assert shown[f"{part}_pct"].to_dict() == pytest.approx(expected[part].to_dict())

@@ -3,7 +3,7 @@ import itertools
 import pytest
 import yaml
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 
 
@@ -18,7 +18,7 @@ def admit(tmp_path_factory):
         (folder / "campaign.yaml").write_text(yaml.safe_dump({"family": family, **manifest}))
         for name, content in (files if isinstance(files, dict) else {"a.csv": files}).items():
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return intake.of(intake.open_campaign(folder))
+        return intake.read_and_admit(intake.open_campaign(folder))
 
     return admit
 
@@ -28,7 +28,7 @@ def refusal(admit):
     """The message with which files are refused."""
 
     def refusal(*files, **manifest):
-        with pytest.raises(Refusal) as refused:
+        with pytest.raises(InputError) as refused:
             admit(*files, **manifest)
         return str(refused.value)
 

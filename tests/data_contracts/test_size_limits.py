@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 
 
@@ -29,7 +29,7 @@ def test_a_file_past_a_limit_is_refused(refusal, name, make, limit):
 
 
 @pytest.mark.parametrize(
-    ("lines", "told"),
+    ("lines", "expected"),
     [
         ("timzone: UTC", "Did you mean `timezone`?"),
         ("timezone: Berlin", "Europe/Berlin"),
@@ -46,11 +46,11 @@ def test_a_file_past_a_limit_is_refused(refusal, name, make, limit):
     ],
     ids=lambda text: text[:20],
 )
-def test_a_slip_in_the_manifest_is_named(tmp_path, lines, told):
+def test_a_slip_in_the_manifest_is_named(tmp_path, lines, expected):
     (tmp_path / "campaign.yaml").write_text(f"family: transformer\n{lines}")
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(InputError) as refused:
         intake.open_campaign(tmp_path)
-    assert told in str(refused.value)
+    assert expected in str(refused.value)
 
 
 def test_an_id_in_the_manifest_stays_as_typed(tmp_path):
@@ -62,5 +62,5 @@ def test_a_link_cannot_lead_out_of_the_folder(tmp_path):
     (tmp_path / "other.csv").write_text("H2\n1\n")
     (tmp_path / "lab").mkdir()
     (tmp_path / "lab/a.csv").symlink_to(tmp_path / "other.csv")
-    with pytest.raises(Refusal, match="lies outside lab"):
-        intake.of(intake.described("lab", tmp_path / "lab", {"family": "transformer"}))
+    with pytest.raises(InputError, match="lies outside lab"):
+        intake.read_and_admit(intake.campaign_from_keys("lab", tmp_path / "lab", {"family": "transformer"}))

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pipelines.alerts import Post
+from pipelines.alerts import Notifier
 from resources.home import Home
 
 
@@ -29,7 +29,7 @@ def inbox():
         server.shutdown()
 
 
-def test_a_worse_status_and_a_refusal_are_told_once(owner, unit, as_of, inbox):
+def test_a_worse_status_and_a_refusal_are_reported_once(owner, unit, as_of, inbox):
     (owner.home / "settings.yaml").write_text(f"notify: {inbox.address}")
     hot = unit[-9:].assign(equipment_id="<b>T2</b>", top_oil_c=[70, 75, 80, 90, 95, 110, 120, 128, 130])
     owner.campaign("hot", {"h.csv": hot}, family="top_oil", use="assess")
@@ -43,17 +43,17 @@ def test_a_worse_status_and_a_refusal_are_told_once(owner, unit, as_of, inbox):
     assert Home(owner.home).registry("top_oil").versions() == [1], "a campaign to assess retrains nothing"
 
 
-def test_a_failure_is_told_once_to_each_address_and_again_if_it_returns(tmp_path, inbox):
+def test_a_failure_is_reported_once_to_each_address_and_again_if_it_returns(tmp_path, inbox):
     (tmp_path / "settings.yaml").write_text(f"notify: [{inbox.address}/a, {inbox.address}/b]")
-    post, failures = Post(Home(tmp_path)), ["top_oil/candidate failed: no memory\nat line 3"]
+    post, failures = Notifier(Home(tmp_path)), ["top_oil/candidate failed: no memory\nat line 3"]
     inbox.down = {"/b"}
-    assert "Address 2" in post.after_run(failures, is_whole=True)[0]
+    assert "Address 2" in post.after_run(failures, is_full_run=True)[0]
     inbox.down = set()
-    for told, is_whole in [(failures, True), ([], False), (failures, True)]:
-        assert post.after_run(told, is_whole) == []
+    for messages, is_full_run in [(failures, True), ([], False), (failures, True)]:
+        assert post.after_run(messages, is_full_run) == []
     assert inbox.messages == [(path, "top_oil/candidate failed: no memory") for path in ("/a", "/b")]
-    post.after_run([], is_whole=True)
-    post.after_run(failures, is_whole=True)
+    post.after_run([], is_full_run=True)
+    post.after_run(failures, is_full_run=True)
     assert len(inbox.messages) == 4
     assert "127.0.0.1" not in (tmp_path / "notified.json").read_text()
 
@@ -64,7 +64,7 @@ def test_an_address_that_is_none_is_refused_before_any_work(user):
     assert "address 1 is no Apprise URL" in user.call("run").err
 
 
-def test_a_night_that_cannot_begin_is_told_once(user, inbox):
+def test_a_night_that_cannot_begin_is_reported_once(user, inbox):
     user.campaign("any", {}, family="top_oil")
     (user.home / "settings.yaml").write_text(f"notify: {inbox.address}\nlimits: {{top_oil: {{limt_c: 90}}}}")
     for _ in range(2):

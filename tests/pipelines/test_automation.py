@@ -7,7 +7,7 @@ import pytest
 from pipelines import automation
 from pipelines.instance import open_instance
 from resources.home import Home
-from resources.run_settings import Workspace
+from resources.run_settings import RunSettings
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def look(owner):
 
     def look():
         nonlocal cursor
-        resources = {"workspace": Workspace(folder=str(owner.home))}
+        resources = {"workspace": RunSettings(folder=str(owner.home))}
         with dg.build_sensor_context(instance=records, cursor=cursor, resources=resources) as context:
             answer, cursor = automation.campaign_folders(context), context.cursor
         return answer.run_config["ops"]["night"]["config"]["unsettled"] if isinstance(answer, dg.RunRequest) else None

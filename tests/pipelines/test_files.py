@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from resources.home import Home
-from resources.lake.readings import Published
+from resources.lake.readings import ReadingsView
 
 LAB = "Serial No,Sample Date,Hydrogen,CH4\n0042,2026-01-20,10,2\n0042,2026-02-20,{},3\n"
 
@@ -21,14 +21,14 @@ def export(tmp_path):
 
 def test_check_names_a_nameplate_value_that_is_no_number(user, tmp_path):
     (tmp_path / "equipment.csv").write_text("equipment_id,rated_mva\nT1,40\nT2,\nT3,40/63\nT4,63\n")
-    told = user.succeed("check", tmp_path / "equipment.csv")
-    assert told.err == 'equipment.csv, row 4: "40/63" is no value of rated_mva, and is kept as missing.\n'
+    messages = user.succeed("check", tmp_path / "equipment.csv")
+    assert messages.err == 'equipment.csv, row 4: "40/63" is no value of rated_mva, and is kept as missing.\n'
 
 
 def test_add_copies_and_writes_what_the_headers_imply(user, export):
-    told = user.succeed("add", export, "--family", "transformer", "--name", "lab")
+    messages = user.succeed("add", export, "--family", "transformer", "--name", "lab")
     folder = user.home / "campaigns/lab"
-    assert told.out == "lab: 2 accepted, 0 repeated, 0 rejected\n"
+    assert messages.out == "lab: 2 accepted, 0 repeated, 0 rejected\n"
     assert (folder / "export.csv").read_bytes() == export.read_bytes()
     assert yaml.safe_load((folder / "campaign.yaml").read_text()) == {
         "family": "transformer",
@@ -41,9 +41,9 @@ def test_add_copies_and_writes_what_the_headers_imply(user, export):
 
 def test_add_keeps_what_a_line_of_the_manifest_can_mend(user, export):
     export.write_text("Serial No,Date,H2\n0042,03/04/2026,10\n")
-    told = user.call("add", export, "--family", "transformer", "--name", "lab")
-    assert told.status
-    assert "date_order" in told.err
+    messages = user.call("add", export, "--family", "transformer", "--name", "lab")
+    assert messages.status
+    assert "date_order" in messages.err
     with (user.home / "campaigns/lab/campaign.yaml").open("a") as manifest:
         manifest.write("date_order: day_first\n")
     assert "2026-04-03" in user.succeed("check", user.home / "campaigns/lab/export.csv", "--rows").out
@@ -70,18 +70,18 @@ def test_check_writes_nothing_and_prints_no_formula(user, export):
     assert list(export.parent.iterdir()) == [export]
 
 
-def test_campaigns_that_overlap_count_each_reading_once_and_tell_the_change(user):
+def test_campaigns_that_overlap_count_each_reading_once_and_report_the_change(user):
     user.campaign("a", {"x.csv": LAB.format(52) + "0042,never,1,1\n0042,2026-01-20,10,2\n"}, family="transformer")
     user.campaign("b", {"x.csv": LAB.format(25)}, family="transformer")
     user.run("--select", "key:transformer/raw or key:transformer/readings")
     intake = user.sql("FROM transformer.intake ORDER BY campaign")
     assert intake.loc[0, ["rows_read", "accepted", "repeated", "rejected"]].tolist() == [4, 2, 1, 1]
     assert "2 also in other campaigns (1 corrected)" in intake["message"][1]
-    assert "a/x.csv, row 3 gives way to b/x.csv, row 3: h2_ppm 52 became 25." in intake["notes"][1]
+    assert "a/x.csv, row 3 is corrected by b/x.csv, row 3: h2_ppm 52 became 25." in intake["notes"][1]
     assert user.sql("SELECT source_row, kept_row, kind FROM transformer.merged").to_numpy().tolist() == [
         [2, 5, "repeated"]
     ]
-    published = Published(Home(user.home).lake, "transformer", pd.Timestamp("2027", tz="UTC"))
+    published = ReadingsView(Home(user.home).lake, "transformer", pd.Timestamp("2027", tz="UTC"))
     assert published.read(["a", "b"])["h2_ppm"].tolist() == [10, 25]
 
 

@@ -17,6 +17,6 @@ def test_the_page_shows_what_add_and_check_say(user, tmp_path, monkeypatch):
             with Path(words[2]).open("a") as manifest:
                 manifest.write(f"{words[0]}\n")
         elif shown:
-            told, tried = user.call(*words), tried + 1
-            assert set(shown.splitlines()) <= set((told.err + "\n" + told.out).splitlines())
+            messages, tried = user.call(*words), tried + 1
+            assert set(shown.splitlines()) <= set((messages.err + "\n" + messages.out).splitlines())
     assert tried == 3

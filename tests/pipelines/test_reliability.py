@@ -11,10 +11,10 @@ import dagster as dg
 import pytest
 
 from assets.factory.asset_def import GPU_POOL
-from pipelines.instance import bury_dead_runs, open_instance
+from pipelines.instance import fail_orphaned_runs, open_instance
 from resources.fs import process_id as processes
 from resources.home import Home
-from resources.run_settings import OWNER_TAG
+from resources.run_settings import PROCESS_TAG
 from tests.support.driving import VERDICTS, files, query, read_everything, until
 
 
@@ -84,8 +84,8 @@ def test_training_waits_for_the_gpu_and_takes_it_from_the_dead(owner, as_of):
         subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as holder,
         ThreadPoolExecutor() as threads,
     ):
-        pool, mark = records.event_log_storage, f"{holder.pid}@{processes.mark().partition('@')[2]}"
-        run = records.add_run(dg.DagsterRun("training", status=dg.DagsterRunStatus.STARTED, tags={OWNER_TAG: mark}))
+        pool, mark = records.event_log_storage, f"{holder.pid}@{processes.current().partition('@')[2]}"
+        run = records.add_run(dg.DagsterRun("training", status=dg.DagsterRunStatus.STARTED, tags={PROCESS_TAG: mark}))
         assert pool.claim_concurrency_slot(GPU_POOL, run.run_id, "fit").is_claimed
 
         def meanwhile():
@@ -93,7 +93,7 @@ def test_training_waits_for_the_gpu_and_takes_it_from_the_dead(owner, as_of):
             versions = home.registry("top_oil").versions()
             holder.kill()
             holder.wait()
-            bury_dead_runs(records, home)
+            fail_orphaned_runs(records, home)
             return versions
 
         while_held = threads.submit(meanwhile)

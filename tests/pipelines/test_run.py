@@ -3,11 +3,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
 import yaml
 
+from data_contracts.errors import InputError
 from pipelines import instance
 from pipelines.cli import server
 from pipelines.definitions import defs
@@ -47,6 +49,14 @@ def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_trainin
     reread = [path for path, time in written(owner).items() if "/raw/" in path and time != before[path]]
     assert reread == ["lake/top_oil/raw/late.parquet"]
     assert len(owner.sql("FROM top_oil.assessments")) == len(unit) + 24
+
+
+def test_bad_input_met_inside_a_step_shows_no_traceback(owner, as_of, monkeypatch):
+    monkeypatch.setattr("resources.lake.store.Lake.read", mock.Mock(side_effect=InputError("Mend the file.")))
+    outcome = owner.call("run", "--select", "top_oil/forecasts", *as_of)
+    assert "top_oil/forecasts failed" in outcome.err
+    assert "Mend the file." in outcome.err
+    assert "Stack Trace" not in outcome.err
 
 
 def test_refused_campaigns_hold_up_nothing_and_lose_nothing(owner, unit, as_of):
@@ -117,8 +127,8 @@ def test_all_that_leads_to_the_report_reaches_it_past_a_refused_campaign(user, u
 
 def test_a_run_says_once_why_it_trained_nothing(user, unit):
     user.campaign("ours", {"s.csv": unit[-9:]}, family="top_oil", use="assess")
-    told = ["top_oil: no model was trained." in user.run("--family", "top_oil").err for _ in range(2)]
-    assert told == [True, False]
+    messages = ["top_oil: no model was trained." in user.run("--family", "top_oil").err for _ in range(2)]
+    assert messages == [True, False]
 
 
 def test_every_asset_has_a_description():

@@ -4,7 +4,7 @@ import pandas as pd
 
 from data_contracts.ingest import equipment_and_events
 from resources.home import Home
-from resources.lake.store import Tag
+from resources.lake.store import PartMetadata
 
 
 def test_a_register_is_parsed_once_until_it_or_the_fleet_changes(tmp_path):
@@ -18,5 +18,5 @@ def test_a_register_is_parsed_once_until_it_or_the_fleet_changes(tmp_path):
 
         file.write_text("equipment_id,site\nt1,South side\n")
         assert home.equipment()["site"].to_dict() == {"t1": "South side"}
-        home.lake.write("top_oil/readings", pd.DataFrame({"equipment_id": ["T1"]}), Tag("a"), "oil")
+        home.lake.write("top_oil/readings", pd.DataFrame({"equipment_id": ["T1"]}), PartMetadata("a"), "oil")
         assert home.equipment()["site"].to_dict() == {"T1": "South side"}

@@ -1,6 +1,6 @@
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from resources.settings import Settings
 
 
@@ -21,7 +21,7 @@ def read(folder, text):
     ],
 )
 def test_a_slip_is_named(tmp_path, text, words):
-    with pytest.raises(Refusal, match=words):
+    with pytest.raises(InputError, match=words):
         read(tmp_path, text)
 
 

@@ -1,4 +1,4 @@
-"""The paper's two-channel acceptance of a UHF pulse (§3.3), with the sensors' geometry as a parameter."""
+"""Detects partial discharges in the records of two UHF sensors, and tells them from interference."""
 
 from typing import NamedTuple
 
@@ -36,13 +36,26 @@ def expected_lag_ns(distance_1_m: float, distance_2_m: float, cable_lag_ns: floa
     return (distance_2_m - distance_1_m) / LIGHT_M_PER_NS + cable_lag_ns
 
 
-def accept(first_v: np.ndarray, second_v: np.ndarray | None, rate_hz: float, expected_ns: float = np.nan) -> Discharges:
-    """Accept pulses that reach three times the noise at both sensors and arrive as the geometry demands.
+def detect(first_v: np.ndarray, second_v: np.ndarray | None, rate_hz: float, expected_ns: float = np.nan) -> Discharges:
+    """Find the pulses that reach three times the noise at both sensors, with the lag that the geometry demands.
 
-    Without `expected_ns`, any two within 50 ns of each other are one pulse.
+    This is the arrester paper's test for a discharge inside the arrester.
+
+    Args:
+        first_v: Samples of sensor 1, in V.
+        second_v: Samples of sensor 2 at the same instants; None if there is no second sensor.
+        rate_hz: Samples a second.
+        expected_ns: From `expected_lag_ns`. Without it, any two pulses within 50 ns of each other are one.
+
+    Example:
+        >>> first, second = np.random.default_rng(0).normal(0, 0.001, (2, 4000))
+        >>> first[2000] = second[2010] = 0.1
+        >>> found = detect(first, second, 1e9, expected_lag_ns(2.0, 5.0))
+        >>> found.uhf_finding, round(found.uhf_lag_ns)
+        ('discharge', 10)
     """
-    onsets_ns, sizes_v, noise_v = _pulses(first_v, rate_hz)
-    others_ns = np.empty(0) if second_v is None else _pulses(second_v, rate_hz)[0]
+    onsets_ns, sizes_v, noise_v = _find_pulses(first_v, rate_hz)
+    others_ns = np.empty(0) if second_v is None else _find_pulses(second_v, rate_hz)[0]
     if not len(onsets_ns):
         return Discharges("interference" if len(others_ns) else "quiet", 0, np.nan, noise_v)
     if not len(others_ns):
@@ -52,12 +65,12 @@ def accept(first_v: np.ndarray, second_v: np.ndarray | None, rate_hz: float, exp
     nearest = np.searchsorted((others_ns[1:] + others_ns[:-1]) / 2, onsets_ns + centre_ns)
     lags_ns = others_ns[nearest] - onsets_ns
     is_accepted = np.abs(lags_ns - centre_ns) <= within_ns
-    shown = np.lexsort([sizes_v, is_accepted])[-1]
+    largest = np.lexsort([sizes_v, is_accepted])[-1]
     finding = "discharge" if is_accepted.any() else "interference"
-    return Discharges(finding, int(is_accepted.sum()), float(sizes_v[shown]), noise_v, float(lags_ns[shown]))
+    return Discharges(finding, int(is_accepted.sum()), float(sizes_v[largest]), noise_v, float(lags_ns[largest]))
 
 
-def _pulses(samples_v: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.ndarray, float]:
+def _find_pulses(samples_v: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.ndarray, float]:
     """Onset and peak to peak of each pulse, and the noise: the median peak to peak of short stretches."""
     block = max(min(_NOISE_BLOCK, len(samples_v) // 4), 1)
     stretches = samples_v[: len(samples_v) // block * block].reshape(-1, block)

@@ -1,4 +1,4 @@
-"""The network with its scaling: fitted on windows, asked about acquisitions, and stored."""
+"""The CNN-LSTM with its input scaling: fitting, predicting and storing it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -11,19 +11,19 @@ import pandas as pd
 from models.arrester.features.indicators import KEY
 from models.arrester.features.windows import SHAPES
 from models.arrester.ml import network
-from models.arrester.ml.dataset import Parts, acquisition_of
+from models.arrester.ml.dataset import Split, acquisition_of
 from models.arrester.ml.network import CnnLstm
 from models.ml import training
-from models.ml.artifact import Stored
-from models.ml.training import Examples, Training
+from models.ml.artifact import ModelArtifact
+from models.ml.training import Examples, TrainingSettings
 
 _POINTS = 40
 _PATIENCE = 10
-_FAMILIAR = 2.0
+_MAX_REACH = 2.0
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """The five hyperparameters of Table 12. The defaults are everyday values: the network "without SSA"."""
 
     hidden: int = 32
@@ -33,8 +33,8 @@ class Recipe:
     epochs: int = 50
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Recipe":
-        """The recipe among these values, such as a row of trials."""
+    def from_mapping(cls, values: Mapping[str, Any]) -> "Hyperparameters":
+        """The hyperparameters among these values, such as a row of a search's trials."""
         return cls(**{field.name: type(getattr(cls, field.name))(values[field.name]) for field in fields(cls)})
 
     def __str__(self) -> str:
@@ -46,7 +46,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Scaling:
-    """Each source about its mean window in training, in units of its spread there, so that amplitude survives.
+    """Standardises each source by the mean window and one spread of the training rows, so that amplitude survives.
 
     Attributes:
         arrays: `SOURCE/mean`, `SOURCE/spread`, and `SOURCE/reach`: the farthest that a training window lay.
@@ -58,10 +58,10 @@ class Scaling:
     is_literal: bool = False
 
     @classmethod
-    def learned(cls, train: pd.DataFrame, sources: Sequence[str], is_literal: bool = False) -> "Scaling":
+    def fit(cls, train: pd.DataFrame, sources: Sequence[str], is_literal: bool = False) -> "Scaling":
         arrays: dict[str, np.ndarray] = {}
         for source in sources:
-            values = _reduced(train, source, is_literal)
+            values = _downsample(train, source, is_literal)
             mean = values.mean(axis=0)
             spread = np.array([(values - mean).std() or 1], dtype=np.float32)
             reach = _distance((values - mean) / spread).max(keepdims=True)
@@ -75,15 +75,15 @@ class Scaling:
     def examples(self, rows: pd.DataFrame) -> Examples:
         """The scaled windows, with their labels if these are numbers."""
         scaled = {
-            source: (_reduced(rows, source, self.is_literal) - self.arrays[f"{source}/mean"])
+            source: (_downsample(rows, source, self.is_literal) - self.arrays[f"{source}/mean"])
             / self.arrays[f"{source}/spread"]
             for source in self.sources
         }
         return Examples(scaled | ({"label": rows["label"].to_numpy()} if rows["label"].dtype.kind == "i" else {}))
 
     def is_familiar(self, examples: Examples) -> np.ndarray:
-        """Whether each window lies within twice the reach of training, as one of another type or voltage does not."""
-        near = [_distance(examples.rows[s]) <= _FAMILIAR * self.arrays[f"{s}/reach"] for s in self.sources]
+        """Whether each window is at most twice as far from the mean as any in training. Another type's is not."""
+        near = [_distance(examples.rows[s]) <= _MAX_REACH * self.arrays[f"{s}/reach"] for s in self.sources]
         return np.all(near, axis=0)
 
 
@@ -93,42 +93,47 @@ class Classifier:
 
     network: CnnLstm
     scaling: Scaling
-    recipe: Recipe
+    hyperparameters: Hyperparameters
 
-    def calls(self, rows: pd.DataFrame, each_window: bool = False) -> pd.DataFrame:
+    def predict(self, rows: pd.DataFrame, each_window: bool = False) -> pd.DataFrame:
         """For each acquisition, from the mean over its windows: `predicted`, `confidence` and `is_familiar`."""
         examples = self.scaling.examples(rows)
         case = np.arange(len(rows)) if each_window else acquisition_of(rows)
-        chances = pd.DataFrame(training.predict(self.network, network.probabilities, examples)).groupby(case).mean()
+        probabilities = (
+            pd.DataFrame(training.predict(self.network, network.probabilities, examples)).groupby(case).mean()
+        )
         return (
             rows[[*KEY, "label"]]
             .iloc[np.unique(case, return_index=True)[1]]
             .reset_index(drop=True)
             .assign(
-                predicted=chances.idxmax(axis=1),
-                confidence=chances.max(axis=1).astype(float),
+                predicted=probabilities.idxmax(axis=1),
+                confidence=probabilities.max(axis=1).astype(float),
                 is_familiar=pd.Series(self.scaling.is_familiar(examples)).groupby(case).all(),
             )
         )
 
-    def stored(self, **settings: object) -> Stored:
-        """The form that the registry keeps, with further `settings`."""
-        facts = {"recipe": asdict(self.recipe), "classes": self.network.output.out_features}
-        arrays = {**self.scaling.arrays, **training.weights(self.network, "network/")}
-        return Stored({"sources": list(self.scaling.sources), **facts, **settings}, arrays)
+    def to_artifact(self, **settings: object) -> ModelArtifact:
+        """The classifier for the registry, with further `settings`."""
+        described_by = {"recipe": asdict(self.hyperparameters), "classes": self.network.output.out_features}
+        arrays = {**self.scaling.arrays, **training.export_weights(self.network, "network/")}
+        return ModelArtifact({"sources": list(self.scaling.sources), **described_by, **settings}, arrays)
 
     @classmethod
-    def restored(cls, model: Stored) -> "Classifier":
-        scaling, recipe = Scaling(model.settings["sources"], model.arrays), Recipe(**model.settings["recipe"])
-        blank = CnnLstm(scaling.shapes, model.settings["classes"], recipe.hidden)
-        return cls(training.with_weights(blank, model.arrays, "network/"), scaling, recipe)
+    def from_artifact(cls, model: ModelArtifact) -> "Classifier":
+        scaling, hyperparameters = (
+            Scaling(model.settings["sources"], model.arrays),
+            Hyperparameters(**model.settings["recipe"]),
+        )
+        blank = CnnLstm(scaling.shapes, model.settings["classes"], hyperparameters.hidden)
+        return cls(training.load_weights(blank, model.arrays, "network/"), scaling, hyperparameters)
 
 
-class Lesson:
+class TrainingSet:
     """Training and validation windows, scaled once for any number of fits."""
 
-    def __init__(self, parts: Parts, sources: Sequence[str], epoch_share: float, is_literal: bool = False) -> None:
-        self.scaling = Scaling.learned(parts.train, sources, is_literal)
+    def __init__(self, parts: Split, sources: Sequence[str], epoch_share: float, is_literal: bool = False) -> None:
+        self.scaling = Scaling.fit(parts.train, sources, is_literal)
         self.train, self.validation = map(self.scaling.examples, parts[:2])
         self.classes = max(int(part["label"].max()) for part in parts[:2]) + 1
         self.epoch_share = epoch_share
@@ -136,22 +141,31 @@ class Lesson:
         self.epoch_size = max(int(acquisition_of(parts.train).max()) + 1, 96)
 
     def fit(
-        self, recipe: Recipe, seed: int, after_epoch: Callable[[CnnLstm, int], Mapping[str, float]] | None = None
+        self,
+        hyperparameters: Hyperparameters,
+        seed: int,
+        after_epoch: Callable[[CnnLstm, int], Mapping[str, float]] | None = None,
     ) -> tuple[Classifier, pd.DataFrame]:
         """The network at its best epoch on validation, and the history of its training."""
-        epochs = math.ceil(recipe.epochs * self.epoch_share)
-        settings = Training(
-            epochs, recipe.batch_size, recipe.learning_rate, recipe.l2, _PATIENCE, self.epoch_size, seed=seed
+        epochs = math.ceil(hyperparameters.epochs * self.epoch_share)
+        settings = TrainingSettings(
+            epochs,
+            hyperparameters.batch_size,
+            hyperparameters.learning_rate,
+            hyperparameters.l2,
+            _PATIENCE,
+            self.epoch_size,
+            seed=seed,
         )
         fitted = training.fit(
-            lambda: CnnLstm(self.scaling.shapes, self.classes, recipe.hidden, self.scaling.is_literal),
+            lambda: CnnLstm(self.scaling.shapes, self.classes, hyperparameters.hidden, self.scaling.is_literal),
             *(network.loss, self.train, self.validation, settings, after_epoch),
         )
-        return Classifier(fitted.network, self.scaling, recipe), fitted.history
+        return Classifier(fitted.network, self.scaling, hyperparameters), fitted.history
 
 
-def _reduced(rows: pd.DataFrame, source: str, is_literal: bool) -> np.ndarray:
-    """Forty means hold a cycle up to its 19th harmonic; of a UHF pulse, forty peaks keep the envelope."""
+def _downsample(rows: pd.DataFrame, source: str, is_literal: bool) -> np.ndarray:
+    """A source's windows with a wave cut to 40 points: means for a cycle, and peaks for a UHF pulse's envelope."""
     values = np.stack(rows[source].to_list()).astype(np.float32).reshape(len(rows), *SHAPES[source])
     if is_literal or values.ndim > 2:
         return values

@@ -1,4 +1,4 @@
-"""Labelled windows as a set to learn from: which sources it has, and how it is split."""
+"""The labelled windows to learn from: which sources they have, and their train, validation and test splits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from models.arrester.features.windows import SHAPES
 from models.errors import NotEnoughData
 from models.ml import splits
 
-_FEWEST_A_STATE = 3
+_MIN_ARRESTERS_PER_STATE = 3
 _VALIDATION, _TEST = 0.2, 0.3
 
 
 @dataclass(frozen=True)
-class Kind:
+class AcquisitionKind:
     """What acquisitions must share for one network to read them all.
 
     Attributes:
@@ -30,23 +30,23 @@ class Kind:
     sections: int
     is_warm_up: bool
 
-    def of(self, windows: pd.DataFrame) -> pd.DataFrame:
+    def select(self, windows: pd.DataFrame) -> pd.DataFrame:
         """The windows of this kind."""
-        is_ours = windows[list(self.sources)].notna().all(axis=1)
+        matches = windows[list(self.sources)].notna().all(axis=1)
         if "temperature" in self.sources:
-            is_ours &= (windows["sections"] == self.sections) & (windows["is_warm_up"] == self.is_warm_up)
-        return windows[is_ours].reset_index(drop=True)
+            matches &= (windows["sections"] == self.sections) & (windows["is_warm_up"] == self.is_warm_up)
+        return windows[matches].reset_index(drop=True)
 
 
-class Parts(NamedTuple):
-    """The windows to learn from, to choose on, and to score once."""
+class Split(NamedTuple):
+    """The train, validation and test windows."""
 
     train: pd.DataFrame
     validation: pd.DataFrame
     test: pd.DataFrame
 
 
-def labelled(windows: pd.DataFrame) -> tuple[pd.DataFrame, Kind]:
+def select_labelled(windows: pd.DataFrame) -> tuple[pd.DataFrame, AcquisitionKind]:
     """The labelled windows of the commonest kind, with `label` as a number."""
     rows = windows[windows["label"].notna() & windows[list(SHAPES)].notna().any(axis=1)]
     if rows.empty:
@@ -54,25 +54,29 @@ def labelled(windows: pd.DataFrame) -> tuple[pd.DataFrame, Kind]:
     *has, sections, is_warm_up = (
         rows[list(SHAPES)].notna().join(rows[["sections", "is_warm_up"]]).value_counts().idxmax()
     )
-    kind = Kind([source for source, held in zip(SHAPES, has, strict=True) if held], int(sections), bool(is_warm_up))
-    rows = kind.of(rows).astype({"label": int})
+    kind = AcquisitionKind(
+        [source for source, is_present in zip(SHAPES, has, strict=True) if is_present], int(sections), bool(is_warm_up)
+    )
+    rows = kind.select(rows).astype({"label": int})
     arresters = rows.groupby("label")["equipment_id"].nunique()
-    if (arresters >= _FEWEST_A_STATE).sum() < 2 or rows["equipment_id"].nunique() < 2 * _FEWEST_A_STATE:
+    if (arresters >= _MIN_ARRESTERS_PER_STATE).sum() < 2 or rows[
+        "equipment_id"
+    ].nunique() < 2 * _MIN_ARRESTERS_PER_STATE:
         raise NotEnoughData(
-            f"A network is scored on arresters that it has not seen, which needs {_FEWEST_A_STATE} labelled "
+            f"A network is scored on arresters that it has not seen, which needs {_MIN_ARRESTERS_PER_STATE} labelled "
             f"arresters in each of two states; the most in any state is {arresters.max()}."
         )
     return rows, kind
 
 
-def by_arrester(rows: pd.DataFrame, seed: int) -> Parts:
-    """Half the arresters to learn from, a fifth to choose on and the rest to score, each state spread over them."""
-    return _parts(rows, rows["equipment_id"].to_numpy(), seed)
+def split_by_arrester(rows: pd.DataFrame, seed: int) -> Split:
+    """Half of the arresters for training, a fifth for validation and the rest for testing, by state."""
+    return _split(rows, rows["equipment_id"].to_numpy(), seed)
 
 
-def by_window(rows: pd.DataFrame, seed: int) -> Parts:
+def split_by_window(rows: pd.DataFrame, seed: int) -> Split:
     """The paper's split, which puts windows of one record on both sides."""
-    return _parts(rows, np.arange(len(rows)), seed)
+    return _split(rows, np.arange(len(rows)), seed)
 
 
 def acquisition_of(rows: pd.DataFrame) -> np.ndarray:
@@ -80,6 +84,6 @@ def acquisition_of(rows: pd.DataFrame) -> np.ndarray:
     return rows.groupby(KEY, sort=False, dropna=False).ngroup().to_numpy()
 
 
-def _parts(rows: pd.DataFrame, groups: np.ndarray, seed: int) -> Parts:
+def _split(rows: pd.DataFrame, groups: np.ndarray, seed: int) -> Split:
     split = splits.by_group(groups, _VALIDATION, _TEST, seed, rows["label"])
-    return Parts(*(rows.iloc[positions].reset_index(drop=True) for positions in split))
+    return Split(*(rows.iloc[positions].reset_index(drop=True) for positions in split))

@@ -38,7 +38,7 @@ class CnnLstm(nn.Module):
         fused = self._fused(blank)
         state = self.lstm(fused)[0][:, -1]
         rows: list[tuple[str, Tensor | None, str, Tensor, nn.Module]] = [
-            (source, blank[source], _told(branch), self._features(source, blank), branch)
+            (source, blank[source], _describe_layers(branch), self._features(source, blank), branch)
             for source, branch in self.branches.items()
         ]
         rows += [
@@ -50,11 +50,11 @@ class CnnLstm(nn.Module):
             {
                 "module": name,
                 "input_size": _size(given),
-                "architecture": told,
+                "architecture": description,
                 "output_size": _size(made),
                 "weights": sum(weights.numel() for weights in part.parameters()),
             }
-            for name, given, told, made, part in rows
+            for name, given, description, made, part in rows
         )
 
     def _features(self, source: str, batch: Batch) -> Tensor:
@@ -98,7 +98,7 @@ def _branch(shape: tuple[int, ...], is_literal: bool) -> nn.Sequential:
     )
 
 
-def _told(branch: nn.Module) -> str:
+def _describe_layers(branch: nn.Module) -> str:
     def extent(size: int | tuple[int, ...]) -> str:
         return "x".join(str(side) for side in ((size, size) if isinstance(size, int) else size) if side > 1)
 

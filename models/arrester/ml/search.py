@@ -1,4 +1,4 @@
-"""The search over Table 12's five ranges, under sparrows or any other sampler."""
+"""The search over Table 12's five hyperparameters, by sparrow search, random search or TPE."""
 
 import math
 from dataclasses import asdict
@@ -11,7 +11,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from models.arrester.budgets import Budget
 from models.arrester.ml import network
-from models.arrester.ml.classifier import Classifier, Lesson, Recipe
+from models.arrester.ml.classifier import Classifier, Hyperparameters, TrainingSet
 from models.arrester.ml.network import CnnLstm
 from models.ml import training
 from models.ml.search import driver
@@ -29,7 +29,7 @@ _TIE = 1e-3
 _CHECK_EVERY = 5
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """The best network of a search, its epochs, and every trial."""
 
     classifier: Classifier
@@ -46,26 +46,26 @@ def sampler(method: str, budget: Budget, seed: int) -> optuna.samplers.BaseSampl
     return optuna.samplers.RandomSampler(seed)
 
 
-def fitness(fitted: CnnLstm, lesson: Lesson) -> float:
-    """The share of validation windows called wrongly; the cross-entropy only breaks ties (§4.2.3)."""
-    wrong, cross_entropy = _validated(fitted, lesson)
+def fitness(fitted: CnnLstm, training_set: TrainingSet) -> float:
+    """The share of validation windows predicted wrongly; the cross-entropy only breaks ties (§4.2.3)."""
+    wrong, cross_entropy = _validation_errors(fitted, training_set)
     return wrong + _TIE * min(cross_entropy, 2)
 
 
-def start(lesson: Lesson, recipe: Recipe, seed: int) -> Found:
-    """Trial 0: a recipe chosen without search. It stands unless a search beats it, which a short one may not."""
-    classifier, epochs = lesson.fit(recipe, seed)
-    trial = {"trial": 0, **asdict(recipe), "loss": fitness(classifier.network, lesson)}
-    return Found(classifier, epochs, pd.DataFrame([trial]))
+def first_trial(training_set: TrainingSet, hyperparameters: Hyperparameters, seed: int) -> SearchResult:
+    """Trial 0, with hyperparameters chosen without search. It is kept unless a later trial beats it."""
+    classifier, epochs = training_set.fit(hyperparameters, seed)
+    trial = {"trial": 0, **asdict(hyperparameters), "loss": fitness(classifier.network, training_set)}
+    return SearchResult(classifier, epochs, pd.DataFrame([trial]))
 
 
-def run(lesson: Lesson, first: Found, method: str, budget: Budget, seed: int) -> Found:
+def run(training_set: TrainingSet, first: SearchResult, method: str, budget: Budget, seed: int) -> SearchResult:
     """Search on the validation windows for a better network than the `first`. The sampler is not told of that one.
 
-    A recipe that was tried before is not fitted again, and after the first flock a fit is dropped once its
+    Hyperparameters that were tried before are not fitted again, and after the first flock a fit is dropped once its
     validation loss is behind that of most earlier fits at the same epoch.
     """
-    tried: dict[Recipe, float] = {first.classifier.recipe: first.trials["loss"].item()}
+    tried: dict[Hyperparameters, float] = {first.classifier.hyperparameters: first.trials["loss"].item()}
     best = first
 
     def loss(trial: optuna.Trial) -> float:
@@ -73,22 +73,22 @@ def run(lesson: Lesson, first: Found, method: str, budget: Budget, seed: int) ->
 
         def check(fitting: CnnLstm, epoch: int) -> dict[str, float]:
             if (epoch + 1) % _CHECK_EVERY == 0:
-                trial.report(_validated(fitting, lesson)[1], epoch)
+                trial.report(_validation_errors(fitting, training_set)[1], epoch)
                 if trial.should_prune():
                     raise optuna.TrialPruned
             return {}
 
-        recipe = Recipe(**trial.params)
-        if recipe not in tried:
-            tried[recipe] = math.inf
-            classifier, epochs = lesson.fit(recipe, seed, check)
-            value = fitness(classifier.network, lesson)
+        hyperparameters = Hyperparameters(**trial.params)
+        if hyperparameters not in tried:
+            tried[hyperparameters] = math.inf
+            classifier, epochs = training_set.fit(hyperparameters, seed, check)
+            value = fitness(classifier.network, training_set)
             if value < min(tried.values()):
                 best = best._replace(classifier=classifier, epochs=epochs)
-            tried[recipe] = value
-        if tried[recipe] == math.inf:
+            tried[hyperparameters] = value
+        if tried[hyperparameters] == math.inf:
             raise optuna.TrialPruned
-        return tried[recipe]
+        return tried[hyperparameters]
 
     pruner = optuna.pruners.MedianPruner(n_startup_trials=budget.sparrows)
     trials = driver.minimise(loss, SPACE, sampler(method, budget, seed), budget.trials, pruner).history
@@ -96,10 +96,10 @@ def run(lesson: Lesson, first: Found, method: str, budget: Budget, seed: int) ->
     return best._replace(trials=trials.assign(best_loss=trials["loss"].cummin().ffill()))
 
 
-def _validated(fitted: CnnLstm, lesson: Lesson) -> tuple[float, float]:
-    chances, labels = (
-        training.predict(fitted, network.probabilities, lesson.validation),
-        lesson.validation.rows["label"],
+def _validation_errors(fitted: CnnLstm, training_set: TrainingSet) -> tuple[float, float]:
+    probabilities, labels = (
+        training.predict(fitted, network.probabilities, training_set.validation),
+        training_set.validation.rows["label"],
     )
-    of_truth = np.nan_to_num(chances[np.arange(len(labels)), labels])
-    return float(np.mean(chances.argmax(axis=1) != labels)), float(-np.log(of_truth + 1e-9).mean())
+    of_truth = np.nan_to_num(probabilities[np.arange(len(labels)), labels])
+    return float(np.mean(probabilities.argmax(axis=1) != labels)), float(-np.log(of_truth + 1e-9).mean())

@@ -1,26 +1,26 @@
-"""What each kind of evidence may show, worst first. The words are templates over a row's columns."""
+"""The findings that each kind of evidence can give, worst first. Their texts are templates over a row's columns."""
 
 from typing import NamedTuple
 
 import pandas as pd
 
 from models.arrester.limits import ArresterLimits
-from models.assessment.status import Status, confirmed
+from models.assessment.status import Status, is_confirmed
 
 _CURRENT = "Resistive current {resistive_current_ma:.3f} mA"
 _TOTAL = "Total current {total_current_ma:.3f} mA"
 
 
 class Finding(NamedTuple):
-    """The rows that show something, how serious it is, and how to say it."""
+    """The rows to which a finding applies, its status, and the template of its reason."""
 
     applies: pd.Series
     status: Status
-    words: str
+    template: str
 
 
 def faults(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
-    """For each kind of evidence, the limits that it may break; and last, the reasons to distrust a reading."""
+    """For each kind of evidence, the findings of a broken limit; and last, those of an untrustworthy reading."""
     pulse = "UHF pulse of {uhf_pulse_v:.2g} V against noise of {uhf_noise_v:.1g} V"
     is_named = (rows["model_confidence"] >= limits.model_confidence) & rows["section_model"].gt(0).fillna(False)
     named = "The model finds section {section_model} degraded ({model_confidence:.0%})."
@@ -41,7 +41,7 @@ def faults(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
 
 
 def all_clear(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
-    """For rows that break no limit: what was found sound, or that nothing could be judged."""
+    """The findings for rows that break no limit: what was within its limits, or that nothing could be assessed."""
     has_resistive, has_peers = rows["resistive_current_ma"].notna(), rows["excess_k"].notna()
     level = f"{_CURRENT}, under {limits.watch_ma:g} mA"
     grown = f"{level}; {{resistive_growth_pct:+z.0f}}% from its first value (limit {limits.growth_attention_pct:g}%)."
@@ -62,10 +62,10 @@ def all_clear(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]
     ]
 
 
-def _stands(is_past: pd.Series, values: pd.Series, rows: pd.DataFrame) -> pd.Series:
-    """A survey counts at once; a monitor's reading counts when the one before it was past the limit too."""
+def _is_confirmed(is_past: pd.Series, values: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    """Whether a reading past a limit counts: a survey's at once, a monitor's if the one before was past it too."""
     measured = values.notna()
-    twice = confirmed(is_past[measured], rows["equipment_id"][measured]).reindex(rows.index, fill_value=False)
+    twice = is_confirmed(is_past[measured], rows["equipment_id"][measured]).reindex(rows.index, fill_value=False)
     return is_past & (twice | ~rows["is_monitor"])
 
 
@@ -73,7 +73,7 @@ def _growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     growth, severe, attention = rows["resistive_growth_pct"], limits.growth_severe_pct, limits.growth_attention_pct
     grown = _CURRENT + " is up {resistive_growth_pct:.0f}% from its first value of {baseline_resistive_ma:.3f} mA"
     return [
-        Finding(_stands(growth >= severe, growth, rows), Status.SEVERE, f"{grown} (limit {severe:g}%)."),
+        Finding(_is_confirmed(growth >= severe, growth, rows), Status.SEVERE, f"{grown} (limit {severe:g}%)."),
         Finding(growth >= severe, Status.ATTENTION, f"{grown} (limit {severe:g}%), to be confirmed."),
         Finding(growth >= attention, Status.ATTENTION, f"{grown} (limit {attention:g}%)."),
     ]
@@ -82,15 +82,17 @@ def _growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
 def _level(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     stated, replace, watch = rows["resistive_current_ma"], limits.replace_ma, limits.watch_ma
     current = stated.mask(rows["is_bound"])
-    vague = f"A resistive current below {{resistive_current_ma:g}} mA may be past the watch level of {watch:g} mA."
+    open_bound = f"A resistive current below {{resistive_current_ma:g}} mA may be past the watch level of {watch:g} mA."
     past = f"{_CURRENT} is past the limit of {replace:g} mA"
-    outdoes = f"{_CURRENT} against its sisters' {{sister_resistive_ma:.3f}} mA (limit {limits.sister_ratio:g} times)."
+    over_sisters = (
+        f"{_CURRENT} against its sisters' {{sister_resistive_ma:.3f}} mA (limit {limits.sister_ratio:g} times)."
+    )
     return [
-        Finding(_stands(current > replace, current, rows), Status.ABNORMAL, f"{past}."),
+        Finding(_is_confirmed(current > replace, current, rows), Status.ABNORMAL, f"{past}."),
         Finding(current > replace, Status.ATTENTION, f"{past}, to be confirmed."),
         Finding(current >= watch, Status.ATTENTION, f"{_CURRENT} has reached the watch level of {watch:g} mA."),
-        Finding(current >= limits.sister_ratio * rows["sister_resistive_ma"], Status.ATTENTION, outdoes),
-        Finding(rows["is_bound"] & (stated > watch), Status.UNKNOWN, vague),
+        Finding(current >= limits.sister_ratio * rows["sister_resistive_ma"], Status.ATTENTION, over_sisters),
+        Finding(rows["is_bound"] & (stated > watch), Status.UNKNOWN, open_bound),
     ]
 
 
@@ -99,7 +101,7 @@ def _total_growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     abnormal, attention = limits.total_growth_abnormal_pct, limits.total_growth_attention_pct
     grown = _TOTAL + " is up {total_growth_pct:.0f}% from its first value of {baseline_total_ma:.3f} mA"
     return [
-        Finding(_stands(growth >= abnormal, growth, rows), Status.ABNORMAL, f"{grown} (limit {abnormal:g}%)."),
+        Finding(_is_confirmed(growth >= abnormal, growth, rows), Status.ABNORMAL, f"{grown} (limit {abnormal:g}%)."),
         Finding(growth >= attention, Status.ATTENTION, f"{grown} (limit {attention:g}%)."),
     ]
 
@@ -107,15 +109,15 @@ def _total_growth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
 def _warmth(rows: pd.DataFrame, limits: ArresterLimits) -> list[Finding]:
     excess, abnormal, attention = rows["excess_k"], limits.excess_abnormal_k, limits.excess_attention_k
     levels = [
-        (_stands(excess >= abnormal, excess, rows), Status.ABNORMAL, abnormal),
+        (_is_confirmed(excess >= abnormal, excess, rows), Status.ABNORMAL, abnormal),
         (excess >= attention, Status.ATTENTION, attention),
     ]
-    places = [
+    templates = [
         (rows["section_rule"].notna(), "Section {section_rule} is {excess_k:.1f} K warmer than on its peers"),
         (rows["section_rule"].isna(), "Every section is warmer than on its peers, by up to {excess_k:.1f} K"),
     ]
     return [
-        Finding(is_past & is_placed, status, f"{words} (limit {limit:g} K).")
+        Finding(is_past & is_placed, status, f"{template} (limit {limit:g} K).")
         for is_past, status, limit in levels
-        for is_placed, words in places
+        for is_placed, template in templates
     ]

@@ -1,4 +1,4 @@
-"""Each acquisition against the unit's own first values, and against its peers at the time."""
+"""Compares each acquisition with the arrester's own first values, and with its peers at the time."""
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,10 @@ _MONITOR_GAP_H = 25
 _LIVE_MA = 0.01
 _LIVE_SHARE = 0.25
 _LARGEST_UNNAMED_GROUP = 6
-_NEW_START = ("replacement", "sensor_change")
+_NEW_BASELINE_EVENTS = ("replacement", "sensor_change")
 
 
-def compared(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+def compare_to_peers(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """The indicators, with baselines, growth, and each section's excess over its peers.
 
     Args:
@@ -27,7 +27,7 @@ def compared(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFram
     gap_h = rows["time"].groupby(unit).diff() / pd.Timedelta(hours=1)
     rows["is_monitor"] = gap_h.le(_MONITOR_GAP_H).groupby(unit).cumsum().ge(5) & _mostly_frequent(gap_h, unit)
 
-    rows["era"] = era = _era(rows, events)
+    rows["era"] = era = _count_new_baselines(rows, events)
     life = rows.groupby([unit, era]).ngroup()
     register = equipment.reindex(index=unit, columns=["site", "total_current_ma", "resistive_current_ma"])
     register = register.set_axis(rows.index)
@@ -35,10 +35,10 @@ def compared(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFram
     for kind, values in (("total", rows["total_current_ma"]), ("resistive", _exact_resistive_ma(rows))):
         values = values.where(rows["is_energized"])
         stated = pd.to_numeric(register[f"{kind}_current_ma"], errors="coerce")
-        own = _first_values(values.where(values > 0), rows["time"], life)
-        rows[f"baseline_{kind}_ma"] = stated.where((era == 0) & (stated > 0)).fillna(own)
+        first = _first_values(values.where(values > 0), rows["time"], life)
+        rows[f"baseline_{kind}_ma"] = stated.where((era == 0) & (stated > 0)).fillna(first)
         rows[f"{kind}_growth_pct"] = (100 * (values / rows[f"baseline_{kind}_ma"] - 1)).round(6)
-    return _against_peers(rows, rows["group"].fillna(register["site"].astype("str")), register["site"].astype("str"))
+    return _add_peer_values(rows, rows["group"].fillna(register["site"].astype("str")), register["site"].astype("str"))
 
 
 def section_excess_k(sections_c: pd.DataFrame, peers: pd.Series) -> pd.DataFrame:
@@ -58,7 +58,7 @@ def median_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
 
 
 def _exact_resistive_ma(rows: pd.DataFrame) -> pd.Series:
-    """A bound such as `<0.01` is no value to grow from, or to hold a sister to."""
+    """The resistive current, missing where it is only a bound such as `<0.01`."""
     return rows["resistive_current_ma"].mask(rows["is_bound"])
 
 
@@ -67,13 +67,13 @@ def _mostly_frequent(gap_h: pd.Series, unit: pd.Series) -> pd.Series:
     return share.reindex(gap_h.index) > 0.7
 
 
-def _era(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
-    """How many new starts each reading lies after."""
+def _count_new_baselines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
+    """For each reading, how many replacements and changes of sensor came before it."""
     era = pd.Series(0, index=rows.index)
     members = rows.groupby("equipment_id").indices
-    for name, times in events[events["event"].isin(_NEW_START)].groupby("equipment_id")["time"]:
-        ours = rows["time"].iloc[members.get(name, [])].dropna()
-        era[ours.index] = pd.DatetimeIndex(times.sort_values()).searchsorted(ours, side="right")
+    for name, times in events[events["event"].isin(_NEW_BASELINE_EVENTS)].groupby("equipment_id")["time"]:
+        times_of_unit = rows["time"].iloc[members.get(name, [])].dropna()
+        era[times_of_unit.index] = pd.DatetimeIndex(times.sort_values()).searchsorted(times_of_unit, side="right")
     return era
 
 
@@ -95,24 +95,26 @@ def _first_values(values: pd.Series, time: pd.Series, life: pd.Series) -> pd.Ser
     return so_far.groupby(life).ffill().groupby(life).shift()
 
 
-def _against_peers(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.DataFrame:
+def _add_peer_values(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.DataFrame:
     # One bay's name may recur at another site. Arresters that nothing groups are peers only if they are few.
     name = (site.fillna("") + "/" + group).str.lower().str.rstrip(".").fillna("\0" + rows["campaign"])
     sections = rows.reindex(columns=section_columns(rows))
     count = (sections.notna() * np.arange(1, sections.shape[1] + 1)).max(axis=1).fillna(0)
     rows["sections"] = count.astype(int)
 
-    survey = _survey(rows[rows["is_energized"] & rows["group"].notna()], name)
+    survey = _survey_number(rows[rows["is_energized"] & rows["group"].notna()], name)
     rows["sister_resistive_ma"] = median_of_others(_exact_resistive_ma(rows).where(lambda ma: ma > 0), survey)
     if sections.shape[1] == 0:
         return rows
-    survey = _survey(rows[rows["is_energized"] & (count > 0)], name + "/" + count.astype("str")).reindex(rows.index)
+    survey = _survey_number(rows[rows["is_energized"] & (count > 0)], name + "/" + count.astype("str")).reindex(
+        rows.index
+    )
     survey = survey.where(group.notna() | (survey.groupby(survey).transform("size") <= _LARGEST_UNNAMED_GROUP))
     has_ambient = rows["ambient_c"].notna().groupby(survey).transform("all").eq(True)
     return rows.join(section_excess_k(sections.sub(rows["ambient_c"].where(has_ambient, 0), axis=0), survey))
 
 
-def _survey(rows: pd.DataFrame, group: pd.Series) -> pd.Series:
+def _survey_number(rows: pd.DataFrame, group: pd.Series) -> pd.Series:
     """A number for the readings of one group that were taken together, at most one of each arrester.
 
     A survey runs while its readings follow one another, for 12 hours at most; monitors are matched hour by hour.

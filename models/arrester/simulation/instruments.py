@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.arrester.features.discharges import LIGHT_M_PER_NS
-from models.arrester.simulation.varistor_ladder import Column
+from models.arrester.simulation.varistor_ladder import Arrester
 
 RATE_HZ, SAMPLES = 100_000, 4096
 UHF_SAMPLES = 2048
@@ -22,13 +22,13 @@ class Pulse(NamedTuple):
 
 
 def leakage_record(
-    column: Column, voltage_kv: float, celsius: np.ndarray, random: np.random.Generator
+    arrester: Arrester, voltage_kv: float, celsius: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Current and voltage, through probes with errors of gain and phase, on a grid a little off and distorted."""
     omega = 2 * np.pi * random.normal(50, 0.05) * np.array([1, 3, 5])
     peaks = np.sqrt(2) * voltage_kv * np.array([1, *random.uniform(0, 0.012, 2)])
     angles = np.outer(np.arange(SAMPLES) / RATE_HZ, omega) + random.uniform(0, 2 * np.pi, 3)
-    current = column.current_ma(np.sin(angles) @ peaks, np.cos(angles) @ (peaks * omega), celsius)
+    current = arrester.current_ma(np.sin(angles) @ peaks, np.cos(angles) @ (peaks * omega), celsius)
     voltage = np.sin(angles + omega / omega[0] * np.radians(random.normal(0, 0.1))) @ peaks
     return (
         current * random.normal(1, 0.01) + random.normal(random.normal(0, 0.02), 0.015, SAMPLES),

@@ -23,7 +23,7 @@ _JOULES_PER_K, _TO_AIR_W_PER_K, _ALONG_W_PER_K, _FLANGE_W_PER_K = 2400.0, 0.55, 
 
 
 @dataclass(frozen=True)
-class Column:
+class Arrester:
     """One arrester's hidden state, for each element from the top down. An element is about five blocks.
 
     Attributes:
@@ -84,7 +84,7 @@ class Column:
         return _SECTION_RESISTIVE_MA * self.leakiness * np.exp((celsius - 20) / _E_FOLDING_K)
 
 
-def manufactured(random: np.random.Generator, count: int = 1) -> list[Column]:
+def manufacture(random: np.random.Generator, count: int = 1) -> list[Arrester]:
     """Sound arresters of one batch. Batches differ, and so do the sections and the blocks within one."""
 
     def scatter(batch: float, section: float, element: float) -> np.ndarray:
@@ -92,16 +92,16 @@ def manufactured(random: np.random.Generator, count: int = 1) -> list[Column]:
         return np.exp(random.normal(0, batch) + by_section + random.normal(0, element, (count, ELEMENTS)))
 
     made = zip(scatter(0.03, 0.01, 0.01), scatter(0.1, 0.05, 0.04), random.uniform(0.85, 1.15, count), strict=True)
-    return [Column(capacitance, leakiness, np.ones(ELEMENTS), strays) for capacitance, leakiness, strays in made]
+    return [Arrester(capacitance, leakiness, np.ones(ELEMENTS), strays) for capacitance, leakiness, strays in made]
 
 
-def degraded(column: Column, section: int, shorted: float, leakier: float, place: float = 0.0) -> Column:
+def degrade(arrester: Arrester, section: int, shorted: float, leakier: float, position: float = 0.0) -> Arrester:
     """The arrester with a share of one section's blocks shorted, and the rest of that section leakier.
 
     The paper's degraded section has `shorted` 0.138 (Table 1), and then needs `leakier` 1.5 to give Table 2.
-    `place` moves the short from the section's top (0) to its foot (1).
+    `position` moves the short from the section's top (0) to its foot (1).
     """
-    start = (section - 1 + place * (1 - shorted)) * PER_SECTION
+    start = (section - 1 + position * (1 - shorted)) * PER_SECTION
     edges = np.clip(np.arange(ELEMENTS + 1), start, start + shorted * PER_SECTION)
-    leakiness = column.leakiness * np.where(section == SECTION_OF, leakier, 1)
-    return Column(column.capacitance, leakiness, np.maximum(column.live - np.diff(edges), 1e-3), column.strays)
+    leakiness = arrester.leakiness * np.where(section == SECTION_OF, leakier, 1)
+    return Arrester(arrester.capacitance, leakiness, np.maximum(arrester.live - np.diff(edges), 1e-3), arrester.strays)

@@ -25,7 +25,7 @@ def measured_profiles(internal: pd.DataFrame) -> Figure:
     means = paper_specimens.section_means(internal)
     excess = section_excess_k(means, pd.Series(0, index=means.index))
     for specimen, probes in internal.sort_values("point").groupby("equipment_id"):
-        raw.plot(probes["point"], probes["temperature_c"], label=_state(int(specimen)))
+        raw.plot(probes["point"], probes["temperature_c"], label=_state_name(int(specimen)))
         relative.plot(range(1, excess.shape[1] + 1), excess.loc[specimen], marker="o")
     raw.set(xlabel="probe (40 is the top)", ylabel="°C", title="As measured")
     raw.invert_xaxis()
@@ -43,15 +43,15 @@ def sources(windows: pd.DataFrame) -> Figure:
     for panel, source in zip(panels, SHAPES, strict=True):
         for state, window in zip(rows["label"], rows[source], strict=True):
             values = np.reshape(window, (SHAPES[source][0], -1))[:, -1] if window is not None else np.empty(0)
-            places = np.arange(len(values)) / (1 if source == "uhf" else SHAPES[source][0])
-            panel.plot(places, values, linewidth=1, label=_state(int(state)))
+            positions = np.arange(len(values)) / (1 if source == "uhf" else SHAPES[source][0])
+            panel.plot(positions, values, linewidth=1, label=_state_name(int(state)))
         panel.set(xlabel=_AXES[source][0], ylabel=_AXES[source][1])
     return plotting.with_legend(figure, panels[list(SHAPES).index(present[0])])
 
 
-def confusions(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> Figure:
+def confusions(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> Figure:
     """The paper's Figures 18 and 19."""
-    matrices = tables.confusions(search_calls, protocol_calls)
+    matrices = tables.confusions(search_predictions, protocol_predictions)
     figure, panels = plotting.panels(len(matrices) // 2, 2, height=3.7)
     for panel, ((protocol, part), counts) in zip(panels, matrices.items(), strict=True):
         plotting.draw_confusion(panel, counts, f"{part.capitalize()}: {protocol}")
@@ -75,5 +75,5 @@ def search(trials: pd.DataFrame, epochs: pd.DataFrame) -> Figure:
     return figure
 
 
-def _state(section: int) -> str:
+def _state_name(section: int) -> str:
     return f"section {section}" if section else "healthy"

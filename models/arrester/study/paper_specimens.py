@@ -12,7 +12,7 @@ _CURRENTS = ["total_current_ma", "resistive_current_ma", "phase_angle_deg"]
 
 
 def section_test(readings: pd.DataFrame) -> pd.DataFrame:
-    """Tables 1 and 2: each quantity of a sound and of a degraded section, and its change."""
+    """Tables 1 and 2: each quantity of a healthy and of a degraded section, and its change."""
     quantities = [name for name in paper_values.CHANGES if name in readings]
     table = readings.set_index("equipment_id").loc[["normal", "degraded"], quantities].T
     table = table.rename_axis(index="quantity", columns=None).reset_index()
@@ -53,9 +53,9 @@ def surface_warming(readings: pd.DataFrame) -> pd.DataFrame:
 
 def profiles(readings: pd.DataFrame, number: int) -> pd.DataFrame:
     """Tables 6-8: a column for each specimen, and below the readings the statistics that the text quotes."""
-    place = "point" if "point" in readings else "statistic"
+    position = "point" if "point" in readings else "statistic"
     value, unit = ("probe_current_ma", "ma") if "probe_current_ma" in readings else ("temperature_c", "c")
-    table = _wide(readings, ["section", place], "equipment_id", value)
+    table = _wide(readings, ["section", position], "equipment_id", value)
     statistics = {
         "mean": table.mean(),
         "mean over healthy": table.mean() - table["0"].mean(),
@@ -66,7 +66,7 @@ def profiles(readings: pd.DataFrame, number: int) -> pd.DataFrame:
     }
     if table.isna().any(axis=None):
         statistics |= {"rejected": table.isna().sum(), "mean of points that all have": common_points(table).mean()}
-    label = f"section {{}}, {'point ' * (place == 'point')}{{}}"
+    label = f"section {{}}, {'point ' * (position == 'point')}{{}}"
     table = pd.concat([table.set_axis([label.format(*key) for key in table.index]), pd.DataFrame(statistics).T])
     table = (
         table.round(6).rename(columns=lambda specimen: f"specimen_{specimen}_{unit}").rename_axis("row").reset_index()
@@ -93,7 +93,7 @@ def section_means(readings: pd.DataFrame) -> pd.DataFrame:
     return means.rename(columns="section_{:.0f}_c".format)
 
 
-def located(internal: pd.DataFrame, surface: pd.DataFrame, gate_k: float) -> pd.DataFrame:
+def locate_sections(internal: pd.DataFrame, surface: pd.DataFrame, gate_k: float) -> pd.DataFrame:
     """The served temperature rule on the measured specimens, each against the other five, beside simpler rules."""
     tables = []
     for source, readings in (("probes (Table 6)", internal), ("surface (Table 7)", surface)):

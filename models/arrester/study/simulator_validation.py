@@ -1,4 +1,4 @@
-"""The simulator against the paper's whole arresters, to which it was not fitted."""
+"""Checks the simulator against the paper's measured arresters, to which it was not fitted."""
 
 import numpy as np
 import pandas as pd
@@ -7,16 +7,16 @@ from models.arrester.features import leakage
 from models.arrester.rules.peers import section_excess_k
 from models.arrester.simulation import instruments
 from models.arrester.simulation import varistor_ladder as physics
-from models.arrester.simulation.varistor_ladder import ELEMENTS, OPERATING_KV, SECTIONS, Column
+from models.arrester.simulation.varistor_ladder import ELEMENTS, OPERATING_KV, SECTIONS, Arrester
 from models.arrester.study import paper_specimens
 
 _HALL_C, _MINUTES, _SETS = 18.0, 38, 20
 
 
-def compared(whole: pd.DataFrame, internal: pd.DataFrame, axial: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Each figure on sets of six simulated specimens, with its 5-95% range, beside Tables 3, 6 and 8."""
+def compare_to_paper(whole: pd.DataFrame, internal: pd.DataFrame, axial: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Each quantity's median and 5-95% range over sets of six simulated specimens, beside Tables 3, 6 and 8."""
     random = np.random.default_rng(seed)
-    simulated = pd.DataFrame(_figures(_simulated_set(random)) for _ in range(_SETS))
+    simulated = pd.DataFrame(_summary_values(_simulated_set(random)) for _ in range(_SETS))
     paper = whole.set_index("equipment_id")[["total_current_ma", "resistive_current_ma"]]
     along = paper_specimens.common_points(axial.pivot(index="point", columns="equipment_id", values="probe_current_ma"))
     paper = paper.join(paper_specimens.section_means(internal)).assign(axial_ratio=along.max() / along.min())
@@ -25,7 +25,7 @@ def compared(whole: pd.DataFrame, internal: pd.DataFrame, axial: pd.DataFrame, s
             "value": simulated.median(),
             "value_low": simulated.quantile(0.05),
             "value_high": simulated.quantile(0.95),
-            "published_value": _figures(paper.sort_index()),
+            "published_value": _summary_values(paper.sort_index()),
         }
     )
     agrees = table["published_value"].between(table["value_low"], table["value_high"])
@@ -34,21 +34,21 @@ def compared(whole: pd.DataFrame, internal: pd.DataFrame, axial: pd.DataFrame, s
 
 def _simulated_set(random: np.random.Generator) -> pd.DataFrame:
     """As in the paper: one arrester, with the degraded section at each place in turn."""
-    (sound,) = physics.manufactured(random)
-    columns = [sound, *(physics.degraded(sound, section, 0.138, 1.5) for section in range(1, SECTIONS + 1))]
-    return pd.DataFrame(_tested(column, random) for column in columns)
+    (healthy,) = physics.manufacture(random)
+    arresters = [healthy, *(physics.degrade(healthy, section, 0.138, 1.5) for section in range(1, SECTIONS + 1))]
+    return pd.DataFrame(_measure(arrester, random) for arrester in arresters)
 
 
-def _tested(column: Column, random: np.random.Generator) -> dict[str, float]:
-    celsius = column.warm_up_c(OPERATING_KV, np.full(ELEMENTS, _HALL_C), _MINUTES)[-1]
-    meter = leakage.measure(*instruments.leakage_record(column, OPERATING_KV, celsius, random), instruments.RATE_HZ)
-    along = column.stress(OPERATING_KV) * column.capacitance
+def _measure(arrester: Arrester, random: np.random.Generator) -> dict[str, float]:
+    celsius = arrester.warm_up_c(OPERATING_KV, np.full(ELEMENTS, _HALL_C), _MINUTES)[-1]
+    meter = leakage.measure(*instruments.leakage_record(arrester, OPERATING_KV, celsius, random), instruments.RATE_HZ)
+    along = arrester.stress(OPERATING_KV) * arrester.capacitance
     means = {f"section_{n}_c": mean for n, mean in enumerate(celsius.reshape(SECTIONS, -1).mean(axis=1), 1)}
     return meter._asdict() | means | {"axial_ratio": along.max() / along.min()}
 
 
-def _figures(specimens: pd.DataFrame) -> pd.Series:
-    """Of six specimens in order, the healthy one first."""
+def _summary_values(specimens: pd.DataFrame) -> pd.Series:
+    """The quantities to compare, from six specimens of which the first is the healthy one."""
     sections = specimens.filter(regex=r"^section_\d_c$")
     excess = np.diag(section_excess_k(sections, pd.Series(0, index=sections.index)).to_numpy()[1:])
     specimens = specimens.assign(rise=sections.mean(axis=1) - _HALL_C)

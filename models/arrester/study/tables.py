@@ -1,11 +1,12 @@
-"""The paper's Tables 10-15, from the calls that the experiments left."""
+"""The paper's Tables 10-15, from the experiments' predictions."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 
 from models.arrester import paper_values
-from models.evaluation import metrics
-from models.evaluation.paper_values import beside
+from models.evaluation.paper_values import join_paper_values
+from models.evaluation.predictions import ClassPredictions, in_percent
 
 BY_ARRESTER = "by arrester (ours)"
 BY_WINDOW = "by window, all arresters"
@@ -35,113 +36,126 @@ _RANGES = {
 _SCORES = ["accuracy_pct", "macro_f1_pct"]
 
 
-def scored(calls: pd.DataFrame) -> dict[str, float]:
-    """Accuracy and macro-F1. Wilson's interval counts arresters, not windows, and stays open at 100%."""
-    scores = metrics.classification_scores(calls["label"], calls["predicted"], calls["equipment_id"])
-    accuracy = metrics.wilson_interval(scores["accuracy"], calls["equipment_id"].nunique())
-    return {**accuracy.named("accuracy_pct", 100), "macro_f1_pct": 100 * scores["f1"]}
+def read_predictions(*tables: pd.DataFrame) -> ClassPredictions:
+    """The experiments' tables as one. Intervals count arresters, not windows."""
+    return ClassPredictions.from_table(pd.concat(tables), "label", "predicted", "equipment_id", uses_wilson=True)
 
 
-def first_run(calls: pd.DataFrame, part: str = "test") -> pd.DataFrame:
-    """The calls on one part of the first seed's split."""
-    return calls[(calls["seed"] == calls["seed"].min()) & (calls["part"] == part)]
+def scores(table: pd.DataFrame) -> dict[str, float]:
+    """Accuracy with its interval, and macro-F1, in percent."""
+    return _as_printed(read_predictions(table).scores())
+
+
+def _first_test(*tables: pd.DataFrame) -> ClassPredictions:
+    """The predictions on the test part of the first seed's split."""
+    predictions = read_predictions(*tables)
+    return predictions.where(seed=predictions.rows["seed"].min(), part="test")
+
+
+def _as_printed(shares: Any) -> dict[str, Any]:
+    return in_percent(shares, "accuracy") | {"macro_f1_pct": 100 * shares["f1"]}
 
 
 def noise(scores: pd.DataFrame) -> pd.DataFrame:
-    """Table 10."""
+    """Table 10: accuracy and macro-F1 at each level of noise."""
     table = scores[["scenario", "accuracy_pct", "accuracy_pct_low", "accuracy_pct_high", "macro_f1_pct"]]
-    return beside(table, "scenario", paper_values.NOISE, _SCORES).rename(columns={"scenario": "snr"})
+    return join_paper_values(table, "scenario", paper_values.NOISE, _SCORES).rename(columns={"scenario": "snr"})
 
 
 def architecture(layers: pd.DataFrame, literal: pd.DataFrame) -> pd.DataFrame:
-    """Table 11."""
+    """Table 11: each module's sizes, as we build it and as printed."""
     as_printed = literal.set_index("module")[["output_size", "weights"]].add_prefix("as_printed_")
     columns = ["input_size", "architecture"]
-    return beside(layers.join(as_printed, on="module"), "module", paper_values.LAYERS, columns)
+    return join_paper_values(layers.join(as_printed, on="module"), "module", paper_values.LAYERS, columns)
 
 
 def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
-    """Table 12, with a column for each search method."""
+    """Table 12: the hyperparameters that each search method chose."""
     trials = trials[trials["seed"] == trials["seed"].min()]
     best = trials.sort_values("loss", kind="stable").drop_duplicates("method").set_index("method")
-    facts = {"validation_error": best["loss"], "chosen_trial": best["trial"]}
-    facts["trials"] = trials.groupby("method")["trial"].max()
-    table = best.assign(**facts).loc[trials["method"].unique(), [*_RANGES, *facts]].astype(float).T
+    summary = {"validation_error": best["loss"], "chosen_trial": best["trial"]}
+    summary["trials"] = trials.groupby("method")["trial"].max()
+    table = best.assign(**summary).loc[trials["method"].unique(), [*_RANGES, *summary]].astype(float).T
     table = table.rename_axis(index="hyperparameter", columns=None).reset_index()
     table.insert(1, "range", table["hyperparameter"].map(_RANGES))
-    return table.assign(published_sparrow=table["hyperparameter"].map({**paper_values.RECIPE, "trials": 150}))
+    return table.assign(published_sparrow=table["hyperparameter"].map({**paper_values.HYPERPARAMETERS, "trials": 150}))
 
 
-def confusions(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
-    """The fused network's confusion matrices, by protocol and part."""
-    calls = pd.concat([search_calls, protocol_calls[protocol_calls["protocol"] == PAPERS]])
-    calls = calls[(calls["model"] == "sparrow") & (calls["seed"] == calls["seed"].min())]
-    states = list(np.union1d(calls["label"], calls["predicted"]))
+def confusions(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> dict[Any, pd.DataFrame]:
+    """The fused network's confusion matrices by protocol and part, all with the same states."""
+    fused = _fused(search_predictions, protocol_predictions)
+    states = fused.confusion().index
     return {
-        key: metrics.confusion(cases["label"], cases["predicted"], states)
-        for key, cases in calls.groupby(["protocol", "part"], sort=False)
+        key: part.confusion().reindex(index=states, columns=states, fill_value=0)
+        for key, part in fused.by("protocol", "part")
     }
 
 
-def classes(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
-    """Table 13. A state's accuracy is that of telling it from all the others."""
-    tables, shares = [], ["precision", "recall", "f1", "accuracy"]
-    for (protocol, part), counts in confusions(search_calls, protocol_calls).items():
-        total, right = counts.to_numpy().sum(), np.diag(counts)
-        scores = metrics.class_scores(counts)
-        scores["accuracy"] = 1 - (counts.sum(axis=0) + counts.sum(axis=1) - 2 * right) / total
-        table = pd.DataFrame({"protocol": protocol, "part": part, "state": counts.index, "cases": scores["support"]})
-        table = table.join(100 * scores[shares].add_suffix("_pct")).assign(
-            overall_accuracy_pct=100 * right.sum() / total
+def _fused(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> ClassPredictions:
+    """The predictions of the first sparrow search's network, under our protocol and the paper's."""
+    both = read_predictions(search_predictions, protocol_predictions[protocol_predictions["protocol"] == PAPERS])
+    return both.where(model="sparrow", seed=both.rows["seed"].min())
+
+
+def classes(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> pd.DataFrame:
+    """Table 13: the scores of each state. A state's accuracy is that of telling it from all the others."""
+    fused, tables, shares = _fused(search_predictions, protocol_predictions), [], ["precision", "recall", "f1"]
+    states = fused.confusion().index
+    for (protocol, part), predictions in fused.by("protocol", "part"):
+        by_state, rows = predictions.class_scores().reindex(states), predictions.rows
+        cases = by_state["support"].fillna(0).astype(int)
+        table = pd.DataFrame({"protocol": protocol, "part": part, "state": states, "cases": cases}).assign(
+            **in_percent(by_state, *shares),
+            accuracy_pct=[100 * rows["truth"].eq(state).eq(rows["predicted"] == state).mean() for state in states],
+            overall_accuracy_pct=100 * rows["score"].mean(),
         )
-        theirs = dict(enumerate(paper_values.CLASSES[part])) if protocol == PAPERS else {}
+        published = dict(enumerate(paper_values.CLASSES[part])) if protocol == PAPERS else {}
         overall = paper_values.ACCURACY_BY_WINDOW if protocol == PAPERS else paper_values.ACCURACY_BY_SPECIMEN
-        table = beside(table, "state", theirs, [f"{name}_pct" for name in shares])
+        table = join_paper_values(table, "state", published, [f"{name}_pct" for name in (*shares, "accuracy")])
         tables.append(table.assign(published_overall_accuracy_pct=overall[part]))
     return pd.concat(tables, ignore_index=True)
 
 
-def comparison(search_calls: pd.DataFrame, rival_calls: pd.DataFrame) -> pd.DataFrame:
-    """Table 14, with the lead of fusion over each rival on the same arresters."""
-    calls = dict(iter(first_run(pd.concat([search_calls, rival_calls])).groupby("model")))
-    fusion, rows = calls["sparrow"], []
-    for model in [model for model in NAMES if model in calls]:
-        lead = metrics.mean_interval(100 * (_is_right(fusion) - _is_right(calls[model])), fusion["equipment_id"])
-        leads = lead.named("fusion_lead_pct") if model != "sparrow" else {}
-        rows.append({"model": model, **scored(calls[model]), **leads})
-    table = beside(pd.DataFrame(rows), "model", paper_values.MODELS, _SCORES)
-    chance = 100 * fusion["label"].value_counts(normalize=True).max()
-    return table.assign(model=table["model"].map(NAMES), chance_pct=chance, arresters=fusion["equipment_id"].nunique())
+def comparison(search_predictions: pd.DataFrame, baseline_predictions: pd.DataFrame) -> pd.DataFrame:
+    """Table 14: every method's scores, with the lead of fusion over it on the same arresters."""
+    tested = _first_test(search_predictions, baseline_predictions)
+    fusion, rows = tested.where(model="sparrow"), []
+    for model in NAMES:
+        if predictions := tested.where(model=model):
+            lead = fusion.lead_over(predictions).named("fusion_lead_pct", 100) if model != "sparrow" else {}
+            rows.append({"model": model, **_as_printed(predictions.scores()), **lead})
+    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.MODELS, _SCORES)
+    return table.assign(
+        model=table["model"].map(NAMES),
+        chance_pct=100 * fusion.commonest_share(),
+        arresters=fusion.rows["group"].nunique(),
+    )
 
 
-def repeats(search_calls: pd.DataFrame) -> pd.DataFrame:
-    """Table 15."""
-    rows, shown = [], ["accuracy_pct", "accuracy_pct_sd", "macro_f1_pct", "macro_f1_pct_sd"]
+def repeats(search_predictions: pd.DataFrame) -> pd.DataFrame:
+    """Table 15: the mean and spread of the scores over the seeds, with and without sparrow search."""
+    rows, columns = [], ["accuracy_pct", "accuracy_pct_sd", "macro_f1_pct", "macro_f1_pct_sd"]
     for model in paper_values.REPEATS:
-        runs = search_calls[(search_calls["model"] == model) & (search_calls["part"] == "test")].groupby("seed")
-        scores = pd.DataFrame(scored(calls) for _, calls in runs)[_SCORES].agg(["mean", "std"])
-        figures = dict(zip(shown, scores.to_numpy().T.flat, strict=True))
+        runs = search_predictions[
+            (search_predictions["model"] == model) & (search_predictions["part"] == "test")
+        ].groupby("seed")
+        spread = pd.DataFrame(scores(predictions) for _, predictions in runs)[_SCORES].agg(["mean", "std"])
+        figures = dict(zip(columns, spread.to_numpy().T.flat, strict=True))
         rows.append({"model": model, "seeds": ", ".join(map(str, runs.groups)), **figures})
-    table = beside(pd.DataFrame(rows), "model", paper_values.REPEATS, shown)
+    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.REPEATS, columns)
     return table.assign(model=table["model"].map(NAMES))
 
 
-def leak(search_calls: pd.DataFrame, rival_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> pd.DataFrame:
+def leak(
+    search_predictions: pd.DataFrame, baseline_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame
+) -> pd.DataFrame:
     """Each network's accuracy under each protocol, and what that gains over the split by arrester."""
-    calls = first_run(pd.concat([search_calls, rival_calls, protocol_calls]))
-    rows = []
-    for model in protocol_calls["model"].unique():
-        ours = {
-            protocol: scored(cases)
-            for protocol, cases in calls[calls["model"] == model].groupby("protocol", sort=False)
-        }
-        for protocol, scores in ours.items():
-            gain = scores["accuracy_pct"] - ours[BY_ARRESTER]["accuracy_pct"]
-            theirs = paper_values.MODELS[model][0] if protocol == PAPERS else np.nan
-            figures = {**scores, "gain_pct": gain, "published_accuracy_pct": theirs}
-            rows.append({"model": NAMES[model], "protocol": protocol, **figures})
-    return pd.DataFrame(rows)
-
-
-def _is_right(calls: pd.DataFrame) -> np.ndarray:
-    return (calls["label"] == calls["predicted"]).to_numpy(float)
+    gains = _first_test(search_predictions, baseline_predictions, protocol_predictions).leak_table(BY_ARRESTER, "model")
+    gains = gains.set_index("model").loc[protocol_predictions["model"].unique()].reset_index()
+    published = gains["model"].map({model: values[0] for model, values in paper_values.MODELS.items()})
+    return gains[["model", "protocol"]].assign(
+        model=gains["model"].map(NAMES),
+        **_as_printed(gains),
+        gain_pct=100 * gains["gain"],
+        published_accuracy_pct=published.where(gains["protocol"] == PAPERS),
+    )

@@ -1,4 +1,4 @@
-"""A fleet's readings as its monitors made them: when each bushing was live, and what counts as usual for it."""
+"""The readings of a fleet of bushings as arrays: when each was energized, and its reference values."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from models.bushing.features import sensor_health
-from models.bushing.features.sensor_health import Channel, Patience
+from models.bushing.features.sensor_health import SensorState, SensorTimeouts
 from models.bushing.indicators import ELECTRICAL, INDICATORS
 
 _MINUTE, _HOUR = 60, 3600
-_ELECTRICAL_PATIENCE = Patience(silent_s=_MINUTE, first_s=_HOUR, frozen_s=15 * _MINUTE, constant_s=_HOUR)
-_OIL_PATIENCE = Patience(silent_s=15 * _MINUTE, first_s=24 * _HOUR, frozen_s=_HOUR, constant_s=24 * _HOUR)
-# In a sound bushing these may never move the sensor's last digit.
-_STILL = ("delta_c_pct", "h2_ppm", "c2h2_ppm")
+_ELECTRICAL_TIMEOUTS = SensorTimeouts(silent_s=_MINUTE, first_s=_HOUR, frozen_s=15 * _MINUTE, constant_s=_HOUR)
+_OIL_TIMEOUTS = SensorTimeouts(silent_s=15 * _MINUTE, first_s=24 * _HOUR, frozen_s=_HOUR, constant_s=24 * _HOUR)
+# In a healthy bushing these may never move the sensor's last digit.
+_MAY_STAY_CONSTANT = ("delta_c_pct", "h2_ppm", "c2h2_ppm")
 _REFERENCE_READINGS = 9
 # The smallest bushings draw about 2 mA. One that is switched out shows only what its neighbours induce.
 _LIVE_MA = 0.2
 _LIVE_PF = 20
 _LIVE_SHARE = 0.1
-# Sound oil-paper has 0.2% or more. A tenth of that is a dead input, or a fraction that was not made a percentage.
-SOUND_TAN_DELTA_PCT, LEAST_TAN_DELTA_PCT = 0.2, 0.02
+# Healthy oil-paper has 0.2% or more. A tenth of that is a dead input, or a fraction that was not made a percentage.
+HEALTHY_TAN_DELTA_PCT, MIN_TAN_DELTA_PCT = 0.2, 0.02
 
 
 def seconds_of(time: pd.Series) -> np.ndarray:
@@ -29,7 +29,7 @@ def seconds_of(time: pd.Series) -> np.ndarray:
     return time.to_numpy("datetime64[us]").astype(np.int64) / 1e6
 
 
-def first_rows(equipment_id: pd.Series) -> np.ndarray:
+def is_first_row(equipment_id: pd.Series) -> np.ndarray:
     """Whether each row is the first of its bushing."""
     return equipment_id.ne(equipment_id.shift()).to_numpy(bool, copy=True)
 
@@ -55,7 +55,7 @@ class Monitor:
     def units(self) -> dict[str, slice]:
         """The rows of each bushing."""
         names = self.readings["equipment_id"]
-        return {names.iloc[rows.start]: rows for rows in spans(first_rows(names))}
+        return {names.iloc[rows.start]: rows for rows in spans(is_first_row(names))}
 
     @cached_property
     def files(self) -> np.ndarray:
@@ -66,7 +66,7 @@ class Monitor:
     def transformers(self) -> pd.Series:
         """The transformer of each bushing that has one, in `equipment.csv` or else in its readings."""
         named = self.readings.get("transformer", pd.Series(dtype="str")).dropna()
-        return self.registered("transformer").combine_first(named.groupby(self.readings["equipment_id"]).last())
+        return self.register_column("transformer").combine_first(named.groupby(self.readings["equipment_id"]).last())
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -87,21 +87,21 @@ class Monitor:
     @cached_property
     def first_tan_delta_pct(self) -> np.ndarray:
         """The tan delta of the first live readings, for the bushings that have none on the nameplate."""
-        first = self._first(self._believable("tan_delta_pct"), self.starts)
-        return np.where(np.isnan(self.nameplate("tan_delta_pct")), np.maximum(first, SOUND_TAN_DELTA_PCT), np.nan)
+        first = self._first_readings(self._plausible_values("tan_delta_pct"), self.starts)
+        return np.where(np.isnan(self.nameplate("tan_delta_pct")), np.maximum(first, HEALTHY_TAN_DELTA_PCT), np.nan)
 
     @cached_property
     def is_energized(self) -> np.ndarray:
         """False while no current flows from the tap. A monitor may show that as no capacitance, or as all zeros."""
-        is_out = self.held("tap_current_ma") < np.fmax(_LIVE_MA, _LIVE_SHARE * self.tap_reference_ma)
-        is_out |= self.held("delta_c_pct") < 100 * (_LIVE_SHARE - 1)
-        if (is_zero := self.held("tan_delta_pct") == 0).any():
-            is_out |= is_zero & ~np.any([np.abs(self.held(name)) > 0 for name in ELECTRICAL], axis=0)
-        return ~is_out | self.flag("is_offline")
+        is_de_energized = self.ffill("tap_current_ma") < np.fmax(_LIVE_MA, _LIVE_SHARE * self.tap_reference_ma)
+        is_de_energized |= self.ffill("delta_c_pct") < 100 * (_LIVE_SHARE - 1)
+        if (is_zero := self.ffill("tan_delta_pct") == 0).any():
+            is_de_energized |= is_zero & ~np.any([np.abs(self.ffill(name)) > 0 for name in ELECTRICAL], axis=0)
+        return ~is_de_energized | self.flag("is_offline")
 
-    def held(self, name: str) -> np.ndarray:
+    def ffill(self, name: str) -> np.ndarray:
         """A column as read, filled forward."""
-        return sensor_health.held(self.values(name), self.starts)
+        return sensor_health.ffill_within(self.values(name), self.starts)
 
     def values(self, name: str) -> np.ndarray:
         """A column as read. A bound such as `<5` proves no more than zero, and so can break no limit."""
@@ -115,17 +115,17 @@ class Monitor:
             return np.zeros(len(self.readings), bool)
         return self.readings[name].to_numpy(bool, na_value=False)
 
-    def channel(self, name: str) -> Channel:
-        """One indicator's sensor."""
-        values, is_bound = self._believable(name), self.flag(f"{name}_is_bound")
+    def sensor(self, name: str) -> SensorState:
+        """The state of one indicator's sensor at each row."""
+        values, is_bound = self._plausible_values(name), self.flag(f"{name}_is_bound")
         starts = self.starts if name in ELECTRICAL else self._starts(self.events)
-        patience = _ELECTRICAL_PATIENCE if name in ELECTRICAL else _OIL_PATIENCE
-        if name in _STILL:
-            patience = patience._replace(constant_s=np.inf)
+        timeouts = _ELECTRICAL_TIMEOUTS if name in ELECTRICAL else _OIL_TIMEOUTS
+        if name in _MAY_STAY_CONSTANT:
+            timeouts = timeouts._replace(constant_s=np.inf)
         is_offline, jump = self.flag("is_offline"), INDICATORS[name].jump
-        return sensor_health.follow(values, self.seconds, starts, is_offline, is_bound, jump, patience)
+        return sensor_health.track_sensor(values, self.seconds, starts, is_offline, is_bound, jump, timeouts)
 
-    def registered(self, column: str) -> pd.Series:
+    def register_column(self, column: str) -> pd.Series:
         """A column of `equipment.csv`, for the bushings that have readings and an entry in it."""
         entries = self.equipment.get(column, pd.Series(dtype=float)).dropna()
         return entries[entries.index.isin(list(self.units))]
@@ -133,17 +133,17 @@ class Monitor:
     def nameplate(self, name: str) -> np.ndarray:
         """The nameplate's value at each row; missing where there is none."""
         rated = np.full(len(self.readings), np.nan, np.float32)
-        for unit, value in pd.to_numeric(self.registered(name), errors="coerce").items():
+        for unit, value in pd.to_numeric(self.register_column(name), errors="coerce").items():
             rated[self.units[str(unit)]] = value if value > 0 else np.nan
         return rated
 
-    def _believable(self, name: str) -> np.ndarray:
-        """A column without what an electrical sensor says of a de-energized bushing, or of none that can exist."""
+    def _plausible_values(self, name: str) -> np.ndarray:
+        """A column, missing where the bushing was de-energized or the value is physically impossible."""
         values = self.values(name)
         if name in ELECTRICAL:
             values[~self.is_energized] = np.nan
         if name == "tan_delta_pct":
-            values[values < LEAST_TAN_DELTA_PCT] = np.nan
+            values[values < MIN_TAN_DELTA_PCT] = np.nan
         return values
 
     def _capacitance_change_pct(self) -> np.ndarray:
@@ -163,13 +163,13 @@ class Monitor:
 
     def _reference(self, name: str, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
         rated = self.nameplate(name)
-        return np.where(np.isnan(rated), self._first(values, starts), rated)
+        return np.where(np.isnan(rated), self._first_readings(values, starts), rated)
 
-    def _first(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    def _first_readings(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The median of a monitor's first readings, as far as they have come. An offline test is believed at once."""
-        own, is_offline = np.full(len(values), np.nan, np.float32), self.flag("is_offline")
+        reference, is_offline = np.full(len(values), np.nan, np.float32), self.flag("is_offline")
         for rows in spans(starts):
             first = np.flatnonzero(~np.isnan(values[rows]))[:_REFERENCE_READINGS] + rows.start
             first = first[:1] if is_offline[first[:1]].any() else first
-            own[first[::2]] = [np.median(values[first[: count + 1]]) for count in range(0, len(first), 2)]
-        return sensor_health.held(own, starts)
+            reference[first[::2]] = [np.median(values[first[: count + 1]]) for count in range(0, len(first), 2)]
+        return sensor_health.ffill_within(reference, starts)

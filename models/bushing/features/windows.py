@@ -5,7 +5,7 @@ import pandas as pd
 
 from models.bushing.features import physics, sensor_health
 from models.bushing.features.cleaning import DESCRIPTIVE
-from models.bushing.features.monitor import first_rows, seconds_of, spans
+from models.bushing.features.monitor import is_first_row, seconds_of, spans
 from models.bushing.indicators import INDICATORS
 
 LENGTH = 60
@@ -15,26 +15,25 @@ _GAP_S = 900
 _GAP_INTERVALS = 3
 
 
-def store(cleaned: pd.DataFrame) -> pd.DataFrame:
+def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The live rows, in which the reading before stands in for one that is suspect.
 
     `history` counts the unbroken rows up to and with each one, so its window is the `min(history, 60)` rows that
     end there. `elapsed_h`, `ageing_h` and `moisture_rise_ppm_h` are what Eq. 9-11 need.
-    The indicators are taken out of `cleaned`, so that a large table is never held twice.
     """
     is_live = cleaned["is_energized"].to_numpy()
     rows = slice(None) if is_live.all() else is_live
     seconds, is_first = (
         seconds_of(cleaned["time"]),
-        cleaned["is_first"].to_numpy() | first_rows(cleaned["equipment_id"]),
+        cleaned["is_first"].to_numpy() | is_first_row(cleaned["equipment_id"]),
     )
-    columns = {name: _believed(cleaned, name, is_first) for name in INDICATORS}
+    columns = {name: _without_spikes(cleaned, name, is_first) for name in INDICATORS}
     columns |= {name: cleaned[name].to_numpy() for name in ("tap_reference_ma", "pressure_reference_kpa")}
     columns |= {name: np.zeros(len(cleaned), np.float32) for name in ("elapsed_h", "ageing_h", "moisture_rise_ppm_h")}
     columns["history"] = np.zeros(len(cleaned), np.int32)
     for unit in spans(is_first):
         time, moisture = seconds[unit], columns["moisture_ppm"][unit]
-        history = _history(time, is_live[unit])
+        history = _unbroken_rows(time, is_live[unit])
         # Eq. 10 multiplies today's rate by the whole age, so that cooling the oil would undo ageing.
         rate = physics.ageing_rate(pd.Series(columns["oil_temp_c"][unit]).ffill().fillna(physics.REFERENCE_C))
         earlier = np.arange(len(time)) - np.minimum(history - 1, LENGTH)
@@ -45,8 +44,8 @@ def store(cleaned: pd.DataFrame) -> pd.DataFrame:
         # Eq. 11 takes the size of the change, so that drying out would count as getting wet.
         columns["moisture_rise_ppm_h"][unit] = np.where(history > LENGTH, np.fmax(rise, 0), 0)
     live = {name: columns.pop(name)[rows] for name in list(columns)}  # One column at a time is held twice.
-    described = {name: column.array[rows] for name, column in cleaned.filter(DESCRIPTIVE).items()}
-    return pd.DataFrame(described | live, copy=False)
+    descriptive = {name: column.array[rows] for name, column in cleaned.filter(DESCRIPTIVE).items()}
+    return pd.DataFrame(descriptive | live, copy=False)
 
 
 def positions(rows: np.ndarray, history: np.ndarray, after: int = 0) -> np.ndarray:
@@ -58,16 +57,16 @@ def positions(rows: np.ndarray, history: np.ndarray, after: int = 0) -> np.ndarr
     return np.clip(rows[:, None] + np.arange(1 - LENGTH, 1 + after), first[:, None], len(history) - 1)
 
 
-def _believed(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:
+def _without_spikes(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:
     if name not in cleaned:
         return np.full(len(cleaned), np.nan, np.float32)
-    values, is_suspect = cleaned.pop(name).to_numpy(), cleaned.pop(f"{name}_is_suspect").to_numpy()
-    return sensor_health.held(np.where(is_suspect, np.nan, values), is_first | ~is_suspect)
+    values, is_suspect = cleaned[name].to_numpy(), cleaned[f"{name}_is_suspect"].to_numpy()
+    return sensor_health.ffill_within(np.where(is_suspect, np.nan, values), is_first | ~is_suspect)
 
 
-def _history(seconds: np.ndarray, is_live: np.ndarray) -> np.ndarray:
+def _unbroken_rows(seconds: np.ndarray, is_live: np.ndarray) -> np.ndarray:
     gaps = np.diff(seconds, prepend=seconds[0])
     usual = np.concatenate([[np.inf, np.inf], gaps[1:-1]])[: len(gaps)]
     is_break = (gaps > np.maximum(_GAP_S, _GAP_INTERVALS * usual)) | ~np.roll(is_live, 1)
-    place = np.arange(len(seconds))
-    return place - np.maximum.accumulate(np.where(is_break, place, 0)) + 1
+    position = np.arange(len(seconds))
+    return position - np.maximum.accumulate(np.where(is_break, position, 0)) + 1

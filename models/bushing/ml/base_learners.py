@@ -11,11 +11,11 @@ from models.bushing.budgets import Budget
 from models.bushing.features.windows import LENGTH, STEP
 from models.bushing.indicators import LEVELS
 from models.bushing.ml import labels
-from models.bushing.ml.inputs import Series
+from models.bushing.ml.inputs import ScaledReadings
 from models.bushing.ml.networks import Convolution, Encoder
-from models.bushing.ml.splits import thinned
+from models.bushing.ml.splits import subsample
 from models.ml import training
-from models.ml.training import Batch, Examples, Training
+from models.ml.training import Batch, Examples, TrainingSettings
 
 NAMES = ["LightGBM", "1D-CNN", "Transformer encoder"]
 _TREES = {"learning_rate": 0.05, "max_depth": 6, "num_leaves": 64, "min_child_samples": 20, "max_bin": 63}
@@ -24,7 +24,7 @@ _STOPPING_WINDOWS = 128
 
 
 @dataclass(frozen=True)
-class Learners:
+class BaseLearners:
     """The three, fitted."""
 
     trees: lightgbm.Booster
@@ -33,8 +33,14 @@ class Learners:
 
     @classmethod
     def fit(
-        cls, series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, budget: Budget, seed: int
-    ) -> "Learners":
+        cls,
+        series: ScaledReadings,
+        level: np.ndarray,
+        train: np.ndarray,
+        validation: np.ndarray,
+        budget: Budget,
+        seed: int,
+    ) -> "BaseLearners":
         """Train on the rows `train`, and stop on the rows `validation`."""
         settings = replace(budget.networks, seed=seed)
         return cls(
@@ -42,16 +48,16 @@ class Learners:
             *fit_networks(series, level, train, validation, settings, budget.windows),
         )
 
-    def probabilities(self, series: Series, rows: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+    def probabilities(self, series: ScaledReadings, rows: np.ndarray, statistics: np.ndarray) -> np.ndarray:
         """Shaped (row, learner, level). The encoder reads every fifth window, as in training."""
-        place = series.history[rows] - 1
-        starts, run = np.unique(rows - place % LENGTH, return_inverse=True)
+        position = series.history[rows] - 1
+        starts, run = np.unique(rows - position % LENGTH, return_inverse=True)
         starts += LENGTH
         np.minimum.at(starts, run, rows)
         into_run = rows - starts[run]
         runs = Examples({"windows": series.windows(starts, after=int(into_run.max()))})
         convolved = training.predict(self.convolution, lambda net, b: net.along(b["windows"]).softmax(-1), runs)
-        ends, end = np.unique(rows - place % STEP, return_inverse=True)
+        ends, end = np.unique(rows - position % STEP, return_inverse=True)
         steps = Examples({"windows": series.windows(ends)})
         encoded = training.predict(self.encoder, lambda net, b: net(b["windows"]).softmax(-1), steps)
         boosted = np.asarray(self.trees.predict(statistics))
@@ -59,14 +65,14 @@ class Learners:
 
 
 def fit_trees(
-    series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, budget: Budget, seed: int
+    series: ScaledReadings, level: np.ndarray, train: np.ndarray, validation: np.ndarray, budget: Budget, seed: int
 ) -> lightgbm.Booster:
     """LightGBM with the paper's settings and class weights."""
     weights = labels.class_weights(level[train])
 
     def dataset(rows: np.ndarray) -> lightgbm.Dataset:
-        rows = thinned(rows, budget.windows)
-        return lightgbm.Dataset(series.described(rows)[0], level[rows], weight=weights[level[rows]])
+        rows = subsample(rows, budget.windows)
+        return lightgbm.Dataset(series.statistics_and_trends(rows)[0], level[rows], weight=weights[level[rows]])
 
     task = {"objective": "multiclass", "num_class": len(LEVELS), "verbosity": -1}
     return lightgbm.train(
@@ -79,19 +85,24 @@ def fit_trees(
 
 
 def fit_networks(
-    series: Series, level: np.ndarray, train: np.ndarray, validation: np.ndarray, settings: Training, most: int
+    series: ScaledReadings,
+    level: np.ndarray,
+    train: np.ndarray,
+    validation: np.ndarray,
+    settings: TrainingSettings,
+    max_windows: int,
 ) -> tuple[Convolution, Encoder]:
-    """The CNN and the encoder, each on at most `most` windows, under the weighted cross-entropy of Eq. 13."""
+    """The CNN and the encoder, each on at most `max_windows` windows, under the weighted cross-entropy of Eq. 13."""
     whole, inputs = {"weights": labels.class_weights(level[train])}, series.values.shape[1]
 
-    def examples(rows: np.ndarray, most: int) -> Examples:
-        ends = thinned(rows, most)
+    def examples(rows: np.ndarray, max_windows: int) -> Examples:
+        ends = subsample(rows, max_windows)
         return Examples({"windows": series.windows(ends), "level": level[ends]}, whole)
 
     def loss(network: nn.Module, batch: Batch) -> Tensor:
         return weighted_entropy(network(batch["windows"]), batch)
 
-    parts = examples(train, most), examples(validation, max(most // 20, _STOPPING_WINDOWS))
+    parts = examples(train, max_windows), examples(validation, max(max_windows // 20, _STOPPING_WINDOWS))
     settings = replace(settings, mixed_precision=True)
     return (
         training.fit(lambda: Convolution(inputs), loss, *parts, settings).network,

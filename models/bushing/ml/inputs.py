@@ -16,7 +16,7 @@ from models.errors import NotEnoughData
 _SPANNING_DECADES = ("pd_pc", "h2_ppm", "c2h2_ppm")
 # The least range that is scaled to 1, in the form that the learners see. An indicator that the training defects leave
 # still would otherwise have its noise stretched over the whole scale.
-_LEAST_RANGE = {
+_MIN_RANGE = {
     "pd_pc": 2.5,
     "tan_delta_pct": 0.3,
     "delta_c_pct": 3,
@@ -34,8 +34,8 @@ _BEYOND_RANGE = (-0.5, 2)
 _CHUNK = 4096
 
 
-def relative(columns: Columns, name: str) -> np.ndarray:
-    """An indicator in the form that carries over from one bushing to another."""
+def comparable_values(columns: Columns, name: str) -> np.ndarray:
+    """An indicator in a form that is comparable between bushings, such as a ratio to its reference."""
     values = np.asarray(columns[name])
     if name == "tap_current_ma":
         return values / np.asarray(columns["tap_reference_ma"])
@@ -46,23 +46,24 @@ def relative(columns: Columns, name: str) -> np.ndarray:
 
 def candidates(rows: pd.DataFrame) -> pd.DataFrame:
     """The twelve candidate indicators of these rows."""
-    return pd.DataFrame({name: relative(rows, name) for name in INDICATORS}, dtype=float)
+    return pd.DataFrame({name: comparable_values(rows, name) for name in INDICATORS}, dtype=float)
 
 
-def _compressed(columns: Columns, names: Sequence[str]) -> np.ndarray:
-    values = [relative(columns, name) for name in names]
+def _transform(columns: Columns, names: Sequence[str]) -> np.ndarray:
+    """The comparable values, shaped (row, input), as logarithms for those that span decades."""
+    values = [comparable_values(columns, name) for name in names]
     return np.column_stack([np.log1p(v) if n in _SPANNING_DECADES else v for n, v in zip(names, values, strict=True)])
 
 
 @dataclass(frozen=True)
 class Scaler:
-    """The inputs, with their range (Eq. 1), their weights (Eq. 5) and the sound value that stands in for a gap."""
+    """The inputs, with their range (Eq. 1), their weights (Eq. 5) and the healthy value that stands in for a gap."""
 
     names: Sequence[str]
     low: Sequence[float]
     high: Sequence[float]
     weights: Sequence[float]
-    sound: Sequence[float]
+    healthy: Sequence[float]
 
     @classmethod
     def fit(cls, train: pd.DataFrame) -> "Scaler":
@@ -71,26 +72,26 @@ class Scaler:
         names = list(screening.screen(candidates(train), level).query("is_input").index)
         if not names:
             raise NotEnoughData("No indicator varies in the training rows.")
-        values = pd.DataFrame(_compressed(train, names), dtype=float)
+        values = pd.DataFrame(_transform(train, names), dtype=float)
         scaled = screening.min_max(values)
         weights = screening.variation_weights(scaled.std(), scaled.mean())
-        sound = values[level == level.min()].median().fillna(values.min())
-        high = np.maximum(values.max(), values.min() + [_LEAST_RANGE[name] for name in names])
-        return cls(names, *(column.tolist() for column in (values.min(), high, weights, sound)))
+        healthy = values[level == level.min()].median().fillna(values.min())
+        high = np.maximum(values.max(), values.min() + [_MIN_RANGE[name] for name in names])
+        return cls(names, *(column.tolist() for column in (values.min(), high, weights, healthy)))
 
-    def series(self, columns: Columns) -> "Series":
+    def transform(self, columns: Columns) -> "ScaledReadings":
         """These rows as the learners see them. The weights are brought to a mean of 1, which suits the networks."""
-        values = _compressed(columns, self.names)
-        scaled = (np.where(np.isnan(values), self.sound, values) - self.low) / np.subtract(self.high, self.low)
+        values = _transform(columns, self.names)
+        scaled = (np.where(np.isnan(values), self.healthy, values) - self.low) / np.subtract(self.high, self.low)
         gains = np.float32(len(self.names)) * np.array(self.weights, np.float32)
         weighted = np.clip(scaled, *_BEYOND_RANGE).astype(np.float32) * gains
         history = np.minimum(np.asarray(columns["history"]), np.arange(len(values)) + 1)
         is_electrical = np.array([name in ELECTRICAL for name in self.names])
-        return Series(weighted, history, np.asarray(columns["elapsed_h"]), is_electrical, gains)
+        return ScaledReadings(weighted, history, np.asarray(columns["elapsed_h"]), is_electrical, gains)
 
 
 @dataclass(frozen=True)
-class Series:
+class ScaledReadings:
     """Scaled readings, shaped (row, input). Whatever is cut from them at a row uses no later row."""
 
     values: np.ndarray
@@ -103,7 +104,7 @@ class Series:
         """Shaped (row, time, input); see `windows.positions`."""
         return self.values[windows.positions(rows, self.history, after)]
 
-    def described(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def statistics_and_trends(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The statistics that LightGBM reads, and the trends that the warning reads.
 
         The statistics are each input's value, mean, spread, maximum and slope: over 10 readings if it is electrical,
@@ -115,16 +116,16 @@ class Series:
             past = windows.positions(chunk, self.history)
             step_h = (self.elapsed_h[chunk] - self.elapsed_h[past[:, 0]]) / np.maximum(chunk - past[:, 0], 1)
             cut, step_h = self.values[past.T], np.maximum(step_h, 1 / 3600, dtype=np.float32)[:, None]
-            short, long = (_summary(cut[-length:], step_h) for length in (ELECTRICAL_LENGTH, LENGTH))
+            short, long = (_window_statistics(cut[-length:], step_h) for length in (ELECTRICAL_LENGTH, LENGTH))
             statistics.append(np.hstack([cut[-1], *np.where(self.is_electrical, short, long)]))
             rise = (long[3] / self.gains).max(axis=1, keepdims=True) * (self.history[chunk, None] >= LENGTH)
             trends.append(np.hstack([short[0], np.arcsinh(short[3]), np.arcsinh(long[3]), rise]))
         return np.vstack(statistics), np.vstack(trends)
 
 
-def _summary(cut: np.ndarray, step_h: np.ndarray) -> np.ndarray:
+def _window_statistics(cut: np.ndarray, step_h: np.ndarray) -> np.ndarray:
     """Mean, spread, maximum and least-squares slope an hour of windows shaped (time, row, input)."""
-    place, mean = np.arange(len(cut), dtype=np.float32) - (len(cut) - 1) / 2, cut.mean(axis=0)
+    position, mean = np.arange(len(cut), dtype=np.float32) - (len(cut) - 1) / 2, cut.mean(axis=0)
     change = cut - cut[-1]  # Exactly zero where a value is held, so that no tree can split on rounding.
-    slope = np.einsum("t,tri->ri", place / (place @ place), change)
+    slope = np.einsum("t,tri->ri", position / (position @ position), change)
     return np.array([mean, change.std(axis=0), cut.max(axis=0), slope / step_h])

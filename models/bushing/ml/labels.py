@@ -1,9 +1,9 @@
-"""What there is to learn at each row of the feature store: its level, and whether a worse one is near."""
+"""The labels of each row of the feature store: its level, and whether a worse one follows within 15 minutes."""
 
 import numpy as np
 import pandas as pd
 
-from models.bushing.features.monitor import Monitor, first_rows, seconds_of, spans
+from models.bushing.features.monitor import Monitor, is_first_row, seconds_of, spans
 from models.bushing.indicators import LEVELS, SEVERE
 from models.bushing.limits import BushingLimits
 from models.bushing.rules import findings
@@ -15,13 +15,13 @@ UNNAMED = "not stated"
 _NEWEST_ROWS = 60_480
 
 
-def samples(monitor: Monitor, windows: pd.DataFrame, limits: BushingLimits) -> pd.DataFrame:
-    """The newest rows of each bushing's feature store, with what the rule says of them and their labels.
+def label_samples(monitor: Monitor, windows: pd.DataFrame, limits: BushingLimits) -> pd.DataFrame:
+    """The newest rows of each bushing's feature store, with the rule's level and their labels.
 
     A given label stands until the next. A bushing that has none takes the rule's level, and `is_given` is false.
     """
     rule, found = Rule(limits), findings.examine(monitor)
-    ruled = monitor.readings[["equipment_id", "time"]].assign(
+    by_rule = monitor.readings[["equipment_id", "time"]].assign(
         rule_level=rule.level(found.confirmed), is_override=rule.levels(found.confirmed).max(axis=1) == SEVERE
     )
     rows = windows.assign(defect=windows.get("defect", UNNAMED), label=windows.get("label", None))
@@ -29,13 +29,13 @@ def samples(monitor: Monitor, windows: pd.DataFrame, limits: BushingLimits) -> p
     given = given.groupby(rows["equipment_id"]).ffill()
     is_given = given.notna().groupby(rows["equipment_id"]).transform("any")
     rows = rows.drop(columns="label").assign(level=given, is_given=is_given)[given.notna() | ~is_given]
-    rows = rows.groupby("equipment_id").tail(_NEWEST_ROWS).merge(ruled, on=["equipment_id", "time"], validate="1:1")
+    rows = rows.groupby("equipment_id").tail(_NEWEST_ROWS).merge(by_rule, on=["equipment_id", "time"], validate="1:1")
     rows = rows.sort_values(["equipment_id", "time"], ignore_index=True)
 
     level, seconds = rows["level"].fillna(rows["rule_level"]).to_numpy(np.int64), seconds_of(rows["time"])
     history = np.minimum(rows["history"], rows.groupby("equipment_id").cumcount() + 1).to_numpy()
     lead_s = np.full(len(rows), np.nan)
-    for stretch in spans(first_rows(rows["equipment_id"]) | (history == 1)):
+    for stretch in spans(is_first_row(rows["equipment_id"]) | (history == 1)):
         lead_s[stretch] = lead_to_transition_s(level[stretch], seconds[stretch])
     return rows.assign(
         defect=rows["defect"].fillna(UNNAMED).astype("str"),
@@ -65,7 +65,7 @@ def class_weights(level: np.ndarray) -> np.ndarray:
     return np.where(counts > 0, len(level) / (len(LEVELS) * np.maximum(counts, 1)), 0)
 
 
-def source(is_given: pd.Series) -> str:
+def describe_source(is_given: pd.Series) -> str:
     """Where these rows' labels came from, and what follows for their scores."""
     if is_given.all():
         return "given"

@@ -1,32 +1,34 @@
 """PGAE-NN as it is served: from rows of the feature store to a level, a risk index and a warning."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 import lightgbm
 import numpy as np
 import pandas as pd
 
-from models.bushing.features.physics import Proxies
+from models.bushing.features.physics import PhysicsProxies
 from models.bushing.features.windows import ELECTRICAL_LENGTH
 from models.bushing.ml import pgca, warning
-from models.bushing.ml.base_learners import Learners
-from models.bushing.ml.inputs import Scaler, Series
+from models.bushing.ml.base_learners import BaseLearners
+from models.bushing.ml.inputs import ScaledReadings, Scaler
 from models.bushing.ml.labels import HORIZON_S
 from models.bushing.ml.networks import Convolution, Encoder
 from models.bushing.rules.weighted_index import Columns
 from models.ml import training
-from models.ml.artifact import Stored
+from models.ml.artifact import ModelArtifact
 
 # The model raises a status to the worst level that it is this sure has been reached.
 CONFIDENCE = 0.8
 _CHUNK = 16_384
+# The keys under which the fields of `Scaler` are stored.
+_SCALER_KEYS = ("names", "low", "high", "weights", "sound")
 
 
-def evidence(
-    learners: Learners, proxies: Proxies, series: Series, columns: Columns, rows: np.ndarray
+def meta_inputs(
+    learners: BaseLearners, proxies: PhysicsProxies, series: ScaledReadings, columns: Columns, rows: np.ndarray
 ) -> dict[str, np.ndarray]:
     """What the meta-learner reads at these rows: `base`, `targets` and `trends`."""
-    statistics, trends = series.described(rows)
+    statistics, trends = series.statistics_and_trends(rows)
     amounts = (np.asarray(columns[name])[rows] for name in ("ageing_h", "moisture_rise_ppm_h"))
     return {
         "base": learners.probabilities(series, rows, statistics),
@@ -37,7 +39,7 @@ def evidence(
 
 @dataclass(frozen=True)
 class Pgae:
-    """The whole fitted method.
+    """The fitted PGAE-NN: scaler, base learners and meta-learner.
 
     Attributes:
         threshold: The probability from which it warns.
@@ -45,70 +47,78 @@ class Pgae:
     """
 
     scaler: Scaler
-    learners: Learners
-    proxies: Proxies
+    learners: BaseLearners
+    proxies: PhysicsProxies
     meta_learner: pgca.Pgca
     threshold: float
     may_raise: bool
 
     def predict(self, columns: Columns, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """At these rows of the feature store, the probability of each level and that of a worse one soon."""
-        series = self.scaler.series(columns)
-        levels, chance = np.empty((len(rows), len(pgca.RISKS)), np.float32), np.empty(len(rows), np.float32)
+        series = self.scaler.transform(columns)
+        levels, warning_probability = (
+            np.empty((len(rows), len(pgca.RISKS)), np.float32),
+            np.empty(len(rows), np.float32),
+        )
         for chunk in (slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK)):
-            seen = evidence(self.learners, self.proxies, series, columns, rows[chunk])
-            levels[chunk], chance[chunk] = pgca.predict(self.meta_learner, training.Examples(seen))
-            chance[chunk] *= warning.has_cause(levels[chunk], seen["trends"])
-        return levels, chance
+            stacked = meta_inputs(self.learners, self.proxies, series, columns, rows[chunk])
+            levels[chunk], warning_probability[chunk] = pgca.predict(self.meta_learner, training.Examples(stacked))
+            warning_probability[chunk] *= warning.has_cause(levels[chunk], stacked["trends"])
+        return levels, warning_probability
 
-    def outlook(self, store: pd.DataFrame) -> pd.DataFrame:
-        """What the model says of each row of the feature store that holds any of its inputs."""
+    def predict_table(self, store: pd.DataFrame) -> pd.DataFrame:
+        """The level, risk index and warning at each row of the feature store that holds any of the inputs."""
         rows = np.flatnonzero(store[list(self.scaler.names)].notna().any(axis=1))
-        levels, chance = self.predict(store, rows)
+        levels, warning_probability = self.predict(store, rows)
         history = store["history"].to_numpy()[rows]
         # Readings that lie further apart than the warning looks ahead cannot support one.
         is_timely = (history > 1) & (store["elapsed_h"].diff().to_numpy()[rows] < 1.1 * HORIZON_S / 3600)
         return store.iloc[rows, store.columns.get_indexer(["equipment_id", "time"])].assign(
             model_level=levels.argmax(axis=1),
-            raised_level=self.raised(levels, history),
+            raised_level=self.raised_level(levels, history),
             risk_index=levels @ pgca.RISKS,
-            warning_probability=np.where(is_timely, chance, np.nan),
-            is_warning=is_timely & (chance >= self.threshold),
+            warning_probability=np.where(is_timely, warning_probability, np.nan),
+            is_warning=is_timely & (warning_probability >= self.threshold),
         )
 
-    def raised(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:
+    def raised_level(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:
         """The level to which the model would raise each row: 0 until a bushing has given ten readings."""
         at_least = 1 - levels.cumsum(axis=1)[:, :-1]
         return (at_least >= CONFIDENCE).sum(axis=1) * (history >= ELECTRICAL_LENGTH) * self.may_raise
 
-    def stored(self) -> Stored:
-        """For the registry."""
+    def to_artifact(self) -> ModelArtifact:
+        """The model for the registry."""
         settings = {
-            "scaler": asdict(self.scaler),
+            "scaler": dict(zip(_SCALER_KEYS, astuple(self.scaler), strict=True)),
             "trees": self.learners.trees.model_to_string(),
             "proxies": list(self.proxies),
-            "recipe": asdict(self.meta_learner.recipe),
+            "recipe": asdict(self.meta_learner.hyperparameters),
             "threshold": self.threshold,
             "may_raise": self.may_raise,
         }
         networks = {"cnn/": self.learners.convolution, "encoder/": self.learners.encoder, "pgca/": self.meta_learner}
-        return Stored(
-            settings, {k: v for name, net in networks.items() for k, v in training.weights(net, name).items()}
+        return ModelArtifact(
+            settings, {k: v for name, net in networks.items() for k, v in training.export_weights(net, name).items()}
         )
 
     @classmethod
-    def restored(cls, model: Stored) -> "Pgae":
-        """From the registry."""
+    def from_artifact(cls, model: ModelArtifact) -> "Pgae":
+        """The model that `to_artifact` stored."""
         settings, arrays = model.settings, model.arrays
-        scaler = Scaler(**settings["scaler"])
+        scaler = Scaler(*map(settings["scaler"].get, _SCALER_KEYS))
         inputs = len(scaler.names)
-        learners = Learners(
+        learners = BaseLearners(
             lightgbm.Booster(model_str=settings["trees"]),
-            training.with_weights(Convolution(inputs), arrays, "cnn/"),
-            training.with_weights(Encoder(inputs), arrays, "encoder/"),
+            training.load_weights(Convolution(inputs), arrays, "cnn/"),
+            training.load_weights(Encoder(inputs), arrays, "encoder/"),
         )
-        blank = pgca.Pgca(arrays["pgca/trend_mean"][None], pgca.Recipe(**settings["recipe"]))
-        meta_learner = training.with_weights(blank, arrays, "pgca/")
+        blank = pgca.Pgca(arrays["pgca/trend_mean"][None], pgca.Hyperparameters(**settings["recipe"]))
+        meta_learner = training.load_weights(blank, arrays, "pgca/")
         return cls(
-            scaler, learners, Proxies(*settings["proxies"]), meta_learner, settings["threshold"], settings["may_raise"]
+            scaler,
+            learners,
+            PhysicsProxies(*settings["proxies"]),
+            meta_learner,
+            settings["threshold"],
+            settings["may_raise"],
         )

@@ -1,4 +1,4 @@
-"""PGCA: cross-attention over the base learners, held to the physics, with two heads (PGAE-NN, Eq. 6-16)."""
+"""PGCA, the meta-learner: cross-attention over the base learners, with physics losses (PGAE-NN, Eq. 6-16)."""
 
 from dataclasses import dataclass
 
@@ -12,15 +12,15 @@ from models.bushing import paper_values
 from models.bushing.indicators import LEVELS
 from models.bushing.ml.base_learners import NAMES, weighted_entropy
 from models.ml import training
-from models.ml.training import Batch, Examples, Training
+from models.ml.training import Batch, Examples, TrainingSettings
 
 WIDTH = 32
 RISKS = np.arange(len(LEVELS), dtype=np.float32) / (len(LEVELS) - 1)
-_LEAST_SPREAD = 0.01
+_MIN_SPREAD = 0.01
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """The meta-learner's settings; by default the paper's.
 
     Attributes:
@@ -41,20 +41,22 @@ class Recipe:
 
 
 # What the paper calls "without physical constraints": Arrhenius alone, at one strength.
-THERMAL = Recipe(thermal_share=1, strengths=(0.3, 0.3, 0.3, 0.3))
+THERMAL = Hyperparameters(thermal_share=1, strengths=(0.3, 0.3, 0.3, 0.3))
 
 
-def residual(probabilities: Tensor, targets: Tensor, recipe: Recipe) -> Tensor:
+def residual(probabilities: Tensor, targets: Tensor, hyperparameters: Hyperparameters) -> Tensor:
     """How far the risk index (Eq. 16) lies from the two trends (Eq. 10-12). The last axes are level and trend."""
     risk = probabilities @ probabilities.new_tensor(RISKS)
-    apart = (risk[..., None] - ((1 + targets) / 2 if recipe.is_literal else targets)).abs()
-    return recipe.thermal_share * apart[..., 0] + (1 - recipe.thermal_share) * apart[..., 1]
+    apart = (risk[..., None] - ((1 + targets) / 2 if hyperparameters.is_literal else targets)).abs()
+    return hyperparameters.thermal_share * apart[..., 0] + (1 - hyperparameters.thermal_share) * apart[..., 1]
 
 
-def physics_loss(probabilities: Tensor, targets: Tensor, recipe: Recipe) -> Tensor:
-    """The mean residual, each sample's weighted by its own risk. By the batch's, it would be 0.3 nearly always."""
+def physics_loss(probabilities: Tensor, targets: Tensor, hyperparameters: Hyperparameters) -> Tensor:
+    """The mean residual, with each sample weighted by its own risk; the batch's risk would hardly vary."""
     quarter = (len(LEVELS) * (probabilities.detach() @ probabilities.new_tensor(RISKS))).long().clamp(max=3)
-    return (probabilities.new_tensor(recipe.strengths)[quarter] * residual(probabilities, targets, recipe)).mean()
+    return (
+        probabilities.new_tensor(hyperparameters.strengths)[quarter] * residual(probabilities, targets, hyperparameters)
+    ).mean()
 
 
 class Pgca(nn.Module):
@@ -63,11 +65,11 @@ class Pgca(nn.Module):
     trend_mean: Tensor
     trend_spread: Tensor
 
-    def __init__(self, trends: np.ndarray, recipe: Recipe) -> None:
+    def __init__(self, trends: np.ndarray, hyperparameters: Hyperparameters) -> None:
         super().__init__()
         self.register_buffer("trend_mean", torch.tensor(trends.mean(axis=0), dtype=torch.float32))
-        self.register_buffer("trend_spread", torch.tensor(trends.std(axis=0) + _LEAST_SPREAD, dtype=torch.float32))
-        self.recipe = recipe
+        self.register_buffer("trend_spread", torch.tensor(trends.std(axis=0) + _MIN_SPREAD, dtype=torch.float32))
+        self.hyperparameters = hyperparameters
         self.projections = nn.Parameter(0.5 * torch.randn(3, len(NAMES), len(LEVELS), WIDTH))
         self.fixed_scores = nn.Parameter(torch.zeros(len(NAMES)))
         self.level = nn.Linear(WIDTH, len(LEVELS))
@@ -77,8 +79,8 @@ class Pgca(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         base = batch["base"]  # (batch, learner, level)
         q, k, v = torch.einsum("bkl,pkld->pbkd", base, self.projections)
-        if self.recipe.attends:
-            penalties = self.recipe.penalty * residual(base, batch["targets"][:, None], self.recipe)
+        if self.hyperparameters.attends:
+            penalties = self.hyperparameters.penalty * residual(base, batch["targets"][:, None], self.hyperparameters)
             shares = (q @ k.mT / WIDTH**0.5 - penalties[:, None]).softmax(-1).mean(1)
         else:
             shares = self.fixed_scores.softmax(0)
@@ -89,18 +91,18 @@ class Pgca(nn.Module):
 
 def loss(network: Pgca, batch: Batch) -> Tensor:
     """Eq. 15."""
-    logits, recipe = network(batch), network.recipe
+    logits, hyperparameters = network(batch), network.hyperparameters
     level, warning = logits[:, :-1], logits[:, -1]
     return (
         weighted_entropy(level, batch)
-        + physics_loss(level.softmax(-1), batch["targets"], recipe)
-        + recipe.warning_weight * functional.binary_cross_entropy_with_logits(warning, batch["is_precursor"])
+        + physics_loss(level.softmax(-1), batch["targets"], hyperparameters)
+        + hyperparameters.warning_weight * functional.binary_cross_entropy_with_logits(warning, batch["is_precursor"])
     )
 
 
-def fit(train: Examples, validation: Examples, recipe: Recipe, settings: Training) -> Pgca:
+def fit(train: Examples, validation: Examples, hyperparameters: Hyperparameters, settings: TrainingSettings) -> Pgca:
     """Train on `base`, `targets` and `trends`, for `level` and `is_precursor`, under the class `weights`."""
-    return training.fit(lambda: Pgca(train.rows["trends"], recipe), loss, train, validation, settings).network
+    return training.fit(lambda: Pgca(train.rows["trends"], hyperparameters), loss, train, validation, settings).network
 
 
 def predict(network: Pgca, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
@@ -109,6 +111,6 @@ def predict(network: Pgca, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     return softmax(logits[:, :-1], axis=1), expit(logits[:, -1])
 
 
-def residual_of(probabilities: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Eq. 12 under the paper's weights: one yardstick for methods that were trained under others."""
-    return residual(torch.tensor(probabilities), torch.tensor(targets), Recipe()).numpy()
+def reference_residual(probabilities: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Eq. 12 under the paper's weights, by which methods trained under other weights are compared."""
+    return residual(torch.tensor(probabilities), torch.tensor(targets), Hyperparameters()).numpy()

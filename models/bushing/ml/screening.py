@@ -1,4 +1,4 @@
-"""From twelve candidate indicators to the inputs of the model (PGAE-NN, 2.1), and their weights (2.3.4)."""
+"""From twelve candidate indicators to the model's inputs, and their weights (the bushing paper, 2.1 and 2.3.4)."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from models.bushing.indicators import CORE
 
 REDUNDANT_R = 0.85
-LEAST_FISHER_RATIO = 0.5
+MIN_FISHER_RATIO = 0.5
 
 
 def fisher_ratios(indicators: pd.DataFrame, level: np.ndarray) -> pd.Series:
@@ -16,17 +16,17 @@ def fisher_ratios(indicators: pd.DataFrame, level: np.ndarray) -> pd.Series:
 
 
 def screen(indicators: pd.DataFrame, level: np.ndarray) -> pd.DataFrame:
-    """A row for each candidate: its Fisher ratio, its likeness to an earlier one, and what follows.
+    """A row for each candidate: its Fisher ratio, its correlation with an earlier one, and whether it is an input.
 
     A core indicator is an input whenever it varies, whatever the screen says: the next defect may show in one that
     today's defects leave still. The screen decides on the other four.
     """
     earlier = np.tri(indicators.shape[1], k=-1, dtype=bool)
-    likeness = indicators.corr().abs().where(earlier)
-    correlation, fisher = likeness.max(axis=1), fisher_ratios(indicators, level)
+    correlations = indicators.corr().abs().where(earlier)
+    correlation, fisher = correlations.max(axis=1), fisher_ratios(indicators, level)
     varies = indicators.max() > indicators.min()
     finding = np.select(
-        [indicators.isna().all(), ~varies, correlation >= REDUNDANT_R, fisher < LEAST_FISHER_RATIO],
+        [indicators.isna().all(), ~varies, correlation >= REDUNDANT_R, fisher < MIN_FISHER_RATIO],
         ["not measured", "constant", "redundant", "weak"],
         "passes",
     )
@@ -34,7 +34,7 @@ def screen(indicators: pd.DataFrame, level: np.ndarray) -> pd.DataFrame:
         {
             "fisher_ratio": fisher,
             "correlation": correlation,
-            "correlated_with": likeness.dropna(how="all").idxmax(axis=1).reindex(fisher.index),
+            "correlated_with": correlations.dropna(how="all").idxmax(axis=1).reindex(fisher.index),
             "screen": finding,
             "is_input": varies & (indicators.columns.isin(CORE) | (finding == "passes")),
         }
@@ -47,7 +47,19 @@ def min_max(indicators: pd.DataFrame) -> pd.DataFrame:
 
 
 def variation_weights(spread: pd.Series, mean: pd.Series) -> pd.Series:
-    """Weights that sum to one, by each scaled indicator's coefficient of variation (Eq. 3-4)."""
+    """Weight each indicator by its coefficient of variation (Eq. 3-4).
+
+    Args:
+        spread: The standard deviation of each indicator over the training rows, after `min_max`.
+        mean: Its mean, likewise.
+
+    Returns:
+        Weights that sum to one, indexed by indicator.
+
+    Example:
+        >>> variation_weights(pd.Series([0.3, 0.2]), pd.Series([0.1, 0.2])).round(2).tolist()
+        [0.75, 0.25]
+    """
     variation = spread / mean
     return variation / variation.sum()
 

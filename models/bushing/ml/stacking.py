@@ -1,4 +1,4 @@
-"""The base learners' outputs as a table, and every meta-learner that is fitted on it."""
+"""The base learners' outputs as a table, and the meta-learners that are fitted on it."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,9 +9,9 @@ import pandas as pd
 from models.bushing.indicators import LEVELS
 from models.bushing.ml import labels, pgca, warning
 from models.bushing.ml.base_learners import NAMES
-from models.bushing.ml.pgca import Pgca, Recipe
-from models.bushing.ml.scoring import predictions
-from models.ml.training import Examples, Training
+from models.bushing.ml.pgca import Hyperparameters, Pgca
+from models.bushing.ml.scoring import prediction_rows
+from models.ml.training import Examples, TrainingSettings
 
 THERMAL_SHARES = (0.6, 0.5, 0.7)
 WARNING_WEIGHTS = (0.15, 0.05, 0.10, 0.20, 0.25)
@@ -20,20 +20,20 @@ _BASE = [f"{learner}_{level}" for learner in ("trees", "cnn", "encoder") for lev
 _TARGETS = ["arrhenius_target", "fick_target"]
 
 
-def tabled(samples: pd.DataFrame, evidence: dict[str, np.ndarray]) -> pd.DataFrame:
-    """These samples with what `pgae.evidence` says of them."""
-    trends = [f"trend_{number}" for number in range(evidence["trends"].shape[1])]
-    numbers = np.hstack([evidence["base"].reshape(len(samples), -1), evidence["targets"], evidence["trends"]])
+def to_frame(samples: pd.DataFrame, meta_inputs: dict[str, np.ndarray]) -> pd.DataFrame:
+    """These samples with a column for each of their `pgae.meta_inputs`."""
+    trends = [f"trend_{number}" for number in range(meta_inputs["trends"].shape[1])]
+    numbers = np.hstack([meta_inputs["base"].reshape(len(samples), -1), meta_inputs["targets"], meta_inputs["trends"]])
     return samples.join(pd.DataFrame(numbers, samples.index, [*_BASE, *_TARGETS, *trends]))
 
 
-def parts(outputs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def split_outputs(outputs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The training, validation and test rows."""
     is_train, is_validation = outputs["part"] == "train", outputs["part"] == "validation"
     return outputs[is_train], outputs[is_validation], outputs[~is_train & ~is_validation]
 
 
-def base(outputs: pd.DataFrame) -> np.ndarray:
+def base_probabilities(outputs: pd.DataFrame) -> np.ndarray:
     """The base learners' probabilities, shaped (row, learner, level)."""
     return outputs[_BASE].to_numpy().reshape(-1, len(NAMES), len(LEVELS))
 
@@ -41,7 +41,7 @@ def base(outputs: pd.DataFrame) -> np.ndarray:
 def examples(outputs: pd.DataFrame, weighted_as: pd.DataFrame) -> Examples:
     """These rows for the meta-learner, under the class weights of the training rows `weighted_as`."""
     rows = {
-        "base": base(outputs),
+        "base": base_probabilities(outputs),
         "targets": outputs[_TARGETS].to_numpy(),
         "trends": outputs.filter(regex="^trend_").to_numpy(),
         "level": outputs["level"].to_numpy(),
@@ -50,7 +50,7 @@ def examples(outputs: pd.DataFrame, weighted_as: pd.DataFrame) -> Examples:
     return Examples(rows, {"weights": labels.class_weights(weighted_as["level"].to_numpy())})
 
 
-class Fused(NamedTuple):
+class MetaLearner(NamedTuple):
     """A meta-learner, with the threshold of its warning and its scores on the validation rows."""
 
     network: Pgca
@@ -62,56 +62,62 @@ class Fused(NamedTuple):
     def harmonic_mean(self) -> float:
         return 2 * self.accuracy * self.warning_f1 / (self.accuracy + self.warning_f1 or 1)
 
-    def scored(self, method: str, outputs: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, method: str, outputs: pd.DataFrame) -> pd.DataFrame:
         """Its predictions for these rows, with the residual under the paper's weights."""
         inputs = examples(outputs, outputs)
-        levels, chance = pgca.predict(self.network, inputs)
-        is_warning = chance >= self.threshold if self.network.recipe.warning_weight else None
-        residual = pgca.residual_of(levels, inputs.rows["targets"])
+        levels, warning_probability = pgca.predict(self.network, inputs)
+        is_warning = warning_probability >= self.threshold if self.network.hyperparameters.warning_weight else None
+        residual = pgca.reference_residual(levels, inputs.rows["targets"])
         has_cause = warning.has_cause(levels, inputs.rows["trends"])
-        return predictions(method, outputs, levels, is_warning).assign(
-            residual=residual, warning_probability=chance, has_cause=has_cause
+        return prediction_rows(method, outputs, levels, is_warning).assign(
+            residual=residual, warning_probability=warning_probability, has_cause=has_cause
         )
 
 
-def fit(train: pd.DataFrame, validation: pd.DataFrame, recipe: Recipe, settings: Training) -> Fused:
+def fit(
+    train: pd.DataFrame, validation: pd.DataFrame, hyperparameters: Hyperparameters, settings: TrainingSettings
+) -> MetaLearner:
     """Train on out-of-fold rows. The threshold is set on validation rows, or where they hold no precursor on both."""
-    checking = examples(validation, train)
-    network = pgca.fit(examples(train, train), checking, recipe, settings)
-    accuracy = float(np.mean(pgca.predict(network, checking)[0].argmax(axis=1) == validation["level"]))
+    validation_examples = examples(validation, train)
+    network = pgca.fit(examples(train, train), validation_examples, hyperparameters, settings)
+    accuracy = float(np.mean(pgca.predict(network, validation_examples)[0].argmax(axis=1) == validation["level"]))
     known = validation if validation["is_precursor"].any() else pd.concat([train, validation])
-    chance = pgca.predict(network, examples(known, train))[1]
-    threshold, f1 = warning.best_threshold(chance, known["is_precursor"].to_numpy())
-    return Fused(network, threshold, accuracy, f1)
+    warning_probability = pgca.predict(network, examples(known, train))[1]
+    threshold, f1 = warning.best_threshold(warning_probability, known["is_precursor"].to_numpy())
+    return MetaLearner(network, threshold, accuracy, f1)
 
 
-def search(train: pd.DataFrame, validation: pd.DataFrame, settings: Training) -> tuple[Fused, pd.DataFrame]:
-    """The paper's two grids in turn: the winner, and a row for each point. In a tie the paper's value stands."""
-    shares = {share: fit(train, validation, Recipe(thermal_share=share), settings) for share in THERMAL_SHARES}
-    first = max(shares.values(), key=lambda fused: fused.accuracy)
-    recipes = [replace(first.network.recipe, warning_weight=weight) for weight in WARNING_WEIGHTS]
+def search(
+    train: pd.DataFrame, validation: pd.DataFrame, settings: TrainingSettings
+) -> tuple[MetaLearner, pd.DataFrame]:
+    """The best meta-learner of the paper's two grids, and a row for each point. In a tie the paper's value wins."""
+    shares = {share: fit(train, validation, Hyperparameters(thermal_share=share), settings) for share in THERMAL_SHARES}
+    first = max(shares.values(), key=lambda meta_learner: meta_learner.accuracy)
+    grid_points = [replace(first.network.hyperparameters, warning_weight=weight) for weight in WARNING_WEIGHTS]
     weights = {
-        recipe.warning_weight: first if recipe == first.network.recipe else fit(train, validation, recipe, settings)
-        for recipe in recipes
+        hyperparameters.warning_weight: first
+        if hyperparameters == first.network.hyperparameters
+        else fit(train, validation, hyperparameters, settings)
+        for hyperparameters in grid_points
     }
-    best = max(weights.values(), key=lambda fused: fused.harmonic_mean)
+    best = max(weights.values(), key=lambda meta_learner: meta_learner.harmonic_mean)
     points = [
         {
             "setting": setting,
             "value": value,
-            "accuracy_pct": 100 * fused.accuracy,
-            "warning_f1": fused.warning_f1,
-            "harmonic_mean": fused.harmonic_mean,
-            "is_chosen": fused is winner,
+            "accuracy_pct": 100 * meta_learner.accuracy,
+            "warning_f1": meta_learner.warning_f1,
+            "harmonic_mean": meta_learner.harmonic_mean,
+            "is_chosen": meta_learner is winner,
             "published_choice": value == next(iter(grid)),
         }
         for setting, grid, winner in ((_THERMAL, shares, first), (_WARNING, weights, best))
-        for value, fused in sorted(grid.items())
+        for value, meta_learner in sorted(grid.items())
     ]
     return best, pd.DataFrame(points)
 
 
-def chosen(grids: pd.DataFrame) -> Recipe:
-    """The recipe that won the searches."""
+def best_hyperparameters(grids: pd.DataFrame) -> Hyperparameters:
+    """The hyperparameters that won the two grid searches."""
     values = grids[grids["is_chosen"]].set_index("setting")["value"]
-    return Recipe(thermal_share=float(values[_THERMAL]), warning_weight=float(values[_WARNING]))
+    return Hyperparameters(thermal_share=float(values[_THERMAL]), warning_weight=float(values[_WARNING]))

@@ -1,11 +1,13 @@
-"""The 15-minute warning: when it is heard, where to set its threshold, and how to score it."""
+"""The 15-minute warning: when it is allowed, its threshold, and its scores."""
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import confusion_matrix_at_thresholds, f1_score
 
 from models.bushing.features.monitor import seconds_of
 from models.bushing.ml.labels import HORIZON_S
 from models.evaluation import metrics
+from models.evaluation.bootstrap import Estimate, mean_interval
 
 NEVER = 1e9
 # A fifth of an indicator's training range in 15 minutes, which is well above a monitor's noise.
@@ -17,7 +19,7 @@ def has_cause(levels: np.ndarray, trends: np.ndarray) -> np.ndarray:
     """Whether an indicator is rising, or the level is about to tip.
 
     In a staged test every calm ends with the next stage, so the warning's head learns to expect the worst of a quiet
-    bushing. In service it is heard only where this holds.
+    bushing. In service a warning is given only where this holds.
     """
     worse = 1 - levels.cumsum(axis=1)[np.arange(len(levels)), levels.argmax(axis=1)]
     return (trends[:, -1] >= _RISING_RANGES_H) | (worse >= _TIPPING)
@@ -27,18 +29,14 @@ def best_threshold(score: np.ndarray, is_precursor: np.ndarray) -> tuple[float, 
     """The positive threshold on `score` with the best F1, and that F1. With no precursor to go by, it never warns."""
     if not (is_precursor & (score > 0)).any():
         return NEVER, 0.0
-    order = np.argsort(-score, kind="stable")
-    ranked = score[order]
-    f1 = 2 * np.cumsum(is_precursor[order]) / (np.arange(1, len(score) + 1) + is_precursor.sum())
-    f1[:-1][ranked[:-1] == ranked[1:]] = 0  # No threshold parts equal scores.
-    f1[ranked <= 0] = 0
-    return float(ranked[f1.argmax()]), float(f1.max())
+    _, false_alarms, misses, hits, thresholds = confusion_matrix_at_thresholds(is_precursor, score)
+    f1 = np.where(thresholds > 0, 2 * hits / (2 * hits + false_alarms + misses), 0)
+    return float(thresholds[f1.argmax()]), float(f1.max())
 
 
 def f1(rows: pd.DataFrame) -> float:
-    """By sample; missing where there is no transition to warn of."""
-    warned, due = rows["is_warning"], rows["is_precursor"]
-    return float(2 * (warned & due).sum() / (warned.sum() + due.sum())) if due.any() else np.nan
+    """The F1 of the warning over samples; missing if there is no transition to warn of."""
+    return float(f1_score(rows["is_precursor"], rows["is_warning"])) if rows["is_precursor"].any() else np.nan
 
 
 def scores(rows: pd.DataFrame) -> dict[str, float]:
@@ -56,16 +54,16 @@ def scores(rows: pd.DataFrame) -> dict[str, float]:
     steps_s = rows.groupby("equipment_id")["seconds"].diff()
     days = steps_s.groupby(rows["equipment_id"]).transform("median").sum() / 86_400
 
-    nothing = metrics.Estimate(np.nan, np.nan, np.nan)
-    precision = metrics.mean_interval(warned["is_precursor"], warned["block"]) if len(warned) else nothing
-    recall = metrics.mean_interval(due["is_warning"], due["block"]) if len(due) else nothing
-    heard = metrics.wilson_interval(leads_s.notna().mean(), len(leads_s)) if len(due) else nothing
+    undefined = Estimate(np.nan, np.nan, np.nan)
+    precision = mean_interval(warned["is_precursor"], warned["block"]) if len(warned) else undefined
+    recall = mean_interval(due["is_warning"], due["block"]) if len(due) else undefined
+    warned_of = metrics.wilson_interval(leads_s.notna().mean(), len(leads_s)) if len(due) else undefined
     return {
         "transitions": len(leads_s),
         "f1": f1(rows),
         **precision.named("precision_pct", 100),
         **recall.named("recall_pct", 100),
-        **heard.named("warned_pct", 100),
+        **warned_of.named("warned_pct", 100),
         "median_lead_min": leads_s.dropna().median() / 60,
         "false_alarms_a_day": false_alarms / days if days else np.nan,
     }

@@ -1,4 +1,4 @@
-"""What the rule finds at each reading, judged on the values as read so that cleaning cannot hide a fault."""
+"""The measures that the rule judges at each reading. They are taken as read, so cleaning cannot hide a fault."""
 
 import re
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.bushing.features.monitor import LEAST_TAN_DELTA_PCT, SOUND_TAN_DELTA_PCT, Monitor
-from models.bushing.features.sensor_health import Channel
+from models.bushing.features.monitor import HEALTHY_TAN_DELTA_PCT, MIN_TAN_DELTA_PCT, Monitor
+from models.bushing.features.sensor_health import SensorState
 from models.bushing.indicators import CORE, ELECTRICAL
 from models.bushing.rules import weighted_index
 
@@ -21,9 +21,9 @@ class Findings(NamedTuple):
     Attributes:
         values: Each indicator's latest reading, and the references that it is judged against.
         latest: The measures of those readings, shaped (row, measure).
-        confirmed: The lesser of each measure's last two readings: what has been seen twice running.
+        confirmed: The lesser of each measure's last two readings: the value that both have reached.
         faults: For each core indicator, 0 or why its sensor is dead: `SILENT`, `FROZEN` or `IMPLAUSIBLE`.
-        is_suspect: Some sensor's latest reading is wild.
+        is_suspect: Some sensor's latest reading may be a spike.
     """
 
     values: dict[str, np.ndarray]
@@ -34,46 +34,49 @@ class Findings(NamedTuple):
 
 
 def examine(monitor: Monitor) -> Findings:
-    """Follow every sensor that has a limit. A dead one's last reading still counts against the bushing."""
-    followed = {name: monitor.channel(name) for name in [*CORE, "c2h2_ppm"]}
+    """The measures and sensor faults at each reading. A faulty sensor's last value still counts against the limits."""
+    sensors = {name: monitor.sensor(name) for name in [*CORE, "c2h2_ppm"]}
     for name in ELECTRICAL:
-        followed[name].value[~monitor.is_energized] = np.nan
-    faults = np.column_stack([_fault(monitor, name, followed[name]) for name in CORE])
-    tan_delta, rated = followed["tan_delta_pct"], monitor.nameplate("tan_delta_pct")
-    is_sound = (faults[:, CORE.index("tan_delta_pct")] == 0) & ~tan_delta.is_suspect
+        sensors[name].value[~monitor.is_energized] = np.nan
+    faults = np.column_stack([_sensor_fault(monitor, name, sensors[name]) for name in CORE])
+    tan_delta, rated = sensors["tan_delta_pct"], monitor.nameplate("tan_delta_pct")
+    is_trusted = (faults[:, CORE.index("tan_delta_pct")] == 0) & ~tan_delta.is_suspect
     references = {
         "tap_reference_ma": monitor.tap_reference_ma,
         "pressure_reference_kpa": monitor.pressure_reference_kpa,
         "nameplate_tan_delta_pct": rated,
         "first_tan_delta_pct": monitor.first_tan_delta_pct,
-        "sister_tan_delta_pct": _sisters(monitor, np.where(is_sound, tan_delta.value, np.nan), rated),
+        "sister_tan_delta_pct": _sister_tan_delta(monitor, np.where(is_trusted, tan_delta.value, np.nan), rated),
     }
-    values = {name: channel.value for name, channel in followed.items()}
+    values = {name: sensor.value for name, sensor in sensors.items()}
     latest = weighted_index.measures(values | references)
-    before = weighted_index.measures({name: channel.before for name, channel in followed.items()} | references)
-    is_suspect = np.any([channel.is_suspect for channel in followed.values()], axis=0)
+    before = weighted_index.measures({name: sensor.before for name, sensor in sensors.items()} | references)
+    is_suspect = np.any([sensor.is_suspect for sensor in sensors.values()], axis=0)
     return Findings(values | references, latest, np.minimum(latest, before, out=before), faults, is_suspect)
 
 
-def _fault(monitor: Monitor, name: str, channel: Channel) -> np.ndarray:
-    """A sensor is owed where the file has its column or the bushing has had its readings."""
+def _sensor_fault(monitor: Monitor, name: str, sensor: SensorState) -> np.ndarray:
+    """For each row, 0 or the fault of an expected sensor.
+
+    A sensor is expected if its file has values for it, or it has reported before.
+    """
     texts = [f"{name}_text", "capacitance_pf_text"] if name == "delta_c_pct" else [f"{name}_text"]
     has_text = monitor.readings.filter(texts).notna().any(axis=1).to_numpy()
-    has_spoken = has_text | ~np.isnan(monitor.values(name))
-    is_silent = channel.is_silent
+    has_reported = has_text | ~np.isnan(monitor.values(name))
+    is_silent = sensor.is_silent
     if name in ELECTRICAL and has_text.any():  # Nothing but words such as "Bad Input": no need to wait for more.
         is_silent = is_silent | (has_text & np.isnan([monitor.values(each) for each in ELECTRICAL]).all(axis=0))
-    is_owed = np.bincount(monitor.files, has_spoken)[monitor.files] > 0
-    is_owed = (is_owed & ~monitor.flag("is_offline")) | ~np.isnan(channel.value)
-    for unit, names in monitor.registered("not_measured").items():
+    is_expected = np.bincount(monitor.files, has_reported)[monitor.files] > 0
+    is_expected = (is_expected & ~monitor.flag("is_offline")) | ~np.isnan(sensor.value)
+    for unit, names in monitor.register_column("not_measured").items():
         if name in re.findall(r"\w+", str(names).lower()):
-            is_owed[monitor.units[str(unit)]] = False
-    is_implausible = name == "tan_delta_pct" and monitor.held(name) < LEAST_TAN_DELTA_PCT
-    fault = np.select([is_silent, channel.is_frozen], [SILENT, FROZEN]) * is_owed
+            is_expected[monitor.units[str(unit)]] = False
+    is_implausible = name == "tan_delta_pct" and monitor.ffill(name) < MIN_TAN_DELTA_PCT
+    fault = np.select([is_silent, sensor.is_frozen], [SILENT, FROZEN]) * is_expected
     return np.where(is_implausible, IMPLAUSIBLE, fault).astype(np.int8)
 
 
-def _sisters(monitor: Monitor, tan_delta: np.ndarray, rated: np.ndarray) -> np.ndarray:
+def _sister_tan_delta(monitor: Monitor, tan_delta: np.ndarray, rated: np.ndarray) -> np.ndarray:
     """The tan delta that each bushing would have if it were like the highest other phase of its transformer.
 
     Temperature and the grid move all phases alike. Where every phase has a nameplate value, they are compared by
@@ -85,13 +88,15 @@ def _sisters(monitor: Monitor, tan_delta: np.ndarray, rated: np.ndarray) -> np.n
         phases = [monitor.units[name] for name in names]
         scales = np.array([rated[rows.start] for rows in phases])
         scales = np.ones(len(phases)) if np.isnan(scales).any() else scales
-        for own, own_scale in zip(phases, scales, strict=True):
+        for own_rows, own_scale in zip(phases, scales, strict=True):
             for other, scale in zip(phases, scales, strict=True):
                 known = np.flatnonzero(~np.isnan(tan_delta[other])) + other.start
-                if other == own or not len(known):
+                if other == own_rows or not len(known):
                     continue
-                last = known[np.maximum(np.searchsorted(monitor.seconds[known], monitor.seconds[own], "right") - 1, 0)]
-                age_s = monitor.seconds[own] - monitor.seconds[last]
+                last = known[
+                    np.maximum(np.searchsorted(monitor.seconds[known], monitor.seconds[own_rows], "right") - 1, 0)
+                ]
+                age_s = monitor.seconds[own_rows] - monitor.seconds[last]
                 alike = np.where((age_s >= 0) & (age_s <= _SISTER_AGE_S), tan_delta[last] * own_scale / scale, np.nan)
-                expected[own] = np.fmax(expected[own], alike)
-    return np.maximum(expected, SOUND_TAN_DELTA_PCT)
+                expected[own_rows] = np.fmax(expected[own_rows], alike)
+    return np.maximum(expected, HEALTHY_TAN_DELTA_PCT)

@@ -1,4 +1,4 @@
-"""The rule layer: limits on each indicator, and the weighted index S. The worse of the two stands (PGAE-NN, 2.3.2)."""
+"""A bushing's level from limits on each indicator and from the weighted index S (the bushing paper, 2.3.2)."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
@@ -15,10 +15,10 @@ Columns: TypeAlias = pd.DataFrame | Mapping[str, np.ndarray]
 
 
 class Measure(NamedTuple):
-    """What a limit applies to: the indicator behind it, how a reason words it, and its value in a new bushing."""
+    """A quantity with limits: its indicator, the template of its reason, its unit and its value in a new bushing."""
 
     indicator: str
-    wording: str
+    template: str
     unit: str
     new: float = 0
 
@@ -79,13 +79,22 @@ class Rule:
         return np.fmax((measured - self.new) / (self.grades[:, -1] - self.new), 0)
 
     def index(self, measured: np.ndarray) -> np.ndarray:
-        """S, from 0 to 1.
+        """The weighted index S of each row, from 0 for a new bushing to 1 for one at every severe limit.
 
         The paper scales each indicator to its range in the training rows. That would stretch the noise of a healthy
         fleet over the whole scale, so the severe limit is 1 here.
+
+        Args:
+            measured: From `measures`: shaped (row, measure), in the order and the units of `MEASURES`.
+
+        Example:
+            >>> rule = Rule(BushingLimits())
+            >>> new, severe = rule.new, rule.grades[:, -1]
+            >>> rule.index(np.array([new, (new + severe) / 2, severe])).round(2).tolist()
+            [0.0, 0.5, 1.0]
         """
         return np.minimum(self.shares(measured)[:, : len(self.weights)], 1) @ self.weights
 
     def level(self, measured: np.ndarray) -> np.ndarray:
-        """The worse of what the limits and the index say."""
+        """The worse of the level by the limits and the level by the index."""
         return np.maximum(self.levels(measured).max(axis=1), np.digitize(self.index(measured), INDEX_CUTS))

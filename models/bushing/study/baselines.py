@@ -20,8 +20,8 @@ from models.bushing.limits import BushingLimits
 from models.bushing.ml import labels, pgca, stacking, warning
 from models.bushing.ml.base_learners import NAMES, weighted_entropy
 from models.bushing.ml.inputs import Scaler
-from models.bushing.ml.scoring import RULE, STACKING, THRESHOLD, predictions
-from models.bushing.ml.splits import thinned
+from models.bushing.ml.scoring import RULE, STACKING, THRESHOLD, prediction_rows
+from models.bushing.ml.splits import subsample
 from models.bushing.rules import weighted_index
 from models.ml import training
 from models.ml.search import driver
@@ -33,42 +33,44 @@ _SVM_SPACE = {"C": FloatDistribution(0.1, 1000, log=True), "gamma": FloatDistrib
 _HIDDEN = 64
 
 
-def answers(
+def predict_all(
     samples: pd.DataFrame, outputs: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int
 ) -> pd.DataFrame:
     """Each baseline's predictions for the test samples. All learn from the same rows as PGAE-NN."""
-    budget, parts = BUDGETS[profile], serving.learnable(samples)
+    budget, parts = BUDGETS[profile], serving.split_for_training(samples)
     whole = samples.iloc[parts.train]
-    series, proxies = Scaler.fit(whole).series(samples), serving.fit_proxies(whole)
-    chosen = [thinned(parts.train, budget.windows), thinned(parts.validation, budget.windows)]
+    series, proxies = Scaler.fit(whole).transform(samples), serving.fit_proxies(whole)
+    chosen = [subsample(parts.train, budget.windows), subsample(parts.validation, budget.windows)]
     train, validation = (samples.iloc[rows] for rows in chosen)
     test = pd.concat([samples.iloc[rows].assign(part=name) for name, rows in parts.tests.items()])
-    statistics = [series.described(rows)[0] for rows in (*chosen, test.index.to_numpy())]
+    statistics = [series.statistics_and_trends(rows)[0] for rows in (*chosen, test.index.to_numpy())]
     centre, spread = statistics[0].mean(axis=0), statistics[0].std(axis=0) + 1e-6
 
-    def examples(rows: pd.DataFrame, described: np.ndarray) -> Examples:
+    def examples(rows: pd.DataFrame, inputs: np.ndarray) -> Examples:
         targets = proxies.targets(rows["ageing_h"].to_numpy(), rows["moisture_rise_ppm_h"].to_numpy())
-        columns = {"x": (described - centre) / spread, "level": rows["level"].to_numpy(), "targets": targets}
+        columns = {"x": (inputs - centre) / spread, "level": rows["level"].to_numpy(), "targets": targets}
         return Examples(columns, {"weights": labels.class_weights(whole["level"].to_numpy())})
 
-    learning, checking, testing = map(examples, (train, validation, test), statistics)
+    train_examples, validation_examples, test_examples = map(examples, (train, validation, test), statistics)
     forest = RandomForestClassifier(100, min_samples_leaf=2, class_weight="balanced", random_state=seed)
     clock = DecisionTreeClassifier(max_leaf_nodes=8, random_state=seed).fit(train[["elapsed_h"]], train["level"])
-    forest.fit(learning.rows["x"], train["level"])
+    forest.fit(train_examples.rows["x"], train["level"])
     levels = {
-        "PSO-SVM": _svm(learning, checking, testing, budget, seed),
-        "random forest": _every_level(forest.classes_, forest.predict_proba(testing.rows["x"])),
-        "physics-regularized MLP": _mlp(learning, checking, testing, replace(budget.fusion, seed=seed)),
+        "PSO-SVM": _svm(train_examples, validation_examples, test_examples, budget, seed),
+        "random forest": _pad_levels(forest.classes_, forest.predict_proba(test_examples.rows["x"])),
+        "physics-regularized MLP": _mlp(
+            train_examples, validation_examples, test_examples, replace(budget.fusion, seed=seed)
+        ),
         RULE: np.eye(len(LEVELS))[test["rule_level"]],
     }
     # The override reads the indicators, so with it this would no longer be time alone.
-    by_time = _every_level(clock.classes_, clock.predict_proba(test[["elapsed_h"]]))
+    by_time = _pad_levels(clock.classes_, clock.predict_proba(test[["elapsed_h"]]))
     warns = _single_threshold(validation if validation["is_precursor"].any() else train, test, limits)
     return pd.concat(
         [
-            *(predictions(method, test, answer) for method, answer in levels.items()),
-            predictions("elapsed time alone", test.assign(is_override=False), by_time),
-            predictions(THRESHOLD, test, levels[RULE], warns),
+            *(prediction_rows(method, test, probabilities) for method, probabilities in levels.items()),
+            prediction_rows("elapsed time alone", test.assign(is_override=False), by_time),
+            prediction_rows(THRESHOLD, test, levels[RULE], warns),
             *_from_base_outputs(outputs),
         ]
     )
@@ -82,13 +84,17 @@ def stacking_weights(base: np.ndarray, level: np.ndarray) -> np.ndarray:
 
 
 def _from_base_outputs(outputs: pd.DataFrame) -> list[pd.DataFrame]:
-    train, _, test = stacking.parts(outputs)
-    base, weights = stacking.base(test), stacking_weights(stacking.base(train), train["level"].to_numpy())
-    alone = [predictions(name, test, base[:, number]) for number, name in enumerate(NAMES)]
-    return [*alone, predictions(STACKING, test, weights @ base)]
+    train, _, test = stacking.split_outputs(outputs)
+    base, weights = (
+        stacking.base_probabilities(test),
+        stacking_weights(stacking.base_probabilities(train), train["level"].to_numpy()),
+    )
+    alone = [prediction_rows(name, test, base[:, number]) for number, name in enumerate(NAMES)]
+    return [*alone, prediction_rows(STACKING, test, weights @ base)]
 
 
-def _every_level(levels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def _pad_levels(levels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Probabilities of the `levels` that a classifier knows, with zeros for all other levels."""
     return probabilities @ np.eye(len(LEVELS))[levels]
 
 
@@ -97,16 +103,16 @@ def _svm(train: Examples, validation: Examples, test: Examples, budget: Budget, 
     one_of_each = np.unique(train.rows["level"], return_index=True)[1]
     few = train.take(np.union1d(shuffled[: budget.svm_rows], one_of_each)).rows
 
-    def fitted(settings: dict[str, float]) -> SVC:
+    def fit_svm(settings: dict[str, float]) -> SVC:
         return SVC(**settings, class_weight="balanced").fit(few["x"], few["level"])
 
     def error(trial: optuna.Trial) -> float:
-        return 1 - fitted(trial.params).score(validation.rows["x"], validation.rows["level"])
+        return 1 - fit_svm(trial.params).score(validation.rows["x"], validation.rows["level"])
 
     swarm = SwarmSampler(_SVM_SPACE, budget.particles, seed)
-    svm = fitted(driver.minimise(error, _SVM_SPACE, swarm, budget.particles * budget.flights).best)
+    svm = fit_svm(driver.minimise(error, _SVM_SPACE, swarm, budget.particles * budget.flights).best)
     margins = svm.decision_function(test.rows["x"])
-    return _every_level(svm.classes_, softmax(margins if margins.ndim > 1 else np.c_[-margins, margins], axis=1))
+    return _pad_levels(svm.classes_, softmax(margins if margins.ndim > 1 else np.c_[-margins, margins], axis=1))
 
 
 def mlp(inputs: int) -> nn.Sequential:
@@ -122,7 +128,7 @@ def mlp_loss(network: nn.Module, batch: Batch) -> Tensor:
     return weighted_entropy(logits, batch) + pgca.physics_loss(logits.softmax(-1), batch["targets"], pgca.THERMAL)
 
 
-def _mlp(train: Examples, validation: Examples, test: Examples, settings: training.Training) -> np.ndarray:
+def _mlp(train: Examples, validation: Examples, test: Examples, settings: training.TrainingSettings) -> np.ndarray:
     network = training.fit(lambda: mlp(train.rows["x"].shape[1]), mlp_loss, train, validation, settings).network
     return training.predict(network, lambda net, batch: net(batch["x"]).softmax(-1), test)
 

@@ -5,24 +5,24 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from models.bushing.indicators import LEVELS
+from models.bushing.ml import scoring
 from models.bushing.ml.scoring import PROBABILITIES
-from models.bushing.study import result_tables
 from models.evaluation import plotting
 
 _TIMELINES = 4
 
 
 def confusion(predictions: pd.DataFrame) -> Figure:
-    """Fig. 6, for each test set."""
+    """Fig. 6: the confusion matrix of each test set."""
     parts = predictions.groupby("part")
     figure, axes = plotting.panels(1, parts.ngroups, height=3.8)
     for panel, (part, rows) in zip(axes, parts, strict=True):
-        plotting.draw_confusion(panel, result_tables.confusion(rows), str(part).capitalize())
+        plotting.draw_confusion(panel, scoring.read_predictions(rows).confusion(LEVELS), str(part).capitalize())
     return figure
 
 
 def residuals(table: pd.DataFrame) -> Figure:
-    """Fig. 7, for each test set."""
+    """Fig. 7: the mean physics residual at each level, for each test set."""
     bars = {
         "without_any_physics_pct": "no physics",
         "without_dual_physics_pct": "Arrhenius alone",
@@ -31,8 +31,8 @@ def residuals(table: pd.DataFrame) -> Figure:
     parts = table.groupby("test_set")
     figure, axes = plotting.panels(1, parts.ngroups, height=3.4)
     for panel, (part, rows) in zip(axes, parts, strict=True):
-        for place, (column, name) in enumerate(bars.items()):
-            panel.bar(np.arange(len(rows)) + 0.27 * (place - 1), rows[column], 0.25, label=name)
+        for index, (column, name) in enumerate(bars.items()):
+            panel.bar(np.arange(len(rows)) + 0.27 * (index - 1), rows[column], 0.25, label=name)
         panel.set_xticks(range(len(rows)), rows["level"])
         panel.set(
             title=str(part).capitalize(), ylabel="mean residual, %", ylim=(0, 1.1 * table[list(bars)].max(axis=None))
@@ -41,7 +41,7 @@ def residuals(table: pd.DataFrame) -> Figure:
 
 
 def robustness(table: pd.DataFrame) -> Figure:
-    """Fig. 8, with the paper's values marked."""
+    """Fig. 8: the rule's changes under each disturbance, with the paper's values marked."""
     figure, axes = plotting.panels(1, 2, height=3.8)
     titles = {"flips_pct": "grades that change, %", "mean_index_change": "mean change of the index"}
     for panel, (column, title) in zip(axes, titles.items(), strict=True):
@@ -55,10 +55,10 @@ def robustness(table: pd.DataFrame) -> Figure:
 def warnings(predictions: pd.DataFrame) -> Figure:
     """The longest test series, one for each defect: true level, risk index and warnings."""
     series = sorted((rows for _, rows in predictions.groupby("equipment_id")), key=len)
-    shown = list({rows["defect"].iloc[0]: rows for rows in series}.values())
-    shown = sorted(shown, key=lambda rows: -rows["is_precursor"].sum())[:_TIMELINES]
-    figure, axes = plotting.panels(len(shown), height=1.9)
-    for panel, rows in zip(axes, shown, strict=True):
+    series_shown = list({rows["defect"].iloc[0]: rows for rows in series}.values())
+    series_shown = sorted(series_shown, key=lambda rows: -rows["is_precursor"].sum())[:_TIMELINES]
+    figure, axes = plotting.panels(len(series_shown), height=1.9)
+    for panel, rows in zip(axes, series_shown, strict=True):
         hours = (rows["time"] - rows["time"].iloc[0]) / pd.Timedelta(hours=1)
         warns = rows["is_warning"] & rows["has_cause"]
         panel.fill_between(hours, -0.2, 3.2, warns, color=plotting.COLOURS[4], alpha=0.3, lw=0, label="served warning")

@@ -7,15 +7,15 @@ from models.bushing.assess import ACTIONS, STATUS_OF_LEVEL
 from models.bushing.indicators import CORE, ELECTRICAL, INDICATORS, LEVELS
 from models.bushing.limits import BushingLimits
 from models.bushing.ml import inputs, labels, screening
-from models.bushing.ml.splits import divide
+from models.bushing.ml.splits import split
 from models.bushing.rules.weighted_index import INDEX_CUTS, MEASURES
 from models.bushing.study import stability
-from models.evaluation.paper_values import beside
+from models.evaluation.paper_values import join_paper_values
 
 
 def indicators(samples: pd.DataFrame) -> pd.DataFrame:
-    """Table 1, with the screening that leads to it."""
-    train = samples.iloc[divide(samples).train]
+    """Table 1: the twelve candidate indicators, and their screening."""
+    train = samples.iloc[split(samples).train]
     screened = screening.screen(inputs.candidates(train), train["level"].to_numpy())
     titles = {name: indicator.title for name, indicator in INDICATORS.items()}
     table = pd.DataFrame(
@@ -34,7 +34,7 @@ def indicators(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def levels(limits: BushingLimits) -> pd.DataFrame:
-    """Table 2, with the limits that the paper does not print."""
+    """Table 2: the four levels, with the limits that the paper does not print."""
     return pd.DataFrame(
         {
             "level": LEVELS,
@@ -46,7 +46,7 @@ def levels(limits: BushingLimits) -> pd.DataFrame:
 
 
 def distribution(samples: pd.DataFrame) -> pd.DataFrame:
-    """Table 3. Bushings marked `holdout` stand apart, as the paper has none."""
+    """Table 3: samples, hours and levels by defect. Bushings marked `holdout` have rows of their own."""
     step_h = samples["elapsed_h"].diff().where(samples["history"] > 1)
     rows = samples.assign(
         use=samples["is_holdout"].map({False: "series", True: "holdout"}),
@@ -61,17 +61,17 @@ def distribution(samples: pd.DataFrame) -> pd.DataFrame:
             "share_pct": 100 * len(part) / len(group),
             "hours": round(part["hours"].sum(), 2),
             **{name: int(part["level"].eq(number).sum()) for number, name in enumerate(LEVELS)},
-            "labels": labels.source(part["is_given"]),
+            "labels": labels.describe_source(part["is_given"]),
         }
         for use, group in reversed(list(rows.groupby("use")))
         for defect, part in [*group.groupby("defect", sort=False), ("all", group)]
     )
     names = ["samples", "hours", *LEVELS]
-    return beside(table, "defect", paper_values.SAMPLES, names, where=table["use"] == "series")
+    return join_paper_values(table, "defect", paper_values.SAMPLES, names, where=table["use"] == "series")
 
 
 def weights(samples: pd.DataFrame) -> pd.DataFrame:
-    """Table 4."""
+    """Table 4: the spread and weight of each core indicator."""
     scaled = stability.scaled_core(samples)
     return pd.DataFrame(
         {
@@ -89,7 +89,7 @@ def weights(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def strengths() -> pd.DataFrame:
-    """Table 5."""
+    """Table 5: the weight of the physics loss at each level."""
     return pd.DataFrame(
         {
             "level": LEVELS,

@@ -10,14 +10,14 @@ from models.bushing.indicators import LEVELS
 from models.bushing.ml import labels, scoring, warning
 from models.bushing.ml.scoring import PGAE, STACKING, THRESHOLD, WITHOUT_DUAL_PHYSICS, WITHOUT_PHYSICS
 from models.bushing.ml.splits import LATER
-from models.evaluation import metrics
-from models.evaluation.paper_values import Figures, beside
+from models.evaluation.bootstrap import Estimate
+from models.evaluation.paper_values import PaperValues, join_paper_values
 
 _SCORES = ["accuracy_pct", "precision_pct", "recall_pct", "f1"]
 
 
 def methods(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
-    """Table 6."""
+    """Table 6: every method's scores on each test set."""
     table = pd.DataFrame(
         {
             "test_set": part,
@@ -25,25 +25,27 @@ def methods(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
             **scoring.scores(rows),
             "auc": scoring.auc(rows),
             "accuracy_without_override_pct": 100 * rows["own_call"].eq(rows["level"]).mean(),
-            **_against(ours, rows, "pgae_lead_pct", 1),
+            **_lead_columns(pgae_rows, rows, "pgae_lead_pct", 1),
             **_caveats(rows),
         }
-        for part, method, rows, ours in _beside_ours(predictions, baselines[baselines["method"] != THRESHOLD])
+        for part, method, rows, pgae_rows in _by_test_set_and_method(
+            predictions, baselines[baselines["method"] != THRESHOLD]
+        )
     )
-    return _with_published(table, "method", paper_values.METHODS, [*_SCORES, "auc"])
+    return _join_paper_values(table, "method", paper_values.METHODS, [*_SCORES, "auc"])
 
 
 def cross_validation(folds: pd.DataFrame) -> pd.DataFrame:
-    """Table 7."""
+    """Table 7: the scores of each fold, with their mean and standard deviation."""
     each = pd.DataFrame(
         {"fold": fold, **scoring.scores(rows), **_caveats(rows)} for fold, rows in folds.groupby("method")
     )
     summary = each[_SCORES].agg(["mean", "std"]).assign(fold=["mean", "standard deviation"])
-    return beside(pd.concat([each, summary], ignore_index=True), "fold", paper_values.FOLDS, _SCORES)
+    return join_paper_values(pd.concat([each, summary], ignore_index=True), "fold", paper_values.FOLDS, _SCORES)
 
 
 def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
-    """Table 8."""
+    """Table 8: the scores with each part of the method left out."""
     others = pd.concat([ablations, baselines[baselines["method"] == STACKING]])
     table = pd.DataFrame(
         {
@@ -51,23 +53,18 @@ def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.D
             "configuration": method,
             **scoring.scores(rows),
             "warning_f1": warning.f1(rows) if rows["warns"].all() else np.nan,
-            **_against(ours, rows, "change_pct", -1),
+            **_lead_columns(pgae_rows, rows, "change_pct", -1),
             **_caveats(rows),
         }
-        for part, method, rows, ours in _beside_ours(predictions, others)
+        for part, method, rows, pgae_rows in _by_test_set_and_method(predictions, others)
     ).drop(columns=["precision_pct", "recall_pct"])
     names = ["accuracy_pct", "change_pct", "f1", "warning_f1"]
-    return _with_published(table, "configuration", paper_values.ABLATIONS, names)
+    return _join_paper_values(table, "configuration", paper_values.ABLATIONS, names)
 
 
-def confusion(rows: pd.DataFrame) -> pd.DataFrame:
-    """Counts with the true level in rows."""
-    return metrics.confusion(np.array(LEVELS)[rows["level"]], np.array(LEVELS)[rows["call"]], LEVELS)
-
-
-def level_scores(counts: pd.DataFrame) -> pd.DataFrame:
-    """Table 9 of one confusion matrix."""
-    scores = metrics.class_scores(counts)
+def level_scores(rows: pd.DataFrame) -> pd.DataFrame:
+    """Table 9 for the predictions on one test set."""
+    scores = scoring.read_predictions(rows).class_scores(LEVELS)
     support = scores.pop("support")
     scores.loc["weighted mean"] = scores.mul(support, axis=0).sum() / support.sum()
     return pd.DataFrame(
@@ -82,17 +79,17 @@ def level_scores(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_level(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Table 9."""
+    """Table 9: precision and recall at each level."""
     tables = {
-        part: level_scores(confusion(rows)).assign(labels=labels.source(rows["is_given"]))
+        part: level_scores(rows).assign(labels=labels.describe_source(rows["is_given"]))
         for part, rows in predictions.groupby("part")
     }
     table = pd.concat(tables, names=["test_set"]).reset_index("test_set").reset_index(drop=True)
-    return _with_published(table, "level", paper_values.LEVELS, ["samples", *_SCORES[1:]])
+    return _join_paper_values(table, "level", paper_values.LEVELS, ["samples", *_SCORES[1:]])
 
 
 def residuals(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
-    """Table 10."""
+    """Table 10: the mean physics residual at each level, with and without the physics losses."""
     columns = {
         WITHOUT_DUAL_PHYSICS: "without_dual_physics_pct",
         PGAE: "pgae_pct",
@@ -104,11 +101,11 @@ def residuals(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFram
         level=np.array(LEVELS)[table["level"]], reduction_pct=table["without_dual_physics_pct"] - table["pgae_pct"]
     )
     names = ["without_dual_physics_pct", "pgae_pct", "reduction_pct"]
-    return _with_published(table.rename_axis(columns=None), "level", paper_values.RESIDUALS, names)
+    return _join_paper_values(table.rename_axis(columns=None), "level", paper_values.RESIDUALS, names)
 
 
 def by_defect(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Table 11."""
+    """Table 11: the scores for each defect."""
     table = pd.DataFrame(
         {
             "test_set": part,
@@ -120,20 +117,24 @@ def by_defect(predictions: pd.DataFrame) -> pd.DataFrame:
         }
         for (part, defect), rows in predictions.groupby(["part", "defect"])
     ).drop(columns=["precision_pct", "recall_pct"])
-    return _with_published(table, "defect", paper_values.DEFECTS, ["samples", "accuracy_pct", "f1", "commonest_error"])
+    return _join_paper_values(
+        table, "defect", paper_values.DEFECTS, ["samples", "accuracy_pct", "f1", "commonest_error"]
+    )
 
 
 def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
-    """Table 12."""
+    """Table 12: how often each disturbance changes the rule's level."""
     names = ["flips_pct", "mean_index_change", "p95_index_change"]
-    shown = ["scenario", names[0], "flips_pct_sd", "flips_by_two_levels_pct", *names[1:]]
-    return beside(disturbances.loc[~disturbances["is_one_channel"], shown], "scenario", paper_values.STABILITY, names)
+    columns = ["scenario", names[0], "flips_pct_sd", "flips_by_two_levels_pct", *names[1:]]
+    return join_paper_values(
+        disturbances.loc[~disturbances["is_one_channel"], columns], "scenario", paper_values.STABILITY, names
+    )
 
 
 def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
-    """What noise on one indicator does."""
-    shown = ["scenario", "flips_pct", "flips_pct_sd", "mean_index_change"]
-    return disturbances.loc[disturbances["is_one_channel"], shown].rename(columns={"scenario": "indicator"})
+    """How often noise on one indicator alone changes the rule's level."""
+    columns = ["scenario", "flips_pct", "flips_pct_sd", "mean_index_change"]
+    return disturbances.loc[disturbances["is_one_channel"], columns].rename(columns={"scenario": "indicator"})
 
 
 def warnings(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
@@ -142,44 +143,37 @@ def warnings(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame
     served = predictions.assign(method=f"{PGAE} as served", is_warning=predictions.eval("is_warning & has_cause"))
     others = pd.concat([served, single, single.assign(method="always warn", is_warning=True)])
     table = pd.DataFrame(
-        {"test_set": part, "method": method, **warning.scores(rows), "labels": labels.source(rows["is_given"])}
-        for part, method, rows, _ in _beside_ours(predictions, others)
+        {"test_set": part, "method": method, **warning.scores(rows), "labels": labels.describe_source(rows["is_given"])}
+        for part, method, rows, _ in _by_test_set_and_method(predictions, others)
     )
-    return _with_published(table, "method", paper_values.WARNINGS, _SCORES[1:])
+    return _join_paper_values(table, "method", paper_values.WARNINGS, _SCORES[1:])
 
 
-def leak(protocols: pd.DataFrame) -> pd.DataFrame:
-    """Each protocol's accuracy, and its gain over ours."""
-    table = protocols.copy()
-    table.insert(4, "gain_pct", table["accuracy_pct"] - table["accuracy_pct"].iloc[0])
-    return table
-
-
-def _beside_ours(
+def _by_test_set_and_method(
     predictions: pd.DataFrame, others: pd.DataFrame
 ) -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
     """Each test set and method, ours first, with the method's rows and ours."""
-    for part, ours in predictions.groupby("part"):
-        yield str(part), PGAE, ours, ours
+    for part, pgae_rows in predictions.groupby("part"):
+        yield str(part), PGAE, pgae_rows, pgae_rows
         for method, rows in others[others["part"] == part].groupby("method", sort=False):
-            yield str(part), str(method), rows, ours
+            yield str(part), str(method), rows, pgae_rows
 
 
-def _against(ours: pd.DataFrame, rows: pd.DataFrame, name: str, sign: int) -> dict[str, object]:
+def _lead_columns(pgae_rows: pd.DataFrame, rows: pd.DataFrame, name: str, sign: int) -> dict[str, object]:
     """PGAE-NN's lead over a method, times `sign`, and what its interval allows us to say."""
-    if rows is ours:
-        return {**metrics.Estimate(np.nan, np.nan, np.nan).named(name), "finding": None}
-    lead = scoring.lead(ours, rows)
+    if rows is pgae_rows:
+        return {**Estimate(np.nan, np.nan, np.nan).named(name), "finding": None}
+    lead = scoring.read_predictions(pgae_rows).lead_over(scoring.read_predictions(rows))
     finding = f"{PGAE} is better" if lead.low > 0 else f"{PGAE} is worse" if lead.high < 0 else "no clear difference"
-    value, *ends = (sign * number or 0.0 for number in lead)
+    value, *ends = (100 * sign * number or 0.0 for number in lead)
     low, high = sorted(ends)
     if np.isnan(low):
         finding = "too few blocks to tell"
-    return {**metrics.Estimate(value, low, high).named(name), "finding": finding}
+    return {**Estimate(value, low, high).named(name), "finding": finding}
 
 
 def _caveats(rows: pd.DataFrame) -> dict[str, str]:
-    return {"missing_levels": scoring.missing_levels(rows["level"]), "labels": labels.source(rows["is_given"])}
+    return {"missing_levels": scoring.missing_levels(rows["level"]), "labels": labels.describe_source(rows["is_given"])}
 
 
 def _commonest_error(rows: pd.DataFrame) -> str:
@@ -190,6 +184,6 @@ def _commonest_error(rows: pd.DataFrame) -> str:
     return f"{LEVELS[level]} as {LEVELS[call]} ({errors.iloc[0]})"
 
 
-def _with_published(table: pd.DataFrame, key: str, figures: Figures, names: list[str]) -> pd.DataFrame:
-    """The paper tests only later in time, so its figures stand beside those rows."""
-    return beside(table, key, figures, names, where=table["test_set"] == LATER)
+def _join_paper_values(table: pd.DataFrame, key: str, values: PaperValues, names: list[str]) -> pd.DataFrame:
+    """The table with the paper's values beside the later-time rows, since it tests only on those."""
+    return join_paper_values(table, key, values, names, where=table["test_set"] == LATER)

@@ -8,7 +8,7 @@ import pandas as pd
 from models.bushing.indicators import CORE, INDICATORS
 from models.bushing.limits import BushingLimits
 from models.bushing.ml import inputs, screening
-from models.bushing.ml.splits import divide, thinned
+from models.bushing.ml.splits import split, subsample
 from models.bushing.rules import weighted_index
 from models.errors import NotEnoughData
 from models.evaluation import robustness
@@ -20,13 +20,13 @@ _ONE_CHANNEL_NOISE = 0.1
 
 def scaled_core(samples: pd.DataFrame) -> pd.DataFrame:
     """The core indicators of the training rows, from 0 to 1."""
-    scaled = screening.min_max(inputs.candidates(samples.iloc[divide(samples).train])[CORE])
+    scaled = screening.min_max(inputs.candidates(samples.iloc[split(samples).train])[CORE])
     if scaled.isna().all(axis=None):
         raise NotEnoughData("No indicator varies in the training rows.")
     return scaled
 
 
-def disturbed(samples: pd.DataFrame, limits: BushingLimits, repeats: int, seed: int) -> pd.DataFrame:
+def sweep_disturbances(samples: pd.DataFrame, limits: BushingLimits, repeats: int, seed: int) -> pd.DataFrame:
     """A row for each of the paper's ten scenarios, and for noise on each channel alone."""
     grader = _Grader(samples, limits)
     medians = grader.rows.groupby("equipment_id")[CORE].transform("median").to_numpy()
@@ -40,7 +40,7 @@ def disturbed(samples: pd.DataFrame, limits: BushingLimits, repeats: int, seed: 
     def shift(share: float) -> Disturbance:
         return lambda values, _: values * (1 + share)
 
-    def swept(disturbances: Mapping[str, Disturbance]) -> pd.DataFrame:
+    def sweep(disturbances: Mapping[str, Disturbance]) -> pd.DataFrame:
         return robustness.sweep(grader.values, disturbances, grader.change, repeats, seed)
 
     every = {
@@ -49,7 +49,7 @@ def disturbed(samples: pd.DataFrame, limits: BushingLimits, repeats: int, seed: 
         **{f"shift {share:+.0%}": shift(share) for share in (0.05, -0.05, 0.1, -0.1)},
     }
     alone = {INDICATORS[name].title: noise(_ONE_CHANNEL_NOISE * (np.array(CORE) == name)) for name in CORE}
-    return pd.concat([swept(every).assign(is_one_channel=False), swept(alone).assign(is_one_channel=True)])
+    return pd.concat([sweep(every).assign(is_one_channel=False), sweep(alone).assign(is_one_channel=True)])
 
 
 def weighting_schemes(samples: pd.DataFrame, limits: BushingLimits) -> pd.DataFrame:
@@ -76,12 +76,12 @@ class _Grader:
         self.layer = weighted_index.Rule(
             limits, screening.variation_weights(scaled.std(), scaled.mean()).fillna(0).to_numpy()
         )
-        self.rows = samples.iloc[thinned(np.arange(len(samples)), _ROWS, step=1)]
+        self.rows = samples.iloc[subsample(np.arange(len(samples)), _ROWS, step=1)]
         self.values = self.rows[CORE].to_numpy()
-        self.level, self.index = self._graded(self.values, self.layer)
+        self.level, self.index = self._grade(self.values, self.layer)
 
     def change(self, values: np.ndarray, layer: weighted_index.Rule | None = None) -> dict[str, float]:
-        level, index = self._graded(values, layer or self.layer)
+        level, index = self._grade(values, layer or self.layer)
         drift, cuts = np.abs(index - self.index), weighted_index.INDEX_CUTS
         return {
             "flips_pct": 100 * float(np.mean(level != self.level)),
@@ -91,7 +91,7 @@ class _Grader:
             "p95_index_change": float(np.quantile(drift, 0.95)),
         }
 
-    def _graded(self, values: np.ndarray, layer: weighted_index.Rule) -> tuple[np.ndarray, np.ndarray]:
+    def _grade(self, values: np.ndarray, layer: weighted_index.Rule) -> tuple[np.ndarray, np.ndarray]:
         columns = {name: self.rows[name].to_numpy() for name in ("tap_reference_ma", "pressure_reference_kpa")}
         columns |= dict(zip(CORE, values.T, strict=True)) | {"c2h2_ppm": np.full(len(values), np.nan)}
         measured = weighted_index.measures(columns)

@@ -8,9 +8,9 @@ import numpy as np
 from models.insulator.ml import fusion, learners
 from models.insulator.ml.dataset import Specimens
 from models.insulator.ml.fusion import Fusion
-from models.insulator.ml.learners import NAMES, Learner, Parameters
+from models.insulator.ml.learners import NAMES, Hyperparameters, Learner
 from models.insulator.ml.tuning import Folds
-from models.ml.artifact import Stored
+from models.ml.artifact import ModelArtifact
 
 
 @dataclass(frozen=True)
@@ -34,20 +34,20 @@ class Ensemble:
 
 
 def fit(
-    folds: Folds, parameters: Mapping[str, Parameters], known: Mapping[str, np.ndarray] | None = None
+    folds: Folds, parameters: Mapping[str, Hyperparameters], known: Mapping[str, np.ndarray] | None = None
 ) -> tuple[Ensemble, np.ndarray]:
-    """The ensemble, and the out-of-fold outputs from which its tiers learned; a search has them `known` already."""
+    """The fitted ensemble, and the out-of-fold outputs that its tiers learned from; `known` supplies those."""
     out_of_fold = np.array([known[name] if known else folds.out_of_fold(name, parameters[name]) for name in NAMES])
     fitted = {name: learners.fit(name, parameters[name], folds.whole, folds.classes, folds.seed) for name in NAMES}
     return Ensemble(fitted, fusion.fit(out_of_fold, folds.train.label)), out_of_fold
 
 
-def stored(ensemble: Ensemble, parameters: Mapping[str, Parameters], train: Specimens) -> Stored:
+def to_artifact(ensemble: Ensemble, parameters: Mapping[str, Hyperparameters], train: Specimens) -> ModelArtifact:
     """The ensemble for the registry, with the settings and the rows from which it was made."""
-    base = learners.stored(ensemble.learners, parameters, train)
+    base = learners.to_artifact(ensemble.learners, parameters, train)
     return replace(base, arrays={**base.arrays, **ensemble.tiers._asdict()})
 
 
-def restored(model: Stored) -> Ensemble:
-    """The ensemble that `stored` was given."""
-    return Ensemble(learners.restored(model), Fusion(*(model.arrays[name] for name in Fusion._fields)))
+def from_artifact(model: ModelArtifact) -> Ensemble:
+    """The ensemble that `to_artifact` stored."""
+    return Ensemble(learners.from_artifact(model), Fusion(*(model.arrays[name] for name in Fusion._fields)))

@@ -1,4 +1,4 @@
-"""The two tiers above the base learners: their voting weights (Eq. 6), and the meta-learner (Eq. 7-9, 15-16).
+"""The two tiers above the base learners: voting weights and meta-learner (the insulator paper, Eq. 6-9, 15-16).
 
 Base outputs are shaped (learner, spectrum, class) throughout.
 """
@@ -13,7 +13,7 @@ from scipy.special import log_softmax, softmax
 Loss = Literal["cross-entropy", "focal", "error-weighted"]
 
 FOCAL_GAMMA = 2.0
-_LEAST_ERROR = 0.01
+_MIN_ERROR = 0.01
 
 
 class Fusion(NamedTuple):
@@ -48,11 +48,11 @@ def class_errors(outputs: np.ndarray, label: np.ndarray, weights: np.ndarray) ->
     """
     wrong, classes = weights @ (outputs.argmax(axis=2) != label), outputs.shape[2]
     errors = np.bincount(label, wrong, classes) / np.maximum(np.bincount(label, minlength=classes), 1)
-    errors = np.maximum(errors, _LEAST_ERROR)
+    errors = np.maximum(errors, _MIN_ERROR)
     return errors / errors[label].mean()
 
 
-def penalty(logits: np.ndarray, label: np.ndarray, emphasis: np.ndarray, gamma: float) -> tuple[float, np.ndarray]:
+def focal_loss(logits: np.ndarray, label: np.ndarray, emphasis: np.ndarray, gamma: float) -> tuple[float, np.ndarray]:
     """The summed loss `-emphasis (1 - p)^gamma log p` of the true classes, and its gradient by the logits."""
     logarithms = log_softmax(logits, axis=1)
     log_p = logarithms[np.arange(len(label)), label]
@@ -67,7 +67,7 @@ def fit(
     label: np.ndarray,
     loss: Loss = "error-weighted",
     is_weighted: bool = True,
-    watch: Callable[[Fusion], None] | None = None,
+    on_step: Callable[[Fusion], None] | None = None,
 ) -> Fusion:
     """Learn both tiers from out-of-fold outputs.
 
@@ -76,7 +76,7 @@ def fit(
         label: The class of each row.
         loss: The meta-learner's.
         is_weighted: Whether the first tier weighs the learners; if not, they count alike.
-        watch: Is shown the tiers after each step of the optimiser.
+        on_step: Called with the tiers after each step of the optimiser.
     """
     learners, _, classes = outputs.shape
     weights = voting_weights(outputs, label) if is_weighted else np.full(learners, 1 / learners)
@@ -84,12 +84,12 @@ def fit(
     inputs = _inputs(outputs, weights)
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slope = penalty(inputs @ flat.reshape(-1, classes), label, emphasis, FOCAL_GAMMA * (loss == "focal"))
+        value, slope = focal_loss(inputs @ flat.reshape(-1, classes), label, emphasis, FOCAL_GAMMA * (loss == "focal"))
         return value + flat @ flat / 2, (inputs.T @ slope).ravel() + flat
 
     def report(flat: np.ndarray) -> None:
-        if watch:
-            watch(Fusion(weights, flat.reshape(-1, classes)))
+        if on_step:
+            on_step(Fusion(weights, flat.reshape(-1, classes)))
 
     report(start := np.zeros(inputs.shape[1] * classes))
     return Fusion(

@@ -13,11 +13,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from models.insulator.ml.dataset import Specimens
-from models.ml.artifact import Stored
+from models.ml.artifact import ModelArtifact
 
 NAMES = ("KNN", "SVM", "RF", "GBDT")
 
-Parameters = Mapping[str, Any]
+Hyperparameters = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,45 +42,49 @@ class Learner:
         if len(self.known) == 1:
             probabilities[:, self.known] = 1
         elif self.name == "SVM":
-            probabilities[:, self.known] = _coupled(self.estimator.decision_function(scaled), len(self.known))
+            probabilities[:, self.known] = _pairwise_probabilities(
+                self.estimator.decision_function(scaled), len(self.known)
+            )
         else:
             predict = self.estimator.predict if self.name == "GBDT" else self.estimator.predict_proba
             probabilities[:, self.known] = predict(scaled)
         return probabilities
 
 
-def fit(name: str, parameters: Parameters, train: Specimens, classes: int, seed: int) -> Learner:
-    """One of `NAMES`, or XGBoost at its defaults for comparison."""
+def fit(name: str, parameters: Hyperparameters, train: Specimens, classes: int, seed: int) -> Learner:
+    """A fitted learner: one of `NAMES`, or XGBoost at its defaults for comparison."""
     scaler = np.array([train.areas.mean(axis=0), np.maximum(train.areas.std(axis=0), 1e-12)])
     scaled = (train.areas - scaler[0]) / scaler[1]
     known, label = np.unique(train.label, return_inverse=True)
-    estimator = _estimator(name, parameters, scaled, label, seed) if len(known) > 1 else None
+    estimator = _fit_estimator(name, parameters, scaled, label, seed) if len(known) > 1 else None
     return Learner(name, estimator, scaler, known, classes)
 
 
-def stored(learners: Mapping[str, Learner], parameters: Mapping[str, Parameters], train: Specimens) -> Stored:
+def to_artifact(
+    learners: Mapping[str, Learner], parameters: Mapping[str, Hyperparameters], train: Specimens
+) -> ModelArtifact:
     """The learners for the registry. Nearest neighbours are no more than their training rows."""
     svm = learners["SVM"]
-    return Stored(
+    return ModelArtifact(
         {"parameters": parameters, "classes": svm.classes, "GBDT": learners["GBDT"].estimator.model_to_string()},
         {"areas": train.areas, "label": train.label, "scaler": svm.scaler},
         {name: learners[name].estimator for name in ("SVM", "RF")},
     )
 
 
-def restored(model: Stored) -> dict[str, Learner]:
-    """The learners that `stored` was given."""
+def from_artifact(model: ModelArtifact) -> dict[str, Learner]:
+    """The learners that `to_artifact` stored."""
     areas, label, scaler = (model.arrays[name] for name in ("areas", "label", "scaler"))
     known, label = np.unique(label, return_inverse=True)
     estimators = {
-        "KNN": _estimator("KNN", model.settings["parameters"]["KNN"], (areas - scaler[0]) / scaler[1], label, 0),
+        "KNN": _fit_estimator("KNN", model.settings["parameters"]["KNN"], (areas - scaler[0]) / scaler[1], label, 0),
         "GBDT": lightgbm.Booster(model_str=model.settings["GBDT"]),
         **model.estimators,
     }
     return {name: Learner(name, estimators[name], scaler, known, model.settings["classes"]) for name in NAMES}
 
 
-def _estimator(name: str, parameters: Parameters, areas: np.ndarray, label: np.ndarray, seed: int) -> Any:
+def _fit_estimator(name: str, parameters: Hyperparameters, areas: np.ndarray, label: np.ndarray, seed: int) -> Any:
     if name == "KNN":
         neighbours = min(parameters["n_neighbors"], len(label))
         return KNeighborsClassifier(**{**parameters, "n_neighbors": neighbours}).fit(areas, label)
@@ -108,7 +112,7 @@ def _estimator(name: str, parameters: Parameters, areas: np.ndarray, label: np.n
     return xgboost.XGBClassifier(random_state=seed).fit(areas, label)
 
 
-def _coupled(margins: np.ndarray, classes: int) -> np.ndarray:
+def _pairwise_probabilities(margins: np.ndarray, classes: int) -> np.ndarray:
     """Probabilities from the margins between pairs of classes, with a fixed slope; the second tier calibrates them."""
     margins = margins if classes > 2 else -margins[:, None]
     scores = np.zeros((len(margins), classes))

@@ -12,49 +12,49 @@ from sklearn.metrics import f1_score
 from models.insulator.budgets import Budget
 from models.insulator.ml import learners
 from models.insulator.ml.dataset import Specimens
-from models.insulator.ml.learners import Parameters
+from models.insulator.ml.learners import Hyperparameters
 from models.ml import splits
 from models.ml.search import driver
 
 
 class Folds:
-    """Training spectra, dealt by insulator. Blends are made inside each training fold and are never scored."""
+    """Cross-validation folds of whole insulators. Blends are made inside each training fold and are never scored."""
 
     def __init__(self, train: Specimens, classes: int, count: int, seed: int, augment: bool = True) -> None:
         self.train, self.classes, self.seed = train, classes, seed
-        self.whole = train.augmented(seed) if augment else train
+        self.whole = train.augment(seed) if augment else train
         self._parts = [
-            (train.take(kept).augmented(seed) if augment else train.take(kept), held)
-            for kept, held in splits.group_folds(train.insulator, train.label, count, seed)
-            if len(held)
+            (train.take(kept).augment(seed) if augment else train.take(kept), held_out)
+            for kept, held_out in splits.group_folds(train.insulator, train.label, count, seed)
+            if len(held_out)
         ]
 
-    def scored(self, name: str, parameters: Parameters, into: np.ndarray) -> Iterator[np.ndarray]:
+    def predict_folds(self, name: str, parameters: Hyperparameters, into: np.ndarray) -> Iterator[np.ndarray]:
         """Fill in a learner's probabilities for each fold's unseen rows, and yield the rows done so far."""
         done = np.zeros(len(self.train), dtype=bool)
-        for kept, held in self._parts:
+        for kept, held_out in self._parts:
             learner = learners.fit(name, parameters, kept, self.classes, self.seed)
-            into[held], done[held] = learner.probabilities(self.train.areas[held]), True
+            into[held_out], done[held_out] = learner.probabilities(self.train.areas[held_out]), True
             yield done
 
-    def out_of_fold(self, name: str, parameters: Parameters) -> np.ndarray:
+    def out_of_fold(self, name: str, parameters: Hyperparameters) -> np.ndarray:
         """Each training spectrum's probabilities, from a learner that never saw its insulator."""
         probabilities = np.zeros((len(self.train), self.classes))
-        list(self.scored(name, parameters, probabilities))
+        list(self.predict_folds(name, parameters, probabilities))
         return probabilities
 
 
-class Tuned(NamedTuple):
+class TuningResult(NamedTuple):
     """Each learner's best settings and their out-of-fold probabilities, and a row for each trial."""
 
-    parameters: dict[str, Parameters]
+    parameters: dict[str, Hyperparameters]
     out_of_fold: dict[str, np.ndarray]
     trials: pd.DataFrame
 
 
 def spaces(budget: Budget, bands: int) -> Mapping[str, driver.Space]:
     """The settings of Table 3, in ranges that hold the paper's choices at the full profile."""
-    trees = IntDistribution(budget.most_trees // 4, budget.most_trees)
+    trees = IntDistribution(budget.max_trees // 4, budget.max_trees)
     return {
         "KNN": {
             "n_neighbors": IntDistribution(1, 100, log=True),
@@ -78,25 +78,25 @@ def spaces(budget: Budget, bands: int) -> Mapping[str, driver.Space]:
     }
 
 
-def tuned(folds: Folds, budget: Budget) -> Tuned:
+def tune(folds: Folds, budget: Budget) -> TuningResult:
     """Search each learner's settings for the best macro F1 on held-out insulators."""
     found = {
         name: _search(name, space, folds, budget) for name, space in spaces(budget, folds.train.areas.shape[1]).items()
     }
     trials = [search.history[["trial", "loss"]].assign(learner=name) for name, (search, _) in found.items()]
-    return Tuned(
+    return TuningResult(
         {name: search.best for name, (search, _) in found.items()},
         {name: probabilities for name, (_, probabilities) in found.items()},
         pd.concat(trials, ignore_index=True),
     )
 
 
-def _search(name: str, space: driver.Space, folds: Folds, budget: Budget) -> tuple[driver.Search, np.ndarray]:
+def _search(name: str, space: driver.Space, folds: Folds, budget: Budget) -> tuple[driver.SearchResult, np.ndarray]:
     finished = []
 
     def loss(trial: optuna.Trial) -> float:
         probabilities = np.zeros((len(folds.train), folds.classes))
-        for fold, done in enumerate(folds.scored(name, trial.params, probabilities)):
+        for fold, done in enumerate(folds.predict_folds(name, trial.params, probabilities)):
             error = 1 - f1_score(folds.train.label[done], probabilities[done].argmax(axis=1), average="macro")
             trial.report(error, fold)
             if not done.all() and trial.should_prune():

@@ -1,4 +1,4 @@
-"""Band ratios against those of unaged rubber from the same set-up."""
+"""Compares each spectrum's band ratios with those of unaged rubber from the same set-up."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ def setups(windows: pd.DataFrame) -> pd.Series:
     return windows["setup"].fillna(windows["campaign"] + ", points " + spacing + " cm-1 apart")
 
 
-def compared(windows: pd.DataFrame) -> pd.DataFrame:
+def compare_to_unaged(windows: pd.DataFrame) -> pd.DataFrame:
     """Each sound spectrum against the median of the unaged ones of its set-up and compound.
 
     Returns:
@@ -50,5 +50,5 @@ def is_alike(comparison: pd.DataFrame) -> pd.Series:
     tilts the spectrum instead: it raises one band by half, or halves one and spares another.
     """
     kept = comparison[list(KEPT.values())]
-    most, least = kept.max(axis=1), kept.min(axis=1)
-    return (most <= 150) & ((most < 90) | (least > 50))
+    highest, lowest = kept.max(axis=1), kept.min(axis=1)
+    return (highest <= 150) & ((highest < 90) | (lowest > 50))

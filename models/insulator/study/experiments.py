@@ -1,4 +1,4 @@
-"""The study's fits. Each gives calls: a row for each model and scored spectrum, from which the tables follow."""
+"""The study's fits. Each returns predictions, a row for each model and spectrum, from which the tables follow."""
 
 import json
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from models.insulator.limits import AgeingLimits
 from models.insulator.ml import dataset, ensemble, fusion, learners, tuning
 from models.insulator.ml.dataset import CLASSES, TEST_SHARE, Specimens
 from models.insulator.ml.ensemble import Ensemble
-from models.insulator.ml.learners import NAMES, Parameters
+from models.insulator.ml.learners import NAMES, Hyperparameters
 from models.insulator.ml.tuning import Folds
 from models.insulator.rules import reference
 from models.insulator.study import perturbations, shap
@@ -54,30 +54,30 @@ class Variants:
 
         return {model: of(model) for model in models or (*self._tiers, *NAMES)}
 
-    def calls(self, areas: np.ndarray) -> dict[str, np.ndarray]:
+    def predict(self, areas: np.ndarray) -> dict[str, np.ndarray]:
         """Every model's class for each spectrum."""
-        return {model: shares.argmax(axis=1) for model, shares in self.probabilities(areas).items()}
+        return {model: probabilities.argmax(axis=1) for model, probabilities in self.probabilities(areas).items()}
 
 
-def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
-    """Divide the spectra, tune and fit the ensemble, and do all that needs the fitted learners."""
-    budget, rows = BUDGETS[profile], dataset.divided(windows, seed, keep_batch=True)
-    train, test = (Specimens.of(rows[rows["part"] == part]) for part in ("train", "test"))
+def fit_ensemble(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
+    """Split the spectra, tune and fit the ensemble, and return every table that needs the fitted learners."""
+    budget, rows = BUDGETS[profile], dataset.split(windows, seed, keep_batch=True)
+    train, test = (Specimens.from_windows(rows[rows["part"] == part]) for part in ("train", "test"))
     folds = Folds(train, len(CLASSES), budget.folds, seed)
-    tuned = tuning.tuned(folds, budget)
+    tuned = tuning.tune(folds, budget)
     fitted, out_of_fold = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
     variants = Variants(fitted, out_of_fold, train.label)
 
     learned, scored = rows[rows["part"] == "train"], rows[rows["part"] != "train"]
-    held = Specimens.of(scored)
+    held_out = Specimens.from_windows(scored)
     unaugmented, _ = ensemble.fit(Folds(train, len(CLASSES), budget.folds, seed, augment=False), tuned.parameters)
-    ratios = Folds(Specimens.of(learned, RATIOS), len(CLASSES), budget.folds, seed)
+    ratios = Folds(Specimens.from_windows(learned, RATIOS), len(CLASSES), budget.folds, seed)
     xgboost = learners.fit("XGBoost", {}, folds.whole, len(CLASSES), seed)
-    calls = variants.calls(held.areas) | {
-        "without augmentation": unaugmented.predict(held.areas),
-        "XGBoost": xgboost.probabilities(held.areas).argmax(axis=1),
+    predictions = variants.predict(held_out.areas) | {
+        "without augmentation": unaugmented.predict(held_out.areas),
+        "XGBoost": xgboost.probabilities(held_out.areas).argmax(axis=1),
         "ensemble on ratios": ensemble.fit(ratios, tuned.parameters)[0].predict(scored[RATIOS].to_numpy()),
-        serving.RULE: serving.rule_classes(windows, learned, limits)[scored.index].to_numpy(),
+        serving.RULE: serving.predict_by_rule(windows, learned, limits)[scored.index].to_numpy(),
         "band ratio with fitted limits": _by_fitted_limits(windows, rows),
     }
     chosen = {
@@ -89,7 +89,7 @@ def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: in
         "specimens": rows,
         "trials": tuned.trials,
         "chosen": pd.DataFrame(chosen),
-        "calls": as_table(calls, held, part=scored["part"].to_numpy()),
+        "calls": prediction_rows(predictions, held_out, part=scored["part"].to_numpy()),
         "curves": _curves(out_of_fold, train, fitted.outputs(test.areas), test),
         "loss_calls": _losses(fitted, out_of_fold, folds, test, tuned.parameters, budget),
         "correlations": _correlations(variants, train, test, budget, seed),
@@ -100,49 +100,47 @@ def main(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: in
 def protocols(rows: pd.DataFrame, chosen: pd.DataFrame, profile: Profile, seed: int) -> pd.DataFrame:
     """The paper's protocol on the true labels, and both protocols on labels shuffled among the insulators."""
     budget, rows = BUDGETS[profile], rows[rows["part"] != "batch"]
-    true = Specimens.of(rows)
-    meaningless = shuffled(true, seed)
+    true = Specimens.from_windows(rows)
+    meaningless = shuffle_labels(true, seed)
     is_test = (rows["part"] == "test").to_numpy()
     folds = Folds(meaningless.take(~is_test), len(CLASSES), budget.folds, seed)
     parameters = dict(zip(chosen["learner"], map(json.loads, chosen["parameters"]), strict=True))
     fitted, test = ensemble.fit(folds, parameters)[0], meaningless.take(is_test)
     tables = [
-        as_table({ENSEMBLE: fitted.predict(test.areas)}, test, protocol=OURS, labels="shuffled"),
-        split_by_spectrum(meaningless.augmented(seed), budget, seed).assign(protocol=PAPERS, labels="shuffled"),
-        split_by_spectrum(true.augmented(seed), budget, seed, ablate=True).assign(protocol=PAPERS, labels="true"),
+        prediction_rows({ENSEMBLE: fitted.predict(test.areas)}, test, protocol=OURS, labels="shuffled"),
+        split_by_spectrum(meaningless.augment(seed), budget, seed).assign(protocol=PAPERS, labels="shuffled"),
+        split_by_spectrum(true.augment(seed), budget, seed, ablate=True).assign(protocol=PAPERS, labels="true"),
         split_by_spectrum(true, budget, seed).assign(model="without augmentation", protocol=PAPERS, labels="true"),
     ]
     return pd.concat(tables, ignore_index=True)
 
 
 def split_by_spectrum(pool: Specimens, budget: Budget, seed: int, ablate: bool = False) -> pd.DataFrame:
-    """Calls under the paper's split and Table 3's settings: a test spectrum's other spots and blends are trained on."""
+    """Predictions under the paper's split, which trains on a test spectrum's other spots and blends."""
     apart = replace(pool, insulator=np.arange(len(pool)))
     split = splits.by_group(apart.insulator, 0, TEST_SHARE, seed, apart.label)
     folds = Folds(apart.take(split.train), len(CLASSES), budget.folds, seed, augment=False)
     parameters = {
-        name: {
-            key: min(value, budget.most_trees) if key == "n_estimators" else value for key, value in settings.items()
-        }
+        name: {key: min(value, budget.max_trees) if key == "n_estimators" else value for key, value in settings.items()}
         for name, settings in paper_values.PARAMETERS.items()
     }
     (fitted, out_of_fold), test = ensemble.fit(folds, parameters), pool.take(split.test)
     if ablate:
-        return as_table(Variants(fitted, out_of_fold, folds.train.label).calls(test.areas), test)
-    return as_table({ENSEMBLE: fitted.predict(test.areas)}, test)
+        return prediction_rows(Variants(fitted, out_of_fold, folds.train.label).predict(test.areas), test)
+    return prediction_rows({ENSEMBLE: fitted.predict(test.areas)}, test)
 
 
-def shuffled(pool: Specimens, seed: int) -> Specimens:
+def shuffle_labels(pool: Specimens, seed: int) -> Specimens:
     """Each insulator with the label of another, so that nothing is left to learn."""
     _, first, unit = np.unique(pool.insulator, return_index=True, return_inverse=True)
     return replace(pool, label=np.random.default_rng(seed).permutation(pool.label[first])[unit])
 
 
-def as_table(calls: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
-    """`model`, `insulator`, `truth` and `called`, with any further `columns`."""
+def prediction_rows(predictions: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
+    """`model`, `insulator`, `truth` and `predicted`, with any further `columns`."""
     shared = {"insulator": test.insulator, "truth": test.label, **columns}
     return pd.concat(
-        [pd.DataFrame({"model": model, **shared, "called": called}) for model, called in calls.items()],
+        [pd.DataFrame({"model": model, **shared, "called": predicted}) for model, predicted in predictions.items()],
         ignore_index=True,
     )
 
@@ -152,7 +150,7 @@ def _losses(
     out_of_fold: np.ndarray,
     folds: Folds,
     test: Specimens,
-    parameters: Mapping[str, Parameters],
+    parameters: Mapping[str, Hyperparameters],
     budget: Budget,
 ) -> pd.DataFrame:
     """The three losses on ever fewer training insulators; at each size they share their base learners."""
@@ -163,19 +161,21 @@ def _losses(
             count = min(budget.folds, np.bincount(part.label).max(), len(set(part.insulator)))
             fitted, out_of_fold = ensemble.fit(Folds(part, len(CLASSES), count, seed), parameters)
         outputs = fitted.outputs(test.areas)
-        calls = {
+        predictions = {
             loss: fusion.fit(out_of_fold, part.label, loss).probabilities(outputs).argmax(axis=1)
             for loss in get_args(fusion.Loss)
         }
-        tables.append(as_table(calls, test, data_pct=size_pct))
+        tables.append(prediction_rows(predictions, test, data_pct=size_pct))
     return pd.concat(tables, ignore_index=True)
 
 
 def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     """The plainest learner: two limits on the loss of methyl groups, fitted to the training labels."""
-    loss = reference.compared(windows).loc[rows.index, ["methyl_loss_pct"]].fillna(0).to_numpy()
+    loss = reference.compare_to_unaged(windows).loc[rows.index, ["methyl_loss_pct"]].fillna(0).to_numpy()
     is_train = (rows["part"] == "train").to_numpy()
-    tree = DecisionTreeClassifier(max_leaf_nodes=len(CLASSES)).fit(loss[is_train], Specimens.of(rows).label[is_train])
+    tree = DecisionTreeClassifier(max_leaf_nodes=len(CLASSES)).fit(
+        loss[is_train], Specimens.from_windows(rows).label[is_train]
+    )
     return tree.predict(loss[~is_train])
 
 
@@ -185,19 +185,19 @@ def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test
     fusion.fit(
         out_of_fold,
         train.label,
-        watch=lambda tiers: steps.append(tiers._replace(coefficients=tiers.coefficients.copy())),
+        on_step=lambda tiers: steps.append(tiers._replace(coefficients=tiers.coefficients.copy())),
     )
     rows = []
     for part, base, label in (("train", out_of_fold, train.label), ("test", outputs, test.label)):
         for step, tiers in enumerate(steps):
-            shares = tiers.probabilities(base)
-            loss = -np.log(shares[np.arange(len(label)), label]).mean()
-            rows.append((part, step, loss, np.mean(shares.argmax(axis=1) == label)))
+            probabilities = tiers.probabilities(base)
+            loss = -np.log(probabilities[np.arange(len(label)), label]).mean()
+            rows.append((part, step, loss, np.mean(probabilities.argmax(axis=1) == label)))
     return pd.DataFrame(rows, columns=["part", "step", "cross_entropy", "accuracy"])
 
 
 def _correlations(variants: Variants, train: Specimens, test: Specimens, budget: Budget, seed: int) -> pd.DataFrame:
-    """For each model of Table 5 and each band: how its SHAP value for the called class goes with being right."""
+    """For each model of Table 5 and each band, the correlation of its SHAP value with a right prediction."""
     random, models = np.random.default_rng(seed), tuple(paper_values.SSE)
     background = train.areas[random.permutation(len(train))[: budget.background]]
     table = pd.DataFrame(
@@ -208,9 +208,9 @@ def _correlations(variants: Variants, train: Specimens, test: Specimens, budget:
         values = shap.shapley_values(
             lambda areas: np.hstack(list(variants.probabilities(areas, models).values())), sample.areas, background
         )
-        calls, correlations = variants.calls(sample.areas), []
-        for model, own in zip(models, np.split(values, len(models), axis=2), strict=True):
-            for_the_call = own[np.arange(len(sample)), :, calls[model]]
-            correlations.append(shap.point_biserial(for_the_call, calls[model] == sample.label))
+        predictions, correlations = variants.predict(sample.areas), []
+        for model, of_model in zip(models, np.split(values, len(models), axis=2), strict=True):
+            of_prediction = of_model[np.arange(len(sample)), :, predictions[model]]
+            correlations.append(shap.point_biserial(of_prediction, predictions[model] == sample.label))
         table[part] = np.concatenate(correlations)
     return table

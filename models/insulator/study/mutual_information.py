@@ -10,7 +10,7 @@ from models.insulator.features.bands import BANDS
 BINS = 16
 
 
-def of_bands(specimens: pd.DataFrame) -> pd.DataFrame:
+def band_information(specimens: pd.DataFrame) -> pd.DataFrame:
     """Entropy and mutual information in bits, over equal bins of the training spectra's range."""
     train = specimens[specimens["part"] == "train"]
     rows = []

@@ -1,9 +1,10 @@
-"""Whether the bands that go with right calls in training do so on new insulators too (Eq. 11-12)."""
+"""SHAP values of the bands, and whether they relate to right predictions alike in training and test (Eq. 11-12)."""
 
 from collections.abc import Callable
 from math import comb
 
 import numpy as np
+from scipy.stats import pointbiserialr
 
 
 def shapley_values(
@@ -26,12 +27,12 @@ def shapley_values(
 
 
 def point_biserial(values: np.ndarray, is_right: np.ndarray) -> np.ndarray:
-    """Each column's correlation with being right; missing where every call is right, or every one wrong."""
-    share, spread = is_right.mean(), values.std(axis=0)
-    if share in (0, 1):
-        return np.full(values.shape[1], np.nan)
-    difference = values[is_right].mean(axis=0) - values[~is_right].mean(axis=0)
-    return difference / np.where(spread > 0, spread, np.nan) * np.sqrt(share * (1 - share))
+    """Each column's correlation with being right; missing where either of the two does not vary."""
+    correlations = np.full(values.shape[1], np.nan)
+    if is_right.any() and not is_right.all():
+        for column in np.flatnonzero(values.std(axis=0) > 0):
+            correlations[column] = pointbiserialr(is_right, values[:, column]).statistic
+    return correlations
 
 
 def squared_errors(train: np.ndarray, test: np.ndarray) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""What the samplers share that search a space as a unit cube."""
+"""The base of the samplers that treat a search space as a unit cube."""
 
 from abc import abstractmethod
 from typing import Any
@@ -13,14 +13,14 @@ from models.ml.search.driver import Space
 
 
 class CubeSampler(BaseSampler):
-    """Proposes all parameters at once, as a place in the cube. Categories lie along their axis in their order."""
+    """Proposes all parameters at once, as a point in the unit cube. Categories lie along an axis in order."""
 
     def __init__(self, space: Space) -> None:
         self.space = dict(space)
 
     @abstractmethod
-    def next_place(self, study: Study) -> np.ndarray:
-        """Where the next trial is, from 0 to 1 on each axis."""
+    def next_point(self, study: Study) -> np.ndarray:
+        """The point of the next trial, from 0 to 1 on each axis."""
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         return self.space
@@ -28,8 +28,8 @@ class CubeSampler(BaseSampler):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        place = self.next_place(study)
-        return {name: _value(span, share) for (name, span), share in zip(self.space.items(), place, strict=True)}
+        point = self.next_point(study)
+        return {name: _value(span, share) for (name, span), share in zip(self.space.items(), point, strict=True)}
 
     def sample_independent(
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution

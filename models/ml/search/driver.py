@@ -7,12 +7,12 @@ import optuna
 import pandas as pd
 from optuna.distributions import BaseDistribution
 
-from models.progress import shown
+from models.progress import progress_bar
 
 Space = Mapping[str, BaseDistribution]
 
 
-class Search(NamedTuple):
+class SearchResult(NamedTuple):
     """The best parameters, and a row for each trial: `trial`, its parameters, `loss` and `best_loss`."""
 
     best: dict[str, Any]
@@ -25,7 +25,7 @@ def minimise(
     sampler: optuna.samplers.BaseSampler,
     trials: int,
     pruner: optuna.pruners.BasePruner | None = None,
-) -> Search:
+) -> SearchResult:
     """Search `space` for the least validation loss.
 
     Args:
@@ -38,7 +38,7 @@ def minimise(
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=sampler, pruner=pruner or optuna.pruners.NopPruner())
     rows = []
-    for number in shown(range(trials), "searching"):
+    for number in progress_bar(range(trials), "searching"):
         trial = study.ask(dict(space))
         try:
             value = loss(trial)
@@ -48,4 +48,4 @@ def minimise(
             study.tell(trial, state=optuna.trial.TrialState.PRUNED)
         rows.append({"trial": number + 1, **trial.params, "loss": value})
     history = pd.DataFrame(rows)
-    return Search(study.best_params, history.assign(best_loss=history["loss"].cummin().ffill()))
+    return SearchResult(study.best_params, history.assign(best_loss=history["loss"].cummin().ffill()))

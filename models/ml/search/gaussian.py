@@ -18,7 +18,7 @@ KAPPA = 2.0
 _CANDIDATES = 1000
 
 
-def most_promising(places: np.ndarray, losses: np.ndarray, candidates: np.ndarray) -> int:
+def most_promising(points: np.ndarray, losses: np.ndarray, candidates: np.ndarray) -> int:
     """The candidate with the lowest bound, mean less `KAPPA` standard deviations, under an RBF process.
 
     Eq. 18 maximises the upper bound of the loss, which would seek the worst model.
@@ -26,12 +26,12 @@ def most_promising(places: np.ndarray, losses: np.ndarray, candidates: np.ndarra
     # One diverged fit would flatten all the others, so the worst quarter counts as equally bad.
     finite = losses[np.isfinite(losses)]
     capped = np.fmin(losses, np.quantile(finite, 0.75) if len(finite) else 0.0)
-    shape = RBF(np.full(places.shape[1], 0.5), (0.15, 1.5))
+    shape = RBF(np.full(points.shape[1], 0.5), (0.15, 1.5))
     process = GaussianProcessRegressor(
         ConstantKernel(1.0, (0.3, 10.0)) * shape + WhiteKernel(0.01, (1e-6, 0.3)), normalize_y=True
     )
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):  # An idle axis ends at its bound.
-        mean, deviation = process.fit(places, capped).predict(candidates, return_std=True)
+        mean, deviation = process.fit(points, capped).predict(candidates, return_std=True)
     return int(np.argmin(mean - KAPPA * deviation))
 
 
@@ -41,19 +41,19 @@ class UcbSampler(CubeSampler):
     def __init__(self, space: Space, startup: int, seed: int) -> None:
         super().__init__(space)
         self._startup, self._random = startup, np.random.default_rng(seed)
-        self._places: list[np.ndarray] = []
+        self._points: list[np.ndarray] = []
         self._losses: list[float] = []
 
-    def next_place(self, study: Study) -> np.ndarray:
+    def next_point(self, study: Study) -> np.ndarray:
         low, high = self._box()
         candidates = self._random.uniform(low, high, (_CANDIDATES, len(self.space)))
         chosen = 0
         if len(self._losses) >= self._startup:
-            places, losses = np.array(self._places), np.array(self._losses)
-            nearby = self._random.normal(places[losses.argmin()], 0.08, candidates.shape)
+            points, losses = np.array(self._points), np.array(self._losses)
+            nearby = self._random.normal(points[losses.argmin()], 0.08, candidates.shape)
             candidates = np.vstack([candidates, np.clip(nearby, low, high)])
-            chosen = most_promising(places, losses, candidates)
-        self._places.append(candidates[chosen])
+            chosen = most_promising(points, losses, candidates)
+        self._points.append(candidates[chosen])
         return candidates[chosen]
 
     def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:

@@ -11,22 +11,22 @@ _INERTIA, _PULL = 0.7298, 1.49618
 
 
 class SwarmSampler(CubeSampler):
-    """Each trial moves the next particle towards its own best place and the swarm's."""
+    """Each trial moves the next particle towards its own best point and the swarm's."""
 
     def __init__(self, space: Space, particles: int, seed: int) -> None:
         super().__init__(space)
         self._random, self._speeds = np.random.default_rng(seed), np.zeros((particles, len(space)))
-        self._places: list[np.ndarray] = []
+        self._points: list[np.ndarray] = []
 
-    def next_place(self, study: Study) -> np.ndarray:
-        places, particles = self._places, len(self._speeds)
-        if len(places) < particles:
-            places.append(self._random.random(len(self.space)))
-            return places[-1]
+    def next_point(self, study: Study) -> np.ndarray:
+        points, particles = self._points, len(self._speeds)
+        if len(points) < particles:
+            points.append(self._random.random(len(self.space)))
+            return points[-1]
         losses = np.array([np.inf if trial.value is None else trial.value for trial in study.get_trials(False)])
-        particle, last = len(places) % particles, places[-particles]
-        own = particle + particles * int(losses[particle::particles].argmin())
-        pulls = self._random.random((2, len(last))) * (places[own] - last, places[int(losses.argmin())] - last)
-        places.append(np.clip(last + _INERTIA * self._speeds[particle] + _PULL * pulls.sum(axis=0), 0, 1))
-        self._speeds[particle] = places[-1] - last
-        return places[-1]
+        particle, last = len(points) % particles, points[-particles]
+        own_best = particle + particles * int(losses[particle::particles].argmin())
+        pulls = self._random.random((2, len(last))) * (points[own_best] - last, points[int(losses.argmin())] - last)
+        points.append(np.clip(last + _INERTIA * self._speeds[particle] + _PULL * pulls.sum(axis=0), 0, 1))
+        self._speeds[particle] = points[-1] - last
+        return points[-1]

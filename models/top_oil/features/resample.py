@@ -1,4 +1,4 @@
-"""Readings at any interval onto an hourly grid, with flags. No row holds a value from later than its time."""
+"""Resamples readings at any interval onto an hourly grid, with flags. No row holds a value from after its time."""
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,8 @@ from models import outliers
 from models.errors import NotEnoughData
 
 LONGEST_FILL_H = 3
-FROZEN_AFTER = pd.Timedelta(hours=12)
-SPIKE_K = 20.0
+_FROZEN = outliers.FrozenRule(after_s=12 * 3600, constant_s=12 * 3600, min_repeats=3)
+_SPIKE = outliers.SpikeRule(jump=20)
 _HOUR_US = 3_600_000_000
 _READINGS_FOR_PHASE = 48
 
@@ -18,7 +18,7 @@ def covariates(table: pd.DataFrame) -> list[str]:
     return [name for name, dtype in table.dtypes.items() if dtype.kind == "f" and name != "top_oil_c"]
 
 
-def with_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
+def derive_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """The readings that have an oil temperature, with `load_pu` from power wherever the rating is known."""
     readings = readings.dropna(subset="top_oil_c")
     if readings.empty:
@@ -30,17 +30,18 @@ def with_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     return readings.assign(load_pu=readings.get("load_pu", load).fillna(load))
 
 
-def is_frozen(unit: pd.DataFrame) -> pd.Series:
+def is_frozen(unit: pd.DataFrame) -> np.ndarray:
     """Whether one unit's sensor has, by each reading, shown the same value for half a day."""
-    return outliers.is_frozen(unit["top_oil_c"], unit["time"], FROZEN_AFTER)
+    seconds = unit["time"].dt.as_unit("us").array.asi8 / 1e6
+    return outliers.find_frozen(unit["top_oil_c"].to_numpy(float), seconds, _FROZEN)
 
 
-def hourly(readings: pd.DataFrame) -> pd.DataFrame:
+def resample_all(readings: pd.DataFrame) -> pd.DataFrame:
     """Every unit on its own hourly grid."""
-    return pd.concat([on_grid(unit) for _, unit in readings.groupby("equipment_id")], ignore_index=True)
+    return pd.concat([resample_unit(unit) for _, unit in readings.groupby("equipment_id")], ignore_index=True)
 
 
-def on_grid(unit: pd.DataFrame, to_last: bool = False) -> pd.DataFrame:
+def resample_unit(unit: pd.DataFrame, to_last: bool = False) -> pd.DataFrame:
     """One unit's readings, in time order, as one row an hour: the reading nearest to that hour, at its own time.
 
     A spike or a short gap takes the value before it and is marked `is_filled`. A long gap has no rows at all.
@@ -68,8 +69,8 @@ def on_grid(unit: pd.DataFrame, to_last: bool = False) -> pd.DataFrame:
     hour = read_hours.repeat(copies) + age_h
     starts = np.flatnonzero(np.diff(hour, prepend=hour[0]) != 1)
 
-    is_spike = outliers.is_spike(unit["top_oil_c"], SPIKE_K).to_numpy()
-    sound = np.maximum.accumulate(np.where(is_spike, 0, np.arange(len(unit))))
+    is_spike = outliers.find_spikes(unit["top_oil_c"].to_numpy(float), _SPIKE).is_suspect
+    last_valid = np.maximum.accumulate(np.where(is_spike, 0, np.arange(len(unit))))
     # Historians stamp each tag on its own, so a covariate is the latest value of the past hour.
     others = {name: _latest(unit[name].to_numpy(), time_us, source) for name in covariates(unit)}
     return pd.DataFrame(
@@ -77,9 +78,9 @@ def on_grid(unit: pd.DataFrame, to_last: bool = False) -> pd.DataFrame:
             "campaign": unit["campaign"].array[source],
             "equipment_id": unit["equipment_id"].array[source],
             "time": unit["time"].array[source] + age_h.astype("timedelta64[h]"),
-            "top_oil_c": unit["top_oil_c"].to_numpy()[sound[source]],
+            "top_oil_c": unit["top_oil_c"].to_numpy()[last_valid[source]],
             **others,
-            "is_frozen": is_frozen(unit).to_numpy()[source],
+            "is_frozen": is_frozen(unit)[source],
             "is_filled": (age_h > 0) | is_spike[source],
             "hour": hour,
             "history_h": _count_up(np.diff(starts, append=len(hour))) + 1,

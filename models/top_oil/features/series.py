@@ -5,46 +5,50 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from models import outliers
 from models.top_oil.features import smoothing
 
 HORIZONS = np.arange(1, 25)
 DAY_H, WEEK_H = 24, 168
-_SUSPECT_REPEATS = 4
-_LEAST_SCALE = 0.05
+# Too short to call the sensor frozen, but too doubtful to learn its daily cycle from.
+_SUSPECT = outliers.FrozenRule(after_s=0, constant_s=0, min_repeats=4)
+_MIN_SCALE = 0.05
 
 
 class Signal:
-    """One measured quantity of a series, and its habits: the level that it keeps and the course of its day."""
+    """One measured quantity, with its running level, its usual daily cycle and its recent scale."""
 
-    def __init__(self, values: np.ndarray, place: np.ndarray, is_sound: np.ndarray) -> None:
-        self.values, self.place = values, place
-        self._sound = np.where(is_sound, values, np.nan)
+    def __init__(self, values: np.ndarray, compact_hour: np.ndarray, is_valid: np.ndarray) -> None:
+        self.values, self.compact_hour = values, compact_hour
+        self._valid = np.where(is_valid, values, np.nan)
         self._usual_steps: dict[tuple[int, float], np.ndarray] = {}
         self._levels: dict[float, np.ndarray] = {}
 
-    def moved(self, hours: int) -> np.ndarray:
+    def change_over(self, hours: int) -> np.ndarray:
         """The change over the last `hours`; missing across a gap or a doubtful reading."""
         earlier = np.maximum(np.arange(len(self.values)) - hours, 0)
-        return np.where(self.place - self.place[earlier] == hours, self._sound - self._sound[earlier], np.nan)
+        return np.where(
+            self.compact_hour - self.compact_hour[earlier] == hours, self._valid - self._valid[earlier], np.nan
+        )
 
     def level(self, origins: np.ndarray, half_life_h: float) -> np.ndarray:
-        """The running mean, less the value at each origin."""
+        """The exponentially weighted mean, less the value at each origin."""
         if half_life_h not in self._levels:
-            self._levels[half_life_h] = smoothing.fading_mean(self.values, half_life_h) - self.values
+            self._levels[half_life_h] = smoothing.decayed_mean(self.values, half_life_h) - self.values
         return self._levels[half_life_h][origins]
 
-    def usual(self, origins: np.ndarray, half_life: float = 6, period: int = DAY_H) -> np.ndarray:
-        """The change at each horizon that the same hours of earlier days, or weeks, have seen."""
+    def usual_change(self, origins: np.ndarray, half_life: float = 6, period: int = DAY_H) -> np.ndarray:
+        """The change at each horizon that the same hours of earlier days, or weeks, showed on average."""
         if (period, half_life) not in self._usual_steps:
-            total, count = smoothing.periodic_sums(self.moved(1), self.place, period, half_life)
+            total, count = smoothing.periodic_sums(self.change_over(1), self.compact_hour, period, half_life)
             self._usual_steps[period, half_life] = total / (count + 0.1)
-        steps = self._usual_steps[period, half_life][self.place[origins, None] + HORIZONS - period]
+        steps = self._usual_steps[period, half_life][self.compact_hour[origins, None] + HORIZONS - period]
         # A day's course returns to where it began; what is left over is a trend, and those do not last.
         return (steps - steps.mean(axis=1, keepdims=True) * (period == DAY_H)).cumsum(axis=1)
 
-    def plain(self, origins: np.ndarray) -> np.ndarray:
-        """A forecast of the change that needs no training: the usual day, drawn part of the way back to its level."""
-        usual = self.usual(origins)
+    def untrained_forecast(self, origins: np.ndarray) -> np.ndarray:
+        """A forecast of the change that needs no training: the usual day, with some reversion to the mean."""
+        usual = self.usual_change(origins)
         below_level = self.level(origins, 36) - usual.mean(axis=1)
         return usual + 0.35 * below_level[:, None] * (1 - np.exp(-HORIZONS / 8))
 
@@ -57,17 +61,17 @@ class Signal:
     @cached_property
     def scale(self) -> np.ndarray:
         """How far the quantity has lately moved within a day: the unit in which fitted models see it."""
-        power = np.mean([self.moved(hours) ** 2 for hours in (6, 12, 24)], axis=0)
+        power = np.mean([self.change_over(hours) ** 2 for hours in (6, 12, 24)], axis=0)
         power[:DAY_H] = ((self.values - self.values[0]) ** 2)[:DAY_H] + 1
-        recent, seasonal = (smoothing.fading_mean(power, days * DAY_H) for days in (10, 40))
-        return np.maximum((recent * seasonal) ** 0.25, _LEAST_SCALE)
+        recent, seasonal = (smoothing.decayed_mean(power, days * DAY_H) for days in (10, 40))
+        return np.maximum((recent * seasonal) ** 0.25, _MIN_SCALE)
 
 
-class Series:
+class HourlyArrays:
     """Rows of the feature store for one unit, in time order. An origin is the position of a row.
 
     Attributes:
-        place: Each row's hour on an axis that keeps the day of the week but shortens gaps of over two weeks.
+        compact_hour: Each row's hour on an axis that keeps the day of the week but shortens gaps of over two weeks.
     """
 
     def __init__(self, rows: pd.DataFrame) -> None:
@@ -78,12 +82,10 @@ class Series:
         self.is_filled: np.ndarray = rows["is_filled"].to_numpy()
         self.is_frozen: np.ndarray = rows["is_frozen"].to_numpy()
         step = np.diff(self.hour, prepend=self.hour[0])
-        self.place = WEEK_H + np.where(step > WEEK_H, WEEK_H + step % WEEK_H, step).cumsum()
+        self.compact_hour = WEEK_H + np.where(step > WEEK_H, WEEK_H + step % WEEK_H, step).cumsum()
 
-        position = np.arange(len(rows))
-        self._run_start = np.maximum.accumulate(np.where(np.diff(self.oil_c, prepend=np.nan) != 0, position, 0))
-        self.is_sound = ~self.is_filled & (position - self._run_start < _SUSPECT_REPEATS)
-        self.oil = Signal(self.oil_c, self.place, self.is_sound)
+        self.is_valid = ~self.is_filled & ~outliers.find_frozen(self.oil_c, self.hour * 3600.0, _SUSPECT)
+        self.oil = Signal(self.oil_c, self.compact_hour, self.is_valid)
         self._signals: dict[str, Signal] = {}
 
     def __len__(self) -> int:
@@ -94,9 +96,9 @@ class Series:
         return self.rows[name].to_numpy(float) if name in self.rows else np.full(len(self), np.nan)
 
     def signal(self, name: str) -> Signal:
-        """A covariate's habits; its values stay missing where it was not measured."""
+        """The `Signal` of a covariate; its values stay missing where it was not measured."""
         if name not in self._signals:
-            self._signals[name] = Signal(self.measured(name), self.place, ~self.is_filled)
+            self._signals[name] = Signal(self.measured(name), self.compact_hour, ~self.is_filled)
         return self._signals[name]
 
     def past(self, origins: np.ndarray, hours: int) -> np.ndarray:
@@ -111,7 +113,7 @@ class Series:
         """
         back, past = np.arange(hours), self.past(origins, hours)[:, ::-1]
         is_unknown = (back >= self.history_h[origins, None]) | (self._frozen_at[past] <= origins[:, None])
-        usual = self.oil.usual(origins)[:, (-back - 1) % DAY_H]
+        usual = self.oil.usual_change(origins)[:, (-back - 1) % DAY_H]
         return np.where(is_unknown, usual, self.oil_c[past] - self.oil_c[origins, None])
 
     def future(self, origins: np.ndarray) -> np.ndarray:
@@ -127,7 +129,7 @@ class Series:
         origins = np.arange(max(start - 1, 0), stop - len(HORIZONS))
         return origins[self.history_h[origins + len(HORIZONS)] > len(HORIZONS)]
 
-    def sound_origins(self, start: int, stop: int) -> np.ndarray:
+    def valid_origins(self, start: int, stop: int) -> np.ndarray:
         """Those origins from which to learn: neither they nor their targets come from a frozen sensor."""
         origins, stuck_so_far = self.origins(start, stop), np.r_[0, (self._frozen_at < stop).cumsum()]
         return origins[stuck_so_far[origins + len(HORIZONS) + 1] == stuck_so_far[origins]]
@@ -140,6 +142,8 @@ class Series:
     @cached_property
     def _frozen_at(self) -> np.ndarray:
         """For a repeated value, the row at which its run was found to be frozen; beyond the end for all others."""
+        position = np.arange(len(self))
+        run_start = np.maximum.accumulate(np.where(np.diff(self.oil_c, prepend=np.nan) != 0, position, 0))
         found, frozen = np.full(len(self), len(self)), np.flatnonzero(self.is_frozen)
-        np.minimum.at(found, self._run_start[frozen], frozen)
-        return np.where(self._run_start < np.arange(len(self)), found[self._run_start], len(self))
+        np.minimum.at(found, run_start[frozen], frozen)
+        return np.where(run_start < position, found[run_start], len(self))

@@ -1,4 +1,4 @@
-"""Which origins are learned from, which decide, and which are scored."""
+"""Train, validation and test splits of a series, as the origins from which forecasts start."""
 
 from dataclasses import dataclass
 
@@ -6,28 +6,28 @@ import numpy as np
 import pandas as pd
 
 from models.ml import splits
-from models.top_oil.features.series import Series
+from models.top_oil.features.series import HourlyArrays
 
-FEWEST_ORIGINS = 24
+MIN_ORIGINS = 24
 # Origins of several units, for the models that the whole fleet shares.
-Pool = list[tuple[Series, np.ndarray]]
+FleetOrigins = list[tuple[HourlyArrays, np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Unit:
+class SplitSeries:
     """A series with the rows at which its validation and its test begin."""
 
-    series: Series
+    series: HourlyArrays
     validation_start: int
     test_start: int
 
     @property
     def train(self) -> np.ndarray:
-        return self.series.sound_origins(0, self.validation_start)
+        return self.series.valid_origins(0, self.validation_start)
 
     @property
     def validation(self) -> np.ndarray:
-        return self.series.sound_origins(self.validation_start, self.test_start)
+        return self.series.valid_origins(self.validation_start, self.test_start)
 
     @property
     def test(self) -> np.ndarray:
@@ -35,14 +35,16 @@ class Unit:
         return self.series.origins(self.test_start, len(self.series))
 
 
-def split(rows: pd.DataFrame) -> Unit | None:
+def split(rows: pd.DataFrame) -> SplitSeries | None:
     """One unit's rows cut 7:1:2 in time; None if a part would be too short to use."""
     parts = splits.by_time(np.zeros(len(rows)), validation=0.1, test=0.2)
-    unit = Unit(Series(rows), len(parts.train), len(rows) - len(parts.test))
-    return unit if min(len(unit.train), len(unit.validation), len(unit.test)) >= FEWEST_ORIGINS else None
+    unit = SplitSeries(HourlyArrays(rows), len(parts.train), len(rows) - len(parts.test))
+    return unit if min(len(unit.train), len(unit.validation), len(unit.test)) >= MIN_ORIGINS else None
 
 
-def thinned(pool: Pool, most: int, seed: int) -> Pool:
-    """A random part of each unit's origins, about `most` in all, so that a large fleet costs no more to learn."""
-    random, share = np.random.default_rng(seed), min(most / sum(len(origins) for _, origins in pool), 1)
-    return [(series, np.sort(random.permutation(own)[: int(np.ceil(share * len(own)))])) for series, own in pool]
+def subsample(pool: FleetOrigins, max_origins: int, seed: int) -> FleetOrigins:
+    """A random part of each unit's origins, about `max_origins` in all, so that a large fleet trains as fast."""
+    random, share = np.random.default_rng(seed), min(max_origins / sum(len(origins) for _, origins in pool), 1)
+    return [
+        (series, np.sort(random.permutation(origins)[: int(np.ceil(share * len(origins)))])) for series, origins in pool
+    ]

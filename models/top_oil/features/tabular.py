@@ -1,7 +1,7 @@
-"""What the linear model and the trees know at an origin.
+"""The inputs of the linear model and the trees at each origin.
 
-Temperatures are differences from the origin's, in the unit's own recent scale, so that summer and winter, and a
-large transformer and a small one, teach the same lesson.
+Temperatures are differences from the origin's, divided by the unit's recent scale. That makes summer and winter, and
+a large transformer and a small one, comparable.
 """
 
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from models.top_oil.features.series import DAY_H, HORIZONS, WEEK_H, Series
+from models.top_oil.features.series import DAY_H, HORIZONS, WEEK_H, HourlyArrays
 
 YEAR_H = 8766
-_MOST_SCALES = 12
+_MAX_SCALES = 12
 
 
-def waves(hour: np.ndarray, period_h: int, count: int) -> np.ndarray:
+def harmonics(hour: np.ndarray, period_h: int, count: int) -> np.ndarray:
     """Sines and cosines of the first `count` harmonics of a period."""
     angle = 2 * np.pi * (hour[:, None] % period_h) / period_h * np.arange(1, count + 1)
     return np.hstack([np.sin(angle), np.cos(angle)])
@@ -30,25 +30,25 @@ class Features:
             from they fall back on it.
     """
 
-    def __init__(self, series: Series, origins: np.ndarray) -> None:
+    def __init__(self, series: HourlyArrays, origins: np.ndarray) -> None:
         self.series, self.origins, self.hour = series, origins, series.hour[origins]
         oil = series.oil
         self.scale = oil.scale[origins, None]
-        self.plain = oil.plain(origins) / self.scale
+        self.plain = oil.untrained_forecast(origins) / self.scale
         self.lags = series.lags(origins, 4 * DAY_H) / self.scale
-        self.usual = {days: oil.usual(origins, days) / self.scale for days in (2, 6, 20)}
+        self.usual = {days: oil.usual_change(origins, days) / self.scale for days in (2, 6, 20)}
         self.levels = np.column_stack([oil.level(origins, hours) for hours in (12, 36, 96, 240, 720)]) / self.scale
         days = self.lags.reshape(len(origins), 4, DAY_H)
         self.day_means = days.mean(axis=2)
         self.extremes = np.hstack([days[:, :2].max(axis=2), days[:, :2].min(axis=2)])
 
-    def missed(self) -> np.ndarray:
-        """The target: the true change less the plain forecast."""
-        return np.clip(self.series.changes(self.origins) / self.scale - self.plain, -_MOST_SCALES, _MOST_SCALES)
+    def residual(self) -> np.ndarray:
+        """The training target: the true change less the untrained forecast, in units of the scale."""
+        return np.clip(self.series.changes(self.origins) / self.scale - self.plain, -_MAX_SCALES, _MAX_SCALES)
 
-    def change_k(self, missed: np.ndarray) -> np.ndarray:
-        """From a model's output back to the change in kelvin."""
-        return (self.plain + self.familiarity() * missed) * self.scale
+    def change_k(self, residual: np.ndarray) -> np.ndarray:
+        """The change in kelvin, from a model's prediction of the `residual`."""
+        return (self.plain + self.familiarity() * residual) * self.scale
 
     def familiarity(self) -> np.ndarray:
         """From 1 to 0 as the oil, now or in the last days, lies one to two scales outside its range of earlier weeks.
@@ -71,32 +71,32 @@ class Features:
         """A short history times the hour of day: a warm morning says more of the afternoon than a warm night."""
         recent = self.lags[:, [1, 2, 3, 6, 9, 12, 18, 24]]
         short = [recent, self.levels, self.day_means[:, :2], self.extremes[:, ::2], self.usual[6][:, 3:-1:4]]
-        return np.hstack([_products(np.hstack(short), waves(self.hour, DAY_H, 3)), waves(self.hour, DAY_H, 4)])
+        return np.hstack([_products(np.hstack(short), harmonics(self.hour, DAY_H, 3)), harmonics(self.hour, DAY_H, 4)])
 
     def season(self) -> np.ndarray:
         """The time of year, alone and times the hour of day."""
-        day = np.column_stack([np.ones(len(self.hour)), waves(self.hour, DAY_H, 2)])
-        return _products(waves(self.hour, YEAR_H, 1), day)
+        day = np.column_stack([np.ones(len(self.hour)), harmonics(self.hour, DAY_H, 2)])
+        return _products(harmonics(self.hour, YEAR_H, 1), day)
 
     def week(self) -> np.ndarray:
         """The hour of the week, and how the same hours of earlier weeks differed from the usual day."""
-        return np.hstack([waves(self.hour, WEEK_H, 16), self.weekly[:, 1::2]])
+        return np.hstack([harmonics(self.hour, WEEK_H, 16), self.weekly[:, 1::2]])
 
     @cached_property
     def weekly(self) -> np.ndarray:
         """The usual change at this hour of the week, less that of any day."""
-        return self.series.oil.usual(self.origins, 6, WEEK_H) / self.scale - self.usual[20]
+        return self.series.oil.usual_change(self.origins, 6, WEEK_H) / self.scale - self.usual[20]
 
     def conditions(self, names: Sequence[str]) -> np.ndarray:
         """For each covariate, how it has moved and where it is expected to go; zero where it is missing."""
         columns = [np.empty((len(self.origins), 0))]
         for name in names:
             signal = self.series.signal(name)
-            moves = [signal.moved(hours)[self.origins] for hours in (1, 2, DAY_H)]
+            moves = [signal.change_over(hours)[self.origins] for hours in (1, 2, DAY_H)]
             levels = [signal.level(self.origins, hours) for hours in (2, 8, 48)]
-            usual = signal.usual(self.origins)[:, [0, 3, 11, 17, 21, 22]]
+            usual = signal.usual_change(self.origins)[:, [0, 3, 11, 17, 21, 22]]
             columns.append(np.column_stack([*moves, *levels, usual]) / signal.scale[self.origins, None])
-        return np.clip(np.nan_to_num(np.hstack(columns)), -_MOST_SCALES, _MOST_SCALES)
+        return np.clip(np.nan_to_num(np.hstack(columns)), -_MAX_SCALES, _MAX_SCALES)
 
     def by_horizon(self, rows: np.ndarray, horizons: np.ndarray) -> np.ndarray:
         """For one model of all horizons: a line for each pair of a row of these features and a horizon."""

@@ -13,7 +13,7 @@ from scipy.fft import dct, idct
 
 ALPHA = 2000.0
 TOLERANCE = 1e-7
-_MOST_ITERATIONS = 499
+_MAX_ITERATIONS = 499
 _WINDOWS_AT_ONCE = 2048
 
 
@@ -25,13 +25,39 @@ class Decomposition(NamedTuple):
 
 
 def decompose(windows: np.ndarray, modes: int) -> Decomposition:
-    """Split each row of `windows`, of any length, into band-limited modes (top-oil paper, Eq. 3, mended)."""
+    """Split each window into band-limited modes.
+
+    The method is the one that vmdpy implements; the top-oil paper's Eq. 3 misprints it.
+
+    Args:
+        windows: Evenly spaced values without gaps, shaped (window, time); of any length and unit.
+        modes: How many modes to find, K.
+
+    Returns:
+        The modes, in the unit of `windows`, and their centre frequencies. They are not sorted.
+
+    Example:
+        >>> hours = np.arange(480)
+        >>> waves = np.cos(2 * np.pi * hours / 24) + np.cos(2 * np.pi * hours / 4) / 2
+        >>> (1 / decompose(waves[None], modes=2).centres).round()  # periods, in hours
+        array([[24.,  4.]])
+    """
     spectra, centres = _iterate(dct(np.asarray(windows, dtype=float)), modes)
     return Decomposition(idct(spectra, overwrite_x=True), centres)
 
 
 def newest_values(series: np.ndarray, ends: np.ndarray, length: int, modes: int) -> np.ndarray:
-    """Each mode's value at each of `ends`, slowest first, from the `length` points up to there and nothing later."""
+    """The last value of each mode, in a window that ends at each of `ends`; nothing later is used.
+
+    Args:
+        series: Evenly spaced values without gaps.
+        ends: The index of each window's last point; at least `length - 1`.
+        length: Points in a window.
+        modes: How many modes to find.
+
+    Returns:
+        Shaped (end, mode), slowest mode first.
+    """
     values = np.empty((len(ends), modes))
     last_point = idct(np.eye(length))[:, -1]
     for start in range(0, len(ends), _WINDOWS_AT_ONCE):
@@ -49,7 +75,7 @@ def _iterate(signals: np.ndarray, modes: int) -> tuple[np.ndarray, np.ndarray]:
     for window in numba.prange(count):
         residual = signals[window].copy()
         centres[window] = np.arange(modes) / (2 * modes)
-        for _ in range(_MOST_ITERATIONS):
+        for _ in range(_MAX_ITERATIONS):
             change = 0.0
             for mode in range(modes):
                 moved, centres[window, mode] = _update(

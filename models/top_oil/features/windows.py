@@ -9,14 +9,14 @@ VMD_WINDOW_H = 168
 
 
 def mode_names(count: int) -> list[str]:
-    """The columns of so many modes."""
+    """The column names of `count` modes."""
     return [f"mode_{number}_c" for number in range(1, count + 1)]
 
 
 MODES = mode_names(5)
 
 
-def with_modes(cleaned: pd.DataFrame) -> pd.DataFrame:
+def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The hourly grid with the newest value of each VMD mode; missing until a whole window has passed.
 
     The paper decomposes the whole series, which hands every hour its own future. Here each hour has a
@@ -27,13 +27,13 @@ def with_modes(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 
 def trailing_modes(oil_c: np.ndarray, history_h: np.ndarray, count: int) -> np.ndarray:
-    """Shaped (hour, mode)."""
+    """At each hour, the newest value of `count` modes of the week up to it, shaped (hour, mode)."""
     ends = np.flatnonzero(history_h >= VMD_WINDOW_H)
     modes = np.full((len(oil_c), count), np.nan, dtype=np.float32)
     modes[ends] = features.vmd.newest_values(oil_c, ends, VMD_WINDOW_H, count)
     return modes
 
 
-def completed(modes: np.ndarray, oil_c: np.ndarray) -> np.ndarray:
-    """The same modes, but where there are none yet, all of the oil counts as the slowest."""
+def fill_missing_modes(modes: np.ndarray, oil_c: np.ndarray) -> np.ndarray:
+    """The modes, with all of the oil counted as the slowest one until a first window is complete."""
     return np.where(np.isnan(modes), np.outer(oil_c, np.eye(modes.shape[1])[0]), modes)

@@ -1,4 +1,4 @@
-"""90% intervals that follow the weather of the errors.
+"""90% prediction intervals, scaled by recent errors for each horizon and hour of day.
 
 A half-width is the product of three things: the *spread*, which is the plain forecast's recent error at that horizon
 and hour of day; the *stretch*, from spread to the model's 90% error on rows that it had not learned from; and a
@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from models.top_oil.features import smoothing
-from models.top_oil.features.series import DAY_H, HORIZONS, Series
+from models.top_oil.features.series import DAY_H, HORIZONS, HourlyArrays
 
 COVERAGE = 0.9
 TRACKED_H = 40 * DAY_H
 # Before a unit has shown errors of its own, those of persistence on a transformer with a strong daily cycle.
 _FIRST_SPREAD_K = 8.0 * (np.minimum(HORIZONS, 8) / 8) ** 0.75
-_LEAST_SPREAD_K = 0.03
+_MIN_SPREAD_K = 0.03
 _TRUST_IN_STRETCH_H = 2 * DAY_H
 
 
@@ -30,31 +30,31 @@ class Calibration(NamedTuple):
     tracked: float = 1.0
 
 
-def spread_k(series: Series) -> np.ndarray:
+def spread_k(series: HourlyArrays) -> np.ndarray:
     """For every row and horizon, the mean absolute error that the plain forecast had shown by then."""
     rows = np.arange(len(series))
     made_at, column = np.maximum(rows[:, None] - HORIZONS, 0), HORIZONS - 1
-    forecast = series.oil_c[made_at] + series.oil.plain(rows)[made_at, column]
-    is_known = (series.history_h[:, None] > HORIZONS) & series.is_sound[:, None] & series.is_sound[made_at]
+    forecast = series.oil_c[made_at] + series.oil.untrained_forecast(rows)[made_at, column]
+    is_known = (series.history_h[:, None] > HORIZONS) & series.is_valid[:, None] & series.is_valid[made_at]
     errors = np.where(is_known, np.abs(series.oil_c[:, None] - forecast), np.nan)
 
-    total, count = smoothing.fading_sums(errors, 7 * DAY_H)
-    doubt = np.maximum(12 * 0.5 ** (is_known.cumsum(axis=0) / DAY_H), 1e-6)
-    any_hour = (total + doubt * _FIRST_SPREAD_K) / (count + doubt)
-    same_hour = series.place[:, None] + HORIZONS - DAY_H, column
-    total, count = (part[same_hour] for part in smoothing.periodic_sums(errors, series.place, DAY_H, 14))
-    return np.maximum((total + 8 * any_hour) / (count + 8), _LEAST_SPREAD_K)
+    total, count = smoothing.decayed_sums(errors, 7 * DAY_H)
+    prior_weight = np.maximum(12 * 0.5 ** (is_known.cumsum(axis=0) / DAY_H), 1e-6)
+    any_hour = (total + prior_weight * _FIRST_SPREAD_K) / (count + prior_weight)
+    same_hour = series.compact_hour[:, None] + HORIZONS - DAY_H, column
+    total, count = (part[same_hour] for part in smoothing.periodic_sums(errors, series.compact_hour, DAY_H, 14))
+    return np.maximum((total + 8 * any_hour) / (count + 8), _MIN_SPREAD_K)
 
 
-def calibrated(errors: np.ndarray, tracked_errors: np.ndarray, spread: np.ndarray) -> Calibration:
-    """From held-out errors, shaped (origin, horizon). With few, the horizons share one stretch."""
+def calibrate(errors: np.ndarray, tracked_errors: np.ndarray, spread: np.ndarray) -> Calibration:
+    """The calibration from held-out errors, shaped (origin, horizon). With few, the horizons share one stretch."""
     scores, trust = np.abs(errors) / spread, len(errors) / (len(errors) + 10 * DAY_H)
     stretch = trust * np.quantile(scores, COVERAGE, axis=0) + (1 - trust) * np.quantile(scores, COVERAGE)
     stretch = np.maximum(stretch, 0.1)
     return Calibration(stretch, max(float(np.quantile(np.abs(tracked_errors) / (spread * stretch), COVERAGE)), 0.1))
 
 
-def trackable(series: Series, first: int, last: int) -> np.ndarray:
+def trackable(series: HourlyArrays, first: int, last: int) -> np.ndarray:
     """Origins from `first` on whose errors are all known at row `last`, and are no sensor's fault."""
     origins = series.origins(first + 1, last + 1)
     frozen_so_far = np.r_[0, series.is_frozen.cumsum()]

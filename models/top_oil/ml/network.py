@@ -1,4 +1,4 @@
-"""Any network as a forecaster: windows cut from hourly channels, the training, and the change that it foresees."""
+"""Any network as a forecaster: windows cut from hourly channels, training, and the predicted change."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -7,10 +7,10 @@ import numpy as np
 from torch import Tensor, nn
 
 from models.ml import training
-from models.top_oil.features.series import DAY_H, HORIZONS, Series
-from models.top_oil.features.splits import Pool
-from models.top_oil.features.tabular import YEAR_H, waves
-from models.top_oil.features.windows import MODES, completed
+from models.top_oil.features.series import DAY_H, HORIZONS, HourlyArrays
+from models.top_oil.features.splits import FleetOrigins
+from models.top_oil.features.tabular import YEAR_H, harmonics
+from models.top_oil.features.windows import MODES, fill_missing_modes
 from models.top_oil.ml.softs import Softs
 
 _SERVED_LOOKBACK_H = 48
@@ -25,7 +25,7 @@ class Channels(NamedTuple):
         unit_k: Kelvin for each unit of the oil's channel.
     """
 
-    series: Series
+    series: HourlyArrays
     measured: np.ndarray
     context: np.ndarray
     unit_k: float = 1.0
@@ -43,7 +43,10 @@ def examples(parts: Sequence[tuple[Channels, np.ndarray]], lookback_h: int, scor
         )
     return training.Examples(
         {name: np.concatenate([row[name] for row in rows]) for name in rows[0]},
-        {name: np.vstack([getattr(own, name) for own, _ in parts], dtype="f4") for name in ("measured", "context")},
+        {
+            name: np.vstack([getattr(channels, name) for channels, _ in parts], dtype="f4")
+            for name in ("measured", "context")
+        },
     )
 
 
@@ -58,38 +61,38 @@ def loss(network: nn.Module, batch: training.Batch) -> Tensor:
     return ((change(network, batch) - batch["change"]) / batch["scale"]).square().mean()
 
 
-def fit_served(train: Pool, validation: Pool, settings: training.Training) -> nn.Module:
+def fit_served(train: FleetOrigins, validation: FleetOrigins, settings: training.TrainingSettings) -> nn.Module:
     """One SOFTS for the whole fleet, on the oil and its modes."""
-    learning, checking = (
+    train_examples, validation_examples = (
         examples([(_served_channels(series), origins) for series, origins in pool], _SERVED_LOOKBACK_H)
         for pool in (train, validation)
     )
-    return training.fit(_served, loss, learning, checking, settings).network
+    return training.fit(_build_served, loss, train_examples, validation_examples, settings).network
 
 
-def served_change_k(network: nn.Module, series: Series, origins: np.ndarray) -> np.ndarray:
+def served_change_k(network: nn.Module, series: HourlyArrays, origins: np.ndarray) -> np.ndarray:
     """The forecast of `fit_served`'s network."""
-    asked = examples([(_served_channels(series), origins)], _SERVED_LOOKBACK_H, scored=False)
-    return training.predict(network, change, asked)
+    inputs = examples([(_served_channels(series), origins)], _SERVED_LOOKBACK_H, scored=False)
+    return training.predict(network, change, inputs)
 
 
-def stored(network: nn.Module, prefix: str) -> dict[str, np.ndarray]:
+def to_arrays(network: nn.Module, prefix: str) -> dict[str, np.ndarray]:
     """The served network's weights."""
-    return training.weights(network, prefix)
+    return training.export_weights(network, prefix)
 
 
-def restored(arrays: Mapping[str, np.ndarray], prefix: str) -> nn.Module:
+def from_arrays(arrays: Mapping[str, np.ndarray], prefix: str) -> nn.Module:
     """The served network with these weights."""
-    return training.with_weights(_served(), arrays, prefix)
+    return training.load_weights(_build_served(), arrays, prefix)
 
 
-def _served() -> nn.Module:
+def _build_served() -> nn.Module:
     return Softs(_SERVED_LOOKBACK_H, len(HORIZONS), d_model=64, d_core=32, d_ff=64)
 
 
-def _served_channels(series: Series) -> Channels:
-    modes = completed(np.column_stack([series.measured(name) for name in MODES]), series.oil_c)
+def _served_channels(series: HourlyArrays) -> Channels:
+    modes = fill_missing_modes(np.column_stack([series.measured(name) for name in MODES]), series.oil_c)
     # SOFTS takes the level out of each window, so where the oil stands against its past month comes as context.
-    standing = series.oil.level(np.arange(len(series)), 240) / series.oil.scale
-    context = np.column_stack([waves(series.hour, DAY_H, 1), waves(series.hour, YEAR_H, 1)[:, 1], standing])
+    below_mean = series.oil.level(np.arange(len(series)), 240) / series.oil.scale
+    context = np.column_stack([harmonics(series.hour, DAY_H, 1), harmonics(series.hour, YEAR_H, 1)[:, 1], below_mean])
     return Channels(series, np.column_stack([series.oil_c, modes]), context)

@@ -4,7 +4,7 @@ import lightgbm
 import numpy as np
 
 from models.top_oil.features.series import HORIZONS
-from models.top_oil.features.splits import Pool
+from models.top_oil.features.splits import FleetOrigins
 from models.top_oil.features.tabular import Features
 
 _HORIZONS_AN_ORIGIN = 6
@@ -22,19 +22,19 @@ _SETTINGS = {
 _TOTAL_STEP = 14.0
 
 
-def fit(pool: Pool, rounds: int, seed: int) -> lightgbm.Booster:
+def fit(pool: FleetOrigins, rounds: int, seed: int) -> lightgbm.Booster:
     """Learn from a few random horizons of each origin."""
     random, inputs, targets = np.random.default_rng(seed), [], []
     for series, origins in pool:
         features, rows = Features(series, origins), np.arange(len(origins)).repeat(_HORIZONS_AN_ORIGIN)
         horizons = random.choice(HORIZONS, len(rows))
         inputs.append(features.by_horizon(rows, horizons))
-        targets.append(features.missed()[rows, horizons - 1])
+        targets.append(features.residual()[rows, horizons - 1])
     settings = _SETTINGS | {"learning_rate": min(_TOTAL_STEP / rounds, 0.15), "seed": seed}
     return lightgbm.train(settings, lightgbm.Dataset(np.vstack(inputs), np.concatenate(targets)), rounds)
 
 
-def restored(text: str) -> lightgbm.Booster:
+def from_text(text: str) -> lightgbm.Booster:
     """The trees that `model_to_string` wrote."""
     return lightgbm.Booster(model_str=text)
 

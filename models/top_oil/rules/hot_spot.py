@@ -1,33 +1,33 @@
-"""What load and ambient add to the oil temperature: the cooling's health, the hot spot and the paper's ageing."""
+"""The cooling's health, the winding's hot spot and the ageing of its paper, from oil, load and ambient."""
 
 import numpy as np
 import pandas as pd
 
 from models import thermal
 from models.errors import NotEnoughData
-from models.thermal import Thermal
-from models.top_oil.features.series import DAY_H, Series
+from models.thermal import ThermalConstants
+from models.top_oil.features.series import DAY_H, HourlyArrays
 from models.top_oil.limits import OilLimits
 from models.top_oil.rules import cooling
 
-_FRESH_STARTS = ("replacement", "sensor_change")
+_NEW_FIT_EVENTS = ("replacement", "sensor_change")
 
 
 def by_hour(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
     """A row for each hour of each unit that reports its load. A replacement or a new sensor starts a new fit."""
     loaded = cleaned.reindex(columns=cleaned.columns.union(["load_pu"], sort=False))
     loaded = loaded[loaded["load_pu"].notna().groupby(loaded["equipment_id"]).transform("any")]
-    plates = equipment.reindex(columns=["hot_spot_gradient_k", "paper"])
-    gradients = pd.to_numeric(plates["hot_spot_gradient_k"], errors="coerce").dropna()
-    upgraded = plates.index[plates["paper"].astype("str").str.strip().str.lower().isin(["upgraded"])]
-    fresh = events[events["event"].isin(_FRESH_STARTS)]
+    nameplates = equipment.reindex(columns=["hot_spot_gradient_k", "paper"])
+    gradients = pd.to_numeric(nameplates["hot_spot_gradient_k"], errors="coerce").dropna()
+    upgraded = nameplates.index[nameplates["paper"].astype("str").str.strip().str.lower().isin(["upgraded"])]
+    fresh = events[events["event"].isin(_NEW_FIT_EVENTS)]
 
     tables = []
     for name, unit in loaded.groupby("equipment_id"):
-        winding = Thermal(hot_spot_gradient_k=gradients.get(name, Thermal.hot_spot_gradient_k))
+        winding = ThermalConstants(hot_spot_gradient_k=gradients.get(name, ThermalConstants.hot_spot_gradient_k))
         cuts = unit["time"].searchsorted(fresh.loc[fresh["equipment_id"] == name, "time"].array) if len(fresh) else []
         for part in filter(len, np.split(np.arange(len(unit)), cuts)):
-            tables.append(_hours(Series(unit.iloc[part]), winding, name in upgraded, limits))
+            tables.append(_heating_table(HourlyArrays(unit.iloc[part]), winding, name in upgraded, limits))
     if not tables:
         nothing = dict.fromkeys(["expected_c", "excess_k", "hot_spot_c", "ageing_rate", *cooling.FITTED], np.nan)
         return cleaned.iloc[:0][["campaign", "equipment_id", "time"]].assign(**nothing)
@@ -51,8 +51,10 @@ def ageing(heating: pd.DataFrame) -> pd.DataFrame:
     return table.assign(last_day_ageing_rate=last_day).join(units[list(cooling.FITTED)].last()).reset_index()
 
 
-def _hours(series: Series, winding: Thermal, is_upgraded: bool, limits: OilLimits) -> pd.DataFrame:
-    constants, expected_c, excess_k = cooling.follow(series, limits)
+def _heating_table(
+    series: HourlyArrays, winding: ThermalConstants, is_upgraded: bool, limits: OilLimits
+) -> pd.DataFrame:
+    constants, expected_c, excess_k = cooling.fit_cooling(series, limits)
     load = series.rows["load_pu"]
     rise = thermal.hot_spot_rise_k(winding, load.ffill().fillna(0).to_numpy(), 60)
     hot_spot_c = np.where(load.notna() & ~series.is_frozen, series.oil_c + rise, np.nan)

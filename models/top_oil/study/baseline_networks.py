@@ -12,7 +12,7 @@ _KERNELS = (1, 3, 5)
 
 
 class OilOnly(nn.Module):
-    """Gives the call of `Softs` to a `body` that takes (batch, time, channel) to the oil's (batch, horizon)."""
+    """Wraps a `body`, from (batch, time, channel) to the oil's (batch, horizon), so that it is called as `Softs` is."""
 
     def __init__(self, body: nn.Module) -> None:
         super().__init__()

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from models.errors import NotEnoughData
 from models.ml import training
 from models.profile import Profile
-from models.top_oil.budgets import STUDY
+from models.top_oil.budgets import STUDY_BUDGETS
 from models.top_oil.features import resample
 from models.top_oil.features.series import DAY_H, HORIZONS
-from models.top_oil.features.splits import split, thinned
-from models.top_oil.features.tabular import waves
+from models.top_oil.features.splits import split, subsample
+from models.top_oil.features.tabular import harmonics
 from models.top_oil.features.windows import MODES
 from models.top_oil.ml import network
 from models.top_oil.ml.softs import Softs
@@ -24,11 +24,11 @@ from models.top_oil.study import baseline_networks
 
 AHEAD = [f"ahead_{horizon:02}_c" for horizon in HORIZONS]
 MEASURED = "measured"
-RIVALS = ("Transformer", "TimesNet", "LSTM", "BP")
+BASELINE_NETWORKS = ("Transformer", "TimesNet", "LSTM", "BP")
 
 
 @dataclass(frozen=True)
-class Design:
+class Hyperparameters:
     """A network and its training. The defaults are the paper's base parameters, which stand for "before tuning"."""
 
     lookback_h: int
@@ -62,21 +62,21 @@ class Design:
 class Fit:
     """A trained network with what it reads."""
 
-    design: Design
+    hyperparameters: Hyperparameters
     channels: network.Channels
     network: nn.Module
     training_s: float
 
     def change_k(self, origins: np.ndarray) -> np.ndarray:
         """The change from each origin, shaped (origin, horizon)."""
-        asked = network.examples([(self.channels, origins)], self.design.lookback_h, scored=False)
-        return training.predict(self.network, network.change, asked)
+        examples = network.examples([(self.channels, origins)], self.hyperparameters.lookback_h, scored=False)
+        return training.predict(self.network, network.change, examples)
 
 
-def subject(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
+def select_transformer(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The newest hours of the transformer with the longest history, with the covariates that vary in training."""
     for _, rows in sorted(windows.groupby("equipment_id"), key=lambda named: -len(named[1])):
-        rows = rows.tail(STUDY[profile].hours).drop(columns=MODES).reset_index(drop=True)
+        rows = rows.tail(STUDY_BUDGETS[profile].hours).drop(columns=MODES).reset_index(drop=True)
         rows["history_h"] = np.minimum(rows["history_h"], rows.index + 1)
         if unit := split(rows):
             known = rows[: unit.validation_start]
@@ -84,80 +84,82 @@ def subject(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     raise NotEnoughData("The study needs about three weeks of readings from one transformer.")
 
 
-class Case:
-    """The subject's rows, with any further channels as columns. Everything is fitted on the first 70%."""
+class StudyDataset:
+    """The rows of the study's transformer, with any further channels. All fitting uses the first 70%."""
 
     def __init__(self, rows: pd.DataFrame, profile: Profile, seed: int) -> None:
         unit = split(rows)
         assert unit is not None
-        self.series, self.learned, self.budget = unit.series, unit.validation_start, STUDY[profile]
+        self.series, self.train_rows, self.budget = unit.series, unit.validation_start, STUDY_BUDGETS[profile]
         self.profile, self.seed = profile, seed
         self.train, self.validation, self.test = unit.train, unit.validation, unit.test
-        self._fits: dict[tuple[Design, tuple[str, ...]], Fit] = {}
+        self._fits: dict[tuple[Hyperparameters, tuple[str, ...]], Fit] = {}
 
-    def with_rows(self, rows: pd.DataFrame) -> "Case":
+    def with_rows(self, rows: pd.DataFrame) -> "StudyDataset":
         """The same hours with other channels."""
-        return Case(rows, self.profile, self.seed)
+        return StudyDataset(rows, self.profile, self.seed)
 
-    def some(self, origins: np.ndarray, most: int) -> np.ndarray:
+    def sample(self, origins: np.ndarray, max_origins: int) -> np.ndarray:
         """A random part of these origins."""
-        return thinned([(self.series, origins)], most, self.seed)[0][1]
+        return subsample([(self.series, origins)], max_origins, self.seed)[0][1]
 
-    def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Eq. 1, by the training rows' range. A missing value takes the one before it."""
+    def scale(self, values: np.ndarray) -> np.ndarray:
+        """The values scaled to the training rows' range (Eq. 1). A missing value takes the one before it."""
         table = pd.DataFrame(values).ffill()
-        low, high = table[: self.learned].min(), table[: self.learned].max()
+        low, high = table[: self.train_rows].min(), table[: self.train_rows].max()
         return ((table - low) / (high - low).where(high > low, 1)).fillna(0.5).to_numpy()
 
-    def untuned(self, lookback_h: int) -> Design:
-        """SOFTS before any search."""
-        return Design(lookback_h, self.budget.epochs[1])
+    def untuned(self, lookback_h: int) -> Hyperparameters:
+        """The hyperparameters of SOFTS before any search."""
+        return Hyperparameters(lookback_h, self.budget.epochs[1])
 
-    def fit(self, design: Design, inputs: Sequence[str]) -> Fit:
+    def fit(self, hyperparameters: Hyperparameters, inputs: Sequence[str]) -> Fit:
         """Train on the oil, the hour of day and these columns, until the validation error stops falling."""
-        if (key := (design, tuple(inputs))) not in self._fits:
-            self._fits[key] = self._fitted(design, self.channels(inputs))
+        if (key := (hyperparameters, tuple(inputs))) not in self._fits:
+            self._fits[key] = self._train(hyperparameters, self.channels(inputs))
         return self._fits[key]
 
-    def validated(self, fit: Fit) -> dict[str, float]:
+    def validation_errors(self, fit: Fit) -> dict[str, float]:
         """Errors over all validation origins and horizons; every choice of the study rests on these."""
         error = fit.change_k(self.validation) - self.series.changes(self.validation)
         return {"rmse_c": float(np.sqrt(np.mean(error**2))), "mae_c": float(np.abs(error).mean())}
 
-    def answers(self, changes_k: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    def prediction_rows(self, changes_k: Mapping[str, np.ndarray]) -> pd.DataFrame:
         """A row for each method and test origin, with a column for each horizon; the truth is the first method."""
         origins = self.series.rows.loc[self.test, ["equipment_id", "time"]].reset_index(drop=True)
         return pd.concat(
             [
-                origins.assign(method=name).join(pd.DataFrame(self.series.oil_c[self.test, None] + own, columns=AHEAD))
-                for name, own in {MEASURED: self.series.changes(self.test), **changes_k}.items()
+                origins.assign(method=name).join(
+                    pd.DataFrame(self.series.oil_c[self.test, None] + change, columns=AHEAD)
+                )
+                for name, change in {MEASURED: self.series.changes(self.test), **changes_k}.items()
             ],
             ignore_index=True,
         )
 
     def channels(self, inputs: Sequence[str]) -> network.Channels:
         """The oil and these columns, scaled, and the hour of day."""
-        measured = self.scaled(self.series.rows[["top_oil_c", *inputs]].to_numpy(float))
-        range_k = float(np.ptp(self.series.oil_c[: self.learned]))  # Eq. 2
-        return network.Channels(self.series, measured, waves(self.series.hour, DAY_H, 1), range_k)
+        measured = self.scale(self.series.rows[["top_oil_c", *inputs]].to_numpy(float))
+        range_k = float(np.ptp(self.series.oil_c[: self.train_rows]))  # Eq. 2
+        return network.Channels(self.series, measured, harmonics(self.series.hour, DAY_H, 1), range_k)
 
-    def _fitted(self, design: Design, channels: network.Channels) -> Fit:
+    def _train(self, hyperparameters: Hyperparameters, channels: network.Channels) -> Fit:
         started, count = time.perf_counter(), channels.measured.shape[1] + channels.context.shape[1]
-        train, checking = (
-            network.examples([(channels, origins)], design.lookback_h)
-            for origins in (self.train, self.some(self.validation, self.budget.checked))
+        train, validation = (
+            network.examples([(channels, origins)], hyperparameters.lookback_h)
+            for origins in (self.train, self.sample(self.validation, self.budget.checked))
         )
-        settings = training.Training(
-            design.epochs,
-            design.batch_size,
-            design.learning_rate,
+        settings = training.TrainingSettings(
+            hyperparameters.epochs,
+            hyperparameters.batch_size,
+            hyperparameters.learning_rate,
             patience=3,
             epoch_size=self.budget.epoch_size,
             cosine=True,
             seed=self.seed,
         )
-        fitted = training.fit(partial(design.build, count), squared_error, train, checking, settings)
-        return Fit(design, channels, fitted.network, time.perf_counter() - started)
+        fitted = training.fit(partial(hyperparameters.build, count), squared_error, train, validation, settings)
+        return Fit(hyperparameters, channels, fitted.network, time.perf_counter() - started)
 
 
 def squared_error(forecaster: nn.Module, batch: training.Batch) -> Tensor:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from models.top_oil.features import resample, vmd, windows
 from models.top_oil.study import kernel_pca, tshap
-from models.top_oil.study.dataset import Case, Design
+from models.top_oil.study.dataset import Hyperparameters, StudyDataset
 
 MODE_COUNTS = range(3, 9)
 THRESHOLDS_C = (0.0, 0.2, 1.0, 4.0)
@@ -25,38 +25,41 @@ class Selection(NamedTuple):
     choices: pd.DataFrame
 
 
-def lookbacks(case: Case) -> pd.DataFrame:
+def lookbacks(dataset: StudyDataset) -> pd.DataFrame:
     """The validation error of each window, on the oil alone."""
-    fits = {hours: case.fit(case.untuned(hours), []) for hours in case.budget.lookbacks_h}
-    return _with_choice([{"lookback_h": hours, **case.validated(fit)} for hours, fit in fits.items()])
+    fits = {hours: dataset.fit(dataset.untuned(hours), []) for hours in dataset.budget.lookbacks_h}
+    return _mark_best([{"lookback_h": hours, **dataset.validation_errors(fit)} for hours, fit in fits.items()])
 
 
-def decomposed(case: Case, lookbacks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def choose_modes(dataset: StudyDataset, lookbacks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each number of modes, and the subject's rows with the best one's modes and components."""
-    series, rows, tables = case.series, [], {}
-    learned, design = series.oil_c[: case.learned], case.untuned(int(_chosen(lookbacks, "lookback_h")))
+    series, rows, tables = dataset.series, [], {}
+    learned, hyperparameters = (
+        series.oil_c[: dataset.train_rows],
+        dataset.untuned(int(_best_value(lookbacks, "lookback_h"))),
+    )
     for count in MODE_COUNTS:
-        modes = windows.completed(windows.trailing_modes(series.oil_c, series.history_h, count), series.oil_c)
-        tables[count] = with_components(case, modes)
+        modes = windows.fill_missing_modes(windows.trailing_modes(series.oil_c, series.history_h, count), series.oil_c)
+        tables[count] = with_components(dataset, modes)
         whole, centres = vmd.decompose(learned[None], count)
-        trial = case.with_rows(tables[count])
+        trial = dataset.with_rows(tables[count])
         rows.append(
             {
                 "modes": count,
                 "residual_energy_pct": 100 * np.mean((learned - whole[0].sum(axis=0)) ** 2) / learned.var(),
                 "centres_per_day": ", ".join(f"{24 * centre:.2f}" for centre in np.sort(centres[0])),
-                **trial.validated(trial.fit(design, COMPONENTS)),
+                **trial.validation_errors(trial.fit(hyperparameters, COMPONENTS)),
             }
         )
-    scores = _with_choice(rows)
-    return scores, tables[int(_chosen(scores, "modes"))]
+    scores = _mark_best(rows)
+    return scores, tables[int(_best_value(scores, "modes"))]
 
 
-def with_components(case: Case, modes: np.ndarray) -> pd.DataFrame:
+def with_components(dataset: StudyDataset, modes: np.ndarray) -> pd.DataFrame:
     """The subject's rows with these modes and their two kernel components."""
-    components = kernel_pca.components(case.scaled(modes), case.learned, len(COMPONENTS), case.seed)
+    components = kernel_pca.components(dataset.scale(modes), dataset.train_rows, len(COMPONENTS), dataset.seed)
     names = [*windows.mode_names(modes.shape[1]), *COMPONENTS]
-    return case.series.rows.assign(**dict(zip(names, np.hstack([modes, components]).T, strict=True)))
+    return dataset.series.rows.assign(**dict(zip(names, np.hstack([modes, components]).T, strict=True)))
 
 
 def modes_of(channels: pd.DataFrame) -> list[str]:
@@ -74,41 +77,47 @@ def importance_c(attributions: pd.DataFrame) -> pd.Series:
     return attributions["shap_c"].abs().groupby(attributions["feature"]).mean().sort_values(ascending=False)
 
 
-def retained(importance: pd.Series, threshold: float) -> list[str]:
+def features_above(importance: pd.Series, threshold: float) -> list[str]:
     """The features that reach a threshold."""
     return importance.index[importance >= threshold].tolist()
 
 
-def selection(case: Case, lookbacks: pd.DataFrame) -> Selection:
+def select_features(dataset: StudyDataset, lookbacks: pd.DataFrame) -> Selection:
     """Rank the candidates, and keep those above the threshold that does best."""
-    attributions, design = _attributions(case), case.untuned(int(_chosen(lookbacks, "lookback_h")))
-    kept = {threshold: retained(importance_c(attributions), threshold) for threshold in THRESHOLDS_C}
-    thresholds = _with_choice(
+    attributions, hyperparameters = _attributions(dataset), dataset.untuned(int(_best_value(lookbacks, "lookback_h")))
+    kept = {threshold: features_above(importance_c(attributions), threshold) for threshold in THRESHOLDS_C}
+    thresholds = _mark_best(
         [
-            {"threshold_c": threshold, "features": len(names), **case.validated(case.fit(design, names))}
+            {
+                "threshold_c": threshold,
+                "features": len(names),
+                **dataset.validation_errors(dataset.fit(hyperparameters, names)),
+            }
             for threshold, names in kept.items()
         ]
     )
-    inputs = ["top_oil_c", *kept[_chosen(thresholds, "threshold_c")]]
-    return Selection(attributions, thresholds, pd.DataFrame({"input": inputs, "lookback_h": design.lookback_h}))
+    inputs = ["top_oil_c", *kept[_best_value(thresholds, "threshold_c")]]
+    return Selection(
+        attributions, thresholds, pd.DataFrame({"input": inputs, "lookback_h": hyperparameters.lookback_h})
+    )
 
 
-def outcome(case: Case, choices: pd.DataFrame) -> tuple[Design, list[str]]:
-    """Untuned SOFTS with the chosen window, and the inputs beside the oil."""
-    return case.untuned(int(choices["lookback_h"].iloc[0])), choices["input"].tolist()[1:]
+def chosen_inputs(dataset: StudyDataset, choices: pd.DataFrame) -> tuple[Hyperparameters, list[str]]:
+    """The hyperparameters of untuned SOFTS with the chosen window, and the chosen inputs beside the oil."""
+    return dataset.untuned(int(choices["lookback_h"].iloc[0])), choices["input"].tolist()[1:]
 
 
-def _attributions(case: Case) -> pd.DataFrame:
+def _attributions(dataset: StudyDataset) -> pd.DataFrame:
     """For some training origins, each candidate's scaled value and its TSHAP value, summed over the window."""
-    series, names = case.series, candidates(case.series.rows)
-    scaled = case.scaled(series.rows[names].to_numpy(float))
+    series, names = dataset.series, candidates(dataset.series.rows)
+    scaled = dataset.scale(series.rows[names].to_numpy(float))
 
     def pairs(origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return scaled[series.past(origins, tshap.WINDOW_H)], series.oil_c[origins + 1]
 
-    train, explained = pairs(case.train), case.some(case.train, case.budget.explained)
-    forecast = tshap.fit_mlp(train, pairs(case.validation), case.seed)
-    values = tshap.values(forecast, pairs(explained)[0], train[0], case.seed).sum(axis=1)
+    train, explained = pairs(dataset.train), dataset.sample(dataset.train, dataset.budget.explained)
+    forecast = tshap.fit_mlp(train, pairs(dataset.validation), dataset.seed)
+    values = tshap.values(forecast, pairs(explained)[0], train[0], dataset.seed).sum(axis=1)
     return pd.DataFrame(
         {
             "time": series.rows["time"].array[explained.repeat(len(names))],
@@ -119,10 +128,10 @@ def _attributions(case: Case) -> pd.DataFrame:
     )
 
 
-def _with_choice(rows: list[dict]) -> pd.DataFrame:
+def _mark_best(rows: list[dict]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     return table.assign(is_chosen=table.index == table["rmse_c"].idxmin())
 
 
-def _chosen(table: pd.DataFrame, column: str) -> float:
+def _best_value(table: pd.DataFrame, column: str) -> float:
     return float(table.loc[table["is_chosen"], column].item())

@@ -7,17 +7,17 @@ from matplotlib.figure import Figure
 from models.evaluation import plotting
 from models.top_oil.features.series import DAY_H, WEEK_H
 from models.top_oil.study import feature_selection, tables
-from models.top_oil.study.dataset import MEASURED, RIVALS
+from models.top_oil.study.dataset import BASELINE_NETWORKS, MEASURED
 from models.top_oil.study.experiments import OURS, UNTUNED
 
-_MOST_FEATURES = 12
+_MAX_FEATURES = 12
 
 
-def search_history(softs_trials: pd.DataFrame, rival_trials: pd.DataFrame) -> Figure:
+def search_history(softs_trials: pd.DataFrame, baseline_trials: pd.DataFrame) -> Figure:
     """Fig. 3: each trial as a dot, and the best so far as a line."""
     figure, axes = plotting.panels(1, 2, height=3.6)
-    shown = [("SOFTS", softs_trials, "search"), ("Baselines, by GP-UCB", rival_trials, "model")]
-    for panel, (title, trials, key) in zip(axes, shown, strict=True):
+    searches = [("SOFTS", softs_trials, "search"), ("Baselines, by GP-UCB", baseline_trials, "model")]
+    for panel, (title, trials, key) in zip(axes, searches, strict=True):
         for name, rows in trials.groupby(key, sort=False):
             (line,) = panel.step(rows["trial"], np.sqrt(rows["best_loss"]), where="post", label=name)
             panel.plot(rows["trial"], np.sqrt(rows["loss"]), ".", color=line.get_color(), alpha=0.5)
@@ -44,7 +44,7 @@ def modes(channels: pd.DataFrame, whole: pd.DataFrame) -> Figure:
 
 
 def components(channels: pd.DataFrame) -> Figure:
-    """Fig. 5."""
+    """Fig. 5: every hour on its two kernel components."""
     figure, (panel,) = plotting.panels(height=4.4)
     first, second = feature_selection.COMPONENTS
     dots = panel.scatter(channels[first], channels[second], c=channels["top_oil_c"], s=5, linewidths=0)
@@ -55,7 +55,7 @@ def components(channels: pd.DataFrame) -> Figure:
 
 def shap(attributions: pd.DataFrame) -> Figure:
     """Fig. 6: a dot for each explained hour."""
-    names = feature_selection.importance_c(attributions).index[:_MOST_FEATURES]
+    names = feature_selection.importance_c(attributions).index[:_MAX_FEATURES]
     rows = attributions[attributions["feature"].isin(names)]
     height = names.get_indexer(rows["feature"]) + np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
     figure, (panel,) = plotting.panels(height=1.4 + 0.4 * len(names))
@@ -67,26 +67,32 @@ def shap(attributions: pd.DataFrame) -> Figure:
     return figure
 
 
-def forecast(softs_answers: pd.DataFrame) -> Figure:
-    """Fig. 7, over the whole test period."""
-    return _traces(softs_answers, [OURS], len(softs_answers))
+def forecast(softs_forecasts: pd.DataFrame) -> Figure:
+    """Fig. 7: tuned SOFTS against the measured oil, over the whole test period."""
+    return _traces(softs_forecasts, [OURS], len(softs_forecasts))
 
 
-def tuning(softs_answers: pd.DataFrame) -> Figure:
-    """Fig. 8."""
-    return _traces(softs_answers, [OURS, UNTUNED], WEEK_H)
+def tuning(softs_forecasts: pd.DataFrame) -> Figure:
+    """Fig. 8: SOFTS before and after tuning, over the first week."""
+    return _traces(softs_forecasts, [OURS, UNTUNED], WEEK_H)
 
 
-def methods(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Figure:
-    """Fig. 9."""
-    return _traces(pd.concat([softs_answers[softs_answers["method"] == OURS], rival_answers]), [OURS, *RIVALS], WEEK_H)
+def methods(softs_forecasts: pd.DataFrame, baseline_forecasts: pd.DataFrame) -> Figure:
+    """Fig. 9: the five networks over the first week."""
+    return _traces(
+        pd.concat([softs_forecasts[softs_forecasts["method"] == OURS], baseline_forecasts]),
+        [OURS, *BASELINE_NETWORKS],
+        WEEK_H,
+    )
 
 
-def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Figure:
-    """Fig. 10, and the error by horizon."""
-    forecasts = tables.by_method(softs_answers) | tables.by_method(rival_answers)
+def errors(softs_forecasts: pd.DataFrame, baseline_forecasts: pd.DataFrame) -> Figure:
+    """Fig. 10: the spread of each method's errors, and their growth with the horizon."""
+    forecasts = tables.by_method(softs_forecasts) | tables.by_method(baseline_forecasts)
     figure, (spread, growth) = plotting.panels(1, 2, height=3.8)
-    missed = {name: forecasts[name] - forecasts[MEASURED] for name in (OURS, *RIVALS, "ridge", "persistence")}
+    missed = {
+        name: forecasts[name] - forecasts[MEASURED] for name in (OURS, *BASELINE_NETWORKS, "ridge", "persistence")
+    }
     spread.boxplot(
         [error.ravel() for error in missed.values()],
         tick_labels=list(missed),
@@ -103,7 +109,7 @@ def errors(softs_answers: pd.DataFrame, rival_answers: pd.DataFrame) -> Figure:
 
 
 def metrics(table: pd.DataFrame) -> Figure:
-    """Fig. 11."""
+    """Fig. 11: Table 6 as bars."""
     figure, axes = plotting.panels(1, 3)
     titles = {"rmse_c": "RMSE, °C", "mse": "MSE, K²", "mae_c": "MAE, °C"}
     for panel, (column, title) in zip(axes, titles.items(), strict=True):
@@ -114,8 +120,8 @@ def metrics(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def _traces(answers: pd.DataFrame, names: list[str], hours: int) -> Figure:
-    forecasts, origins = tables.by_method(answers), answers[answers["method"] == MEASURED]
+def _traces(forecast_rows: pd.DataFrame, names: list[str], hours: int) -> Figure:
+    forecasts, origins = tables.by_method(forecast_rows), forecast_rows[forecast_rows["method"] == MEASURED]
     figure, axes = plotting.panels(2, height=2.5, sharex=True)
     for panel, ahead in zip(axes, (1, DAY_H), strict=True):
         days = _days(origins[:hours]) + ahead / DAY_H

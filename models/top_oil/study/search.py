@@ -1,4 +1,4 @@
-"""One space of hyperparameters and one budget, for SOFTS and for each of its rivals."""
+"""The hyperparameter search, with one space and one budget for SOFTS and for each baseline network."""
 
 import time
 from collections.abc import Sequence
@@ -11,14 +11,14 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 
 from models.ml.search import driver
 from models.ml.search.gaussian import TwoLevelSampler, UcbSampler
-from models.top_oil.study.dataset import Case, Design, Fit
+from models.top_oil.study.dataset import Fit, Hyperparameters, StudyDataset
 
 TWO_LEVEL, FLAT, RANDOM = "two-level GP-UCB", "GP-UCB", "random"
 # The control layer picks a decade of the learning rate, the batch and the width.
 _CONTROL = {"learning_rate": 4, "batch_size": 3, "d_model": 3}
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """The best network of a search, and a row for each trial; `loss` is the validation MSE in K²."""
 
     fit: Fit
@@ -42,29 +42,29 @@ def space(architecture: str, epochs: tuple[int, int]) -> driver.Space:
     return ranges
 
 
-def run(case: Case, design: Design, inputs: Sequence[str], method: str) -> Found:
-    """Tune `design` on the validation rows."""
-    budget, ranges = case.budget, space(design.architecture, case.budget.epochs)
+def run(dataset: StudyDataset, hyperparameters: Hyperparameters, inputs: Sequence[str], method: str) -> SearchResult:
+    """Tune `hyperparameters` on the validation rows."""
+    budget, ranges = dataset.budget, space(hyperparameters.architecture, dataset.budget.epochs)
     startup = min(max(budget.trials // 2, 1), 10)
     samplers = {
-        TWO_LEVEL: TwoLevelSampler(ranges, _CONTROL, budget.inner, startup, case.seed),
-        FLAT: UcbSampler(ranges, startup, case.seed),
-        RANDOM: UcbSampler(ranges, budget.trials, case.seed),
+        TWO_LEVEL: TwoLevelSampler(ranges, _CONTROL, budget.inner, startup, dataset.seed),
+        FLAT: UcbSampler(ranges, startup, dataset.seed),
+        RANDOM: UcbSampler(ranges, budget.trials, dataset.seed),
     }
     fits, inference_s = [], []
 
     def loss(trial: optuna.Trial) -> float:
-        fits.append(case.fit(replace(design, **trial.params), inputs))
-        started, error = time.perf_counter(), case.validated(fits[-1])["rmse_c"]
+        fits.append(dataset.fit(replace(hyperparameters, **trial.params), inputs))
+        started, error = time.perf_counter(), dataset.validation_errors(fits[-1])["rmse_c"]
         inference_s.append(time.perf_counter() - started)
         return error**2
 
     trials = driver.minimise(loss, ranges, samplers[method], budget.trials).history
     trials = trials.assign(training_s=[fit.training_s for fit in fits], inference_s=inference_s)
-    return Found(fits[trials["loss"].argmin()], trials.assign(model=design.architecture, search=method))
+    return SearchResult(fits[trials["loss"].argmin()], trials.assign(model=hyperparameters.architecture, search=method))
 
 
-def best_design(design: Design, trials: pd.DataFrame) -> Design:
-    """`design` with the parameters that the two-level search found."""
+def best_hyperparameters(hyperparameters: Hyperparameters, trials: pd.DataFrame) -> Hyperparameters:
+    """`hyperparameters` with the parameters that the two-level search found."""
     best = trials[trials["search"] == TWO_LEVEL].nsmallest(1, "loss").to_dict("records")[0]
-    return replace(design, **{name: best[name] for name in space(design.architecture, (1, 1))})
+    return replace(hyperparameters, **{name: best[name] for name in space(hyperparameters.architecture, (1, 1))})

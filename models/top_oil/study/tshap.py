@@ -15,7 +15,7 @@ from models.ml import training
 
 WINDOW_H, HALF_LIFE_H = 12, 3.0
 _HIDDEN, _BACKGROUND = 32, 24
-_TRAINING = training.Training(epochs=12, batch_size=256, learning_rate=1e-2, epoch_size=8192, cosine=True)
+_TRAINING = training.TrainingSettings(epochs=12, batch_size=256, learning_rate=1e-2, epoch_size=8192, cosine=True)
 
 # From windows (origin, slice, feature), oldest slice first, to each slice's forecast (origin, slice).
 Forecast = Callable[[np.ndarray], np.ndarray]
@@ -50,10 +50,24 @@ def fit_mlp(train: tuple[np.ndarray, np.ndarray], validation: tuple[np.ndarray, 
 
 
 def values(forecast: Forecast, windows: np.ndarray, background: np.ndarray, seed: int) -> np.ndarray:
-    """Eq. 8 for each origin, slice and feature.
+    """The time-weighted Shapley value of each feature in each slice of each window (Eq. 8).
 
     The coalitions are sampled: against each of some background windows, the features join in a random order and
     again in its reverse. The cost is then linear in the features, and the values still add up exactly.
+
+    Args:
+        forecast: The model to explain, such as `fit_mlp` gives.
+        windows: Shaped (origin, slice, feature), oldest slice first.
+        background: Windows of the same shape of slices and features, which stand for a feature's absence.
+        seed: Picks the background windows and the orders.
+
+    Returns:
+        Shaped like `windows`, in the unit of the forecast.
+
+    Example:
+        >>> linear = lambda windows: windows @ [2.0, -1.0]
+        >>> values(linear, np.ones((1, 3, 2)), np.zeros((1, 3, 2)), seed=0).sum(axis=1).round(6)
+        array([[ 2., -1.]])
     """
     random, total = np.random.default_rng(seed), np.zeros(windows.shape)
     references = random.permutation(background)[:_BACKGROUND]

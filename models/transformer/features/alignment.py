@@ -11,7 +11,7 @@ NEIGHBOURS = 3
 BAND_STEPS = 2
 
 
-def filled(values: np.ndarray, days: np.ndarray) -> np.ndarray:
+def fill_gaps(values: np.ndarray, days: np.ndarray) -> np.ndarray:
     """Fill each gap from the window's nearest readings, weighted by a Gaussian in time (Eq. 2).
 
     The Gaussian is as wide as the window's mean step, so that it suits daily and yearly samples alike.
@@ -55,7 +55,7 @@ def warping_costs(x: np.ndarray, y: np.ndarray, band: int) -> np.ndarray:
 
 def matched_steps(reference: np.ndarray, series: np.ndarray) -> np.ndarray:
     """For each step of `reference`, the newest step of `series` on the cheapest path between their shapes."""
-    costs = warping_costs(_shape(reference), _shape(series), BAND_STEPS)
+    costs = warping_costs(_standardize(reference), _standardize(series), BAND_STEPS)
     pair, matched = np.arange(len(series)), np.zeros(reference.shape, dtype=int)
     i, j = np.full(len(pair), reference.shape[1]), np.full(len(pair), series.shape[1])
     for _ in range(reference.shape[1] + series.shape[1] - 1):
@@ -65,6 +65,6 @@ def matched_steps(reference: np.ndarray, series: np.ndarray) -> np.ndarray:
     return matched
 
 
-def _shape(series: np.ndarray) -> np.ndarray:
+def _standardize(series: np.ndarray) -> np.ndarray:
     centred = np.nan_to_num(series - series.mean(axis=1, keepdims=True))
     return centred / (centred.std(axis=1, keepdims=True) + 1e-6)

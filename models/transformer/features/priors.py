@@ -1,11 +1,11 @@
-"""What physics hands the network: two biases of its attention, and the targets of two of its losses.
+"""The network's physical priors: two biases of its attention, and the targets of two of its losses.
 
 All follow from measurements alone. Taken from the true state, as the paper allows, they would leak the label.
 """
 
 import numpy as np
 
-from models.thermal import Thermal, oil_rise_k
+from models.thermal import ThermalConstants, oil_rise_k
 from models.transformer.faults import N
 from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 
@@ -20,7 +20,7 @@ _FLOOR_PPM = 0.2
 
 def hot_spot_c(load_pu: np.ndarray, top_oil_c: np.ndarray, ambient_c: np.ndarray) -> np.ndarray:
     """The steady hot spot of IEC 60076-7; where the oil was not measured, from ambient and load."""
-    unit = Thermal()
+    unit = ThermalConstants()
     oil = np.where(np.isnan(top_oil_c), ambient_c + oil_rise_k(unit, load_pu), top_oil_c)
     return oil + unit.hot_spot_gradient_k * np.abs(load_pu) ** unit.winding_exponent
 
@@ -31,9 +31,9 @@ def log_ratios(ppm: np.ndarray) -> np.ndarray:
     return logs[..., [C2H2, CH4, C2H4]] - logs[..., [C2H4, H2, C2H6]]
 
 
-def standard_ratios(measured: np.ndarray, call: np.ndarray) -> np.ndarray:
+def standard_ratios(measured: np.ndarray, fault: np.ndarray) -> np.ndarray:
     """The target of Eq. 20: the ratios of the fault that the gases point to, and of healthy gas its own."""
-    return np.where((call > N)[..., None], _STANDARD_RATIOS[call], measured)
+    return np.where((fault > N)[..., None], _STANDARD_RATIOS[fault], measured)
 
 
 def thermal_bias(load_pu: np.ndarray, temperature_c: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def thermal_bias(load_pu: np.ndarray, temperature_c: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.exp(-losses / _LOSS_SPREAD) / (heat + _EPSILON_K))
 
 
-def gas_bias(measured: np.ndarray, call: np.ndarray) -> np.ndarray:
+def gas_bias(measured: np.ndarray, fault: np.ndarray) -> np.ndarray:
     """The cosine of two steps' ratios where they point to one fault, and a penalty where not (Eq. 13)."""
     direction = np.nan_to_num(measured / (np.linalg.norm(measured, axis=-1, keepdims=True) + 1e-9))
-    return np.where(call[:, :, None] == call[:, None], direction @ direction.mT, -_OTHER_FAULT_PENALTY)
+    return np.where(fault[:, :, None] == fault[:, None], direction @ direction.mT, -_OTHER_FAULT_PENALTY)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from models import outliers
 from models.transformer import gases, history
 from models.transformer.gases import GASES, KEY_GASES
 
@@ -16,38 +17,38 @@ SOURCES = {
 }
 FEATURES = [name for names in SOURCES.values() for name in names]
 _IDENTITY = ["campaign", "equipment_id", "time"]
-_ANSWERS = {"label": "str", "known_location": "str", "known_severity": "float"}
+_TRUTH_COLUMNS = {"label": "str", "known_location": "str", "known_severity": "float"}
 _FRESH_DAYS, _OIL_DAYS = 7, 548
-_SPIKE_FACTOR, _SPIKE_FLOOR_PPM = 2, 5
+_SPIKE, _SPIKE_FLOOR_PPM = outliers.SpikeRule(jump=np.log(2)), 5
 
 
-def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
+def clean(readings: pd.DataFrame) -> pd.DataFrame:
     """Every source's columns, with a bound at half its value, and `is_spike` on a monitor's sudden readings.
 
     A spike is twice or half both of the two readings before it. It is flagged and kept: an arc begins the same way.
     """
-    rows = readings.reindex(columns=[*_IDENTITY, *_ANSWERS, *FEATURES, "ir_pixels"])
-    rows = rows.astype(_ANSWERS | dict.fromkeys(FEATURES, "float") | {"ir_pixels": "object"})
+    rows = readings.reindex(columns=[*_IDENTITY, *_TRUTH_COLUMNS, *FEATURES, "ir_pixels"])
+    rows = rows.astype(_TRUTH_COLUMNS | dict.fromkeys(FEATURES, "float") | {"ir_pixels": "object"})
     rows["ir_pixels"] = rows["ir_pixels"].where(rows["ir_pixels"].notna(), None)
-    rows[GASES] = gases.of(readings).likely
+    rows[GASES] = gases.from_readings(readings).midpoint
     is_sample, is_spike = gases.is_sample(readings), np.zeros(len(rows), dtype=bool)
     if len(samples := readings[is_sample]):
-        unit, level = history.units_of(samples), np.log(rows.loc[is_sample, GASES].to_numpy() + _SPIKE_FLOOR_PPM)
-        before = history.previous(level, unit)
-        jump = np.minimum(np.abs(level - before), np.abs(level - history.previous(before, unit)))
-        is_spike[is_sample] = (jump > np.log(_SPIKE_FACTOR)).any(axis=1) & history.is_monitor(samples)
+        is_first = np.diff(history.unit_numbers(samples), prepend=-1) > 0
+        levels = np.log(rows.loc[is_sample, GASES].to_numpy() + _SPIKE_FLOOR_PPM).T
+        by_gas = [outliers.find_spikes(level, _SPIKE, is_first | np.isnan(level)).is_suspect for level in levels]
+        is_spike[is_sample] = np.any(by_gas, axis=0) & history.is_monitor(samples)
     return rows.assign(is_spike=is_spike)
 
 
-def steps(cleaned: pd.DataFrame) -> pd.DataFrame:
+def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     """A row for each day's first gas sample, each labelled one and each unit's newest.
 
     The faster sources are averaged over the days since the step before, a week at most. Oil quality is the
     newest known. A window is a row and those before it, so that nothing later than its time enters.
     """
-    unit, days = history.units_of(cleaned), history.days_of(cleaned["time"])
+    unit, days = history.unit_numbers(cleaned), history.days_of(cleaned["time"])
     samples = np.flatnonzero(cleaned[GASES].notna().any(axis=1))
-    opens_day = np.diff(history.runs(unit[samples], np.floor(days[samples])), prepend=-1) > 0
+    opens_day = np.diff(history.run_numbers(unit[samples], np.floor(days[samples])), prepend=-1) > 0
     is_newest = np.diff(unit[samples], append=-1) != 0
     chosen = samples[opens_day | is_newest | cleaned["label"].notna().to_numpy()[samples]]
     store = cleaned.iloc[chosen].drop(columns="is_spike").reset_index(drop=True)
@@ -60,7 +61,7 @@ def steps(cleaned: pd.DataFrame) -> pd.DataFrame:
     since = cleaned[counts].groupby(step[counts])
     store[fast] = since[fast].mean()
     store["ir_pixels"] = since["ir_pixels"].last()
-    store[SOURCES["oil"]] = history.carried(gases.numbers(cleaned, SOURCES["oil"]), unit, days, _OIL_DAYS)[chosen]
+    store[SOURCES["oil"]] = history.ffill_within(gases.to_array(cleaned, SOURCES["oil"]), unit, days, _OIL_DAYS)[chosen]
     return store
 
 

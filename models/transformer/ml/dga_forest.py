@@ -1,4 +1,4 @@
-"""The five-gas diagnosis: a forest learns the labels, and physics decides how far it may be believed.
+"""The five-gas diagnosis: a random forest fitted to the labels, pooled with priors from the standards' methods.
 
 Published labels are noisy. Collections exchange columns, copy one another, and draw the line between the two
 discharges in different places. So copies share one vote, and the forest is pooled with two fixed priors that
@@ -26,8 +26,8 @@ _FLOOR_PPM = 0.2
 _FOREST_FLOOR, _PHYSICS_FLOOR = 0.02, 0.1
 _PHYSICS_WEIGHT, _NO_FAULT_HANDICAP = 0.5, 0.3
 # Duval's zone gains one nat for each tenfold of gas above this sum, up to the most.
-_BACKGROUND_SUM_PPM, _MOST_NATS = 100, 1.5
-_FEWEST_OF_A_STATE = 3
+_BACKGROUND_SUM_PPM, _MAX_NATS = 100, 1.5
+_MIN_CASES_PER_STATE = 3
 
 
 @dataclass(frozen=True)
@@ -55,15 +55,15 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What five gases say before any label: the forest's inputs, the prior, and the rules' call."""
+class GasEvidence:
+    """What follows from five gases without a label: the forest's inputs, the prior and the rules' diagnosis."""
 
     features: np.ndarray
     prior: np.ndarray
-    call: np.ndarray
+    by_rule: np.ndarray
 
     @classmethod
-    def of(cls, ppm: np.ndarray) -> "Evidence":
+    def from_ppm(cls, ppm: np.ndarray) -> "GasEvidence":
         votes, lifted = rule_diagnosis.votes(ppm), ppm + _FLOOR_PPM
         total = lifted.sum(axis=1, keepdims=True)
         geometry = [lifted / total, duval.triangle_shares(lifted), *duval.pentagon_point(lifted)]
@@ -72,46 +72,46 @@ class Evidence:
         agreed = np.log(votes + _PHYSICS_FLOOR)
         # Physics tells faults apart and knows nothing of health, so "no fault" stands level with its favourite.
         agreed[:, N] = agreed.max(axis=1) - _NO_FAULT_HANDICAP
-        call = rule_diagnosis.call(ppm)
-        trust = np.clip(np.log10(total / _BACKGROUND_SUM_PPM), 0, _MOST_NATS)
-        return cls(features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, call), call)
+        by_rule = rule_diagnosis.diagnose(ppm)
+        trust = np.clip(np.log10(total / _BACKGROUND_SUM_PPM), 0, _MAX_NATS)
+        return cls(features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, by_rule), by_rule)
 
-    def take(self, rows: np.ndarray) -> "Evidence":
-        """That of these samples."""
-        return Evidence(self.features[rows], self.prior[rows], self.call[rows])
+    def take(self, rows: np.ndarray) -> "GasEvidence":
+        """The evidence of these samples."""
+        return GasEvidence(self.features[rows], self.prior[rows], self.by_rule[rows])
 
 
 @dataclass(frozen=True)
-class Diagnosis:
-    """A fitted diagnosis. It is silent where the rules point to a state outside those that it `knows`."""
+class DgaForest:
+    """A fitted five-gas diagnosis. It predicts nothing where the rules point outside its `known_states`."""
 
     forest: RandomForestClassifier
-    knows: list[int]
+    known_states: list[int]
     calibration: Calibration = Calibration()
 
-    def scores(self, evidence: Evidence) -> np.ndarray:
+    def scores(self, evidence: GasEvidence) -> np.ndarray:
         """Log-odds of each state, before calibration."""
         shares = np.zeros(evidence.prior.shape)
         shares[:, self.forest.classes_] = self.forest.predict_proba(evidence.features)
         scores = np.log(shares + _FOREST_FLOOR) + evidence.prior
-        return np.where(np.isin(evidence.call, self.knows)[:, None], scores, np.nan)
+        return np.where(np.isin(evidence.by_rule, self.known_states)[:, None], scores, np.nan)
 
-    def chances(self, ppm: np.ndarray) -> np.ndarray:
+    def probabilities(self, ppm: np.ndarray) -> np.ndarray:
         """The probability of each state; missing unless all five gases were measured."""
-        chances = np.full((len(ppm), len(STATES)), np.nan)
+        probabilities = np.full((len(ppm), len(STATES)), np.nan)
         if (is_whole := ~np.isnan(ppm).any(axis=1)).any():
-            chances[is_whole] = self.calibration(self.scores(Evidence.of(ppm[is_whole])))
-        return chances
+            probabilities[is_whole] = self.calibration(self.scores(GasEvidence.from_ppm(ppm[is_whole])))
+        return probabilities
 
 
-def _in_zone(ppm: np.ndarray, call: np.ndarray) -> np.ndarray:
+def _in_zone(ppm: np.ndarray, by_rule: np.ndarray) -> np.ndarray:
     """The states that Duval's zone supports, and those for which the two gases that it cannot see speak."""
     zone = duval.triangle(ppm)
     supported = zone[:, None] == np.arange(len(STATES))
     # The triangle's line between T1 and T2 is its least certain, and above 700 °C little ethane survives.
     has_ethane = ppm[:, C2H4] <= ratios.T3_ETHYLENE_TO_ETHANE * ppm[:, C2H6]
     supported[np.ix_(np.isin(zone, [T1, T2]) | ((zone == T3) & has_ethane), [T1, T2])] = True
-    supported[:, PD] |= call == PD
+    supported[:, PD] |= by_rule == PD
     supported[:, N] = supported.any(axis=1)
     return supported
 
@@ -122,19 +122,19 @@ def log_ratios(ppm: np.ndarray) -> np.ndarray:
     return np.column_stack([logs, *(logs[:, one] - logs[:, other] for one, other in combinations(range(5), 2))])
 
 
-def fit(evidence: Evidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> Diagnosis:
+def fit(evidence: GasEvidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> DgaForest:
     """An uncalibrated diagnosis. The cases of one group and state weigh as one."""
     copies = pd.Series(states).groupby([groups, states]).transform("size").to_numpy()
     forest = RandomForestClassifier(trees, min_samples_leaf=2, random_state=seed)
     forest.fit(evidence.features, states, sample_weight=1 / copies)
-    return Diagnosis(forest, np.flatnonzero(np.bincount(states) >= _FEWEST_OF_A_STATE).tolist())
+    return DgaForest(forest, np.flatnonzero(np.bincount(states) >= _MIN_CASES_PER_STATE).tolist())
 
 
-def out_of_fold(evidence: Evidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> np.ndarray:
+def out_of_fold(evidence: GasEvidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> np.ndarray:
     """Each case's scores from a diagnosis that saw neither it nor the rest of its group."""
     scores = np.full(evidence.prior.shape, np.nan)
-    for train, held in splits.group_folds(groups, states, 5, seed):
-        if len(held):
+    for train, held_out in splits.group_folds(groups, states, 5, seed):
+        if len(held_out):
             fitted = fit(evidence.take(train), states[train], groups[train], trees, seed)
-            scores[held] = fitted.scores(evidence.take(held))
+            scores[held_out] = fitted.scores(evidence.take(held_out))
     return scores

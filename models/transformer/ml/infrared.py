@@ -84,6 +84,6 @@ class ImageEncoder(nn.Module):
         )
 
     def forward(self, maps: Tensor, image: Tensor) -> Tensor:
-        """The embedding at each place in `image`; zero at -1."""
-        used, place = image.clamp(min=0).unique(return_inverse=True)
-        return self.layers(maps[used])[place] * (image >= 0)[..., None]
+        """The embedding at each index in `image`; zero at -1."""
+        used, index = image.clamp(min=0).unique(return_inverse=True)
+        return self.layers(maps[used])[index] * (image >= 0)[..., None]

@@ -1,4 +1,4 @@
-"""Labelled samples as something to learn from: their states, and which of them must stay together."""
+"""The state of each labelled sample, and the groups of samples that a split must keep together."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ _TOLERANCE, _GRID_STEPS = 0.05, 5
 def states_of(labels: np.ndarray, ppm: np.ndarray) -> np.ndarray:
     """One state for each label. The gases settle `T1/T2` for training; scoring accepts either."""
     allowed = faults.allowed_by(labels)
-    is_hotter = allowed[:, T1] & allowed[:, T2] & np.isin(rule_diagnosis.call(ppm), [T2, T3])
+    is_hotter = allowed[:, T1] & allowed[:, T2] & np.isin(rule_diagnosis.diagnose(ppm), [T2, T3])
     return np.where(is_hotter, T2, allowed.argmax(axis=1))
 
 

@@ -16,8 +16,8 @@ _SEVERITY_WEIGHT, _LOCATION_WEIGHT = 1.0, 0.3
 
 
 @dataclass(frozen=True)
-class Physics:
-    """Beta 1, 2 and 3 of Eq. 18."""
+class PhysicsLoss:
+    """The weights of the three physics losses: beta 1, 2 and 3 of Eq. 18."""
 
     thermal: float = 1.0
     temporal: float = 1.0
@@ -50,19 +50,21 @@ def ratio(predicted: Tensor, standard: Tensor) -> Tensor:
     return _error(predicted, standard).square().mean()
 
 
-def temporal(chances: Tensor) -> Tensor:
+def temporal(probabilities: Tensor) -> Tensor:
     """Changes of the diagnosis from step to step (Eq. 21). A hinge stands for the indicator, which has no gradient."""
-    change = chances.diff(dim=1).square().sum(dim=-1)
+    change = probabilities.diff(dim=1).square().sum(dim=-1)
     return change.mean() + _JUMP_WEIGHT * ((change + 1e-12).sqrt() - _JUMP).relu().mean()
 
 
-def data(outputs: Outputs, batch: Batch) -> Tensor:
+def data_loss(outputs: Outputs, batch: Batch) -> Tensor:
     """State, severity and location at the window's end, under the sample weights."""
     loss = functional.cross_entropy(outputs.state[:, -1], batch["state"], reduction="none")
     loss = loss + _SEVERITY_WEIGHT * _error(outputs.severity[:, -1], batch["severity"]).square()
     if outputs.location.shape[-1]:
-        place = functional.cross_entropy(outputs.location[:, -1], batch["location"], reduction="none", ignore_index=-1)
-        loss = loss + _LOCATION_WEIGHT * place
+        location = functional.cross_entropy(
+            outputs.location[:, -1], batch["location"], reduction="none", ignore_index=-1
+        )
+        loss = loss + _LOCATION_WEIGHT * location
     return (batch["weight"] * loss).mean()
 
 

@@ -16,15 +16,15 @@ from models.transformer.ml.dataset import SOURCE_OF, STEPS
 from models.transformer.ml.infrared import ImageEncoder
 
 _GASES, _INFRARED, _OPERATION = (list(SOURCES).index(name) for name in ("gases", "infrared", "operation"))
-_MOST_IQRS = 8
+_MAX_IQRS = 8
 # Without a fresh offset for each window, a network learns to know a transformer by its sensors. The key gases
 # get a small one, since their ratios are the diagnosis. In interquartile ranges, chosen on validation transformers.
 _OFFSET_IQRS = [0.1 if name in KEY_GASES else 1.2 for name in FEATURES]
 
 
 @dataclass(frozen=True)
-class Shape:
-    """The paper gives no sizes.
+class Architecture:
+    """The network's sizes and the weights of its biases. The paper gives no values.
 
     Attributes:
         thermal_bias: Lambda 1 of Eq. 11, as `gas_bias` is lambda 2.
@@ -43,7 +43,7 @@ class Shape:
 
 
 class Outputs(NamedTuple):
-    """What the heads say at every step, each shaped (window, step, ...)."""
+    """The heads' outputs at every step, each shaped (window, step, ...)."""
 
     state: Tensor
     severity: Tensor
@@ -58,7 +58,7 @@ class Diagnoser(nn.Module, ABC):
     median: Tensor
     spread: Tensor
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.register_buffer("median", torch.zeros(len(FEATURES)))
         self.register_buffer("spread", torch.ones(len(FEATURES)))
@@ -71,7 +71,7 @@ class Diagnoser(nn.Module, ABC):
         """A state for each step, shaped (window, step, width)."""
 
     def forward(self, batch: Batch) -> Outputs:
-        scaled = ((batch["features"] - self.median) / self.spread).clamp(-_MOST_IQRS, _MOST_IQRS)
+        scaled = ((batch["features"] - self.median) / self.spread).clamp(-_MAX_IQRS, _MAX_IQRS)
         if self.training:
             scaled = scaled + self.shape.offsets * scaled.new_tensor(_OFFSET_IQRS) * torch.randn_like(scaled[:, :1])
         encoded = self.encode(scaled.nan_to_num(), ~scaled.isnan(), batch)
@@ -115,7 +115,7 @@ class PiTransformer(Diagnoser):
 
     belongs: Tensor
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__(shape)
         sources, narrow = len(SOURCES), shape.source_width
         self.register_buffer("belongs", functional.one_hot(torch.tensor(SOURCE_OF)).float(), persistent=False)
@@ -128,7 +128,7 @@ class PiTransformer(Diagnoser):
         is_physical = [
             source == _GASES or name.endswith("_c") for name, source in zip(FEATURES, SOURCE_OF, strict=True)
         ]
-        self.physical = [place for place, counts in enumerate(is_physical) if counts]
+        self.physical = [index for index, counts in enumerate(is_physical) if counts]
         self.physics = nn.Linear(len(self.physical), shape.width)
         self.layers = nn.ModuleList(PhysicsLayer(shape.width, shape.heads) for _ in range(shape.layers))
 
@@ -157,7 +157,7 @@ class PiTransformer(Diagnoser):
 class CnnLstm(Diagnoser):
     """Causal convolutions at three scales, weighted by attention at each step, then an LSTM."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__(shape)
         self.scales = nn.ModuleList(
             nn.Sequential(nn.ZeroPad1d((size - 1, 0)), nn.Conv1d(len(FEATURES), shape.width, size), nn.ReLU())

@@ -11,7 +11,7 @@ _CORE_SAMPLES, _CORE_SHARE = 8, 0.7
 _CLEAR_NORMAL_WEIGHT = 0.5
 
 
-def weighted(scaled: np.ndarray, states: np.ndarray) -> pd.DataFrame:
+def weigh_by_cluster(scaled: np.ndarray, states: np.ndarray) -> pd.DataFrame:
     """Each row's DBSCAN `cluster` (-1 for none) and its `weight`, which averages one.
 
     The radius makes seven rows in ten cores. A row's weight grows with the share of other states in its cluster,

@@ -1,4 +1,8 @@
-"""Duval's triangle 1 and pentagon 1, for mineral oil. Neither has a healthy zone: gate them on the gas level."""
+"""Duval's triangle 1 and pentagon 1, which name the fault in mineral oil from the shares of its gases.
+
+Neither has a healthy zone, so use them only where the gas level is raised. The triangle is in IEC 60599. The
+borders of both agree with independent open implementations; docs/references.md says how far they were checked.
+"""
 
 import numpy as np
 
@@ -40,7 +44,19 @@ def triangle_shares(ppm: np.ndarray) -> np.ndarray:
 
 
 def triangle(ppm: np.ndarray) -> np.ndarray:
-    """The zone of each sample, as a place in `ZONES`."""
+    """The zone of Duval's triangle 1 for each sample.
+
+    Args:
+        ppm: Dissolved gas in ppm, shaped (sample, gas). The first five columns are H2, CH4, C2H6, C2H4 and C2H2.
+
+    Returns:
+        An index into `ZONES`, or `NONE` where CH4, C2H4 or C2H2 is missing or all three are zero.
+
+    Example:
+        >>> ppm = np.array([[100.0, 120, 30, 300, 5], [60, 10, 1, 5, 40]])
+        >>> [ZONES[zone] for zone in triangle(ppm)]
+        ['T3', 'D1']
+    """
     ch4, c2h4, c2h2 = triangle_shares(ppm).T
     zones = {
         NONE: np.isnan(ch4),
@@ -55,7 +71,18 @@ def triangle(ppm: np.ndarray) -> np.ndarray:
 
 
 def pentagon_point(ppm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The centroid of the polygon that the five gases' shares span."""
+    """The point of each sample in Duval's pentagon: the centroid of the polygon that its gas shares span.
+
+    Args:
+        ppm: As for `triangle`.
+
+    Returns:
+        x and y, in percent of the sum of the five gases. H2 lies along +y.
+
+    Example:
+        >>> np.round(pentagon_point(np.array([[31.0, 192, 130, 31, 0]])), 1).ravel()
+        array([-17.3,  -9.1])
+    """
     reach = np.maximum(_percentages(ppm[:, [H2, C2H6, CH4, C2H4, C2H2]]), _TRACE_PCT)
     angle = np.radians(list(PENTAGON_AXES.values()))
     x, y = reach * np.cos(angle), reach * np.sin(angle)
@@ -65,7 +92,18 @@ def pentagon_point(ppm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def pentagon(ppm: np.ndarray) -> np.ndarray:
-    """The zone of each sample, as a place in `ZONES`."""
+    """The zone of Duval's pentagon 1 for each sample.
+
+    Args:
+        ppm: As for `triangle`.
+
+    Returns:
+        An index into `ZONES`, or `NONE` where one of the five gases is missing or all are zero.
+
+    Example:
+        >>> ZONES[pentagon(np.array([[31.0, 192, 130, 31, 0]]))[0]]
+        'T1'
+    """
     x, y = pentagon_point(ppm)
     zones = {NONE: np.isnan(x)} | {
         ZONES.index(name): _is_inside(x, y, corners) for name, corners in PENTAGON_ZONES.items()

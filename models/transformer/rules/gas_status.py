@@ -13,7 +13,7 @@ from models.transformer.rules import c57104, findings
 _DEGASSED_SHARE = 1 / 3
 
 
-def judged(
+def assess_gases(
     samples: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The findings of each sample, and the gases on which to diagnose it.
@@ -22,33 +22,43 @@ def judged(
     `basis` (the row whose finding stands), `before` (the last faulty row before the oil was processed, or -1)
     `processed_day`, `is_watched`, and the levels of Tables 1 and 2 as `limit1_GAS` and `limit2_GAS`.
     """
-    unit, days, is_monitor = history.units_of(samples), history.days_of(samples["time"]), history.is_monitor(samples)
+    unit, days, is_monitor = (
+        history.unit_numbers(samples),
+        history.days_of(samples["time"]),
+        history.is_monitor(samples),
+    )
     replaced, processed, new_sensor = (
         history.last_event_days(samples, events, kind) for kind in ("replacement", "oil_processing", "sensor_change")
     )
-    life = history.runs(unit, replaced)
-    measured = gases.of(samples)
+    life = history.run_numbers(unit, replaced)
+    measured = gases.from_readings(samples)
     tables = c57104.tables_for(samples, _age_years(samples, equipment, days, replaced), limits)
-    ppm, parts = measured.likely, []
+    ppm, parts = measured.midpoint, []
     has_fallen = np.zeros(len(samples), dtype=bool)
     if len(rows := np.flatnonzero(~is_monitor)):
-        run = history.runs(life[rows], processed[rows])
+        run = history.run_numbers(life[rows], processed[rows])
         has_fallen[rows] = _has_fallen(ppm[rows], tables.high[rows], run)
-        run = history.runs(run, has_fallen[rows].cumsum())
-        own, theirs = Gases(*(part[rows] for part in measured)), c57104.Tables(*(part[rows] for part in tables))
-        parts.append(c57104.of_samples(own, theirs, run, days[rows], limits).set_index(rows))
+        run = history.run_numbers(run, has_fallen[rows].cumsum())
+        part_gases, part_tables = (
+            Gases(*(part[rows] for part in measured)),
+            c57104.LimitTables(*(part[rows] for part in tables)),
+        )
+        parts.append(c57104.assess_samples(part_gases, part_tables, run, days[rows], limits).set_index(rows))
     if len(rows := np.flatnonzero(is_monitor)):
-        run = history.runs(life[rows], processed[rows], new_sensor[rows])
-        own, theirs = Gases(*(part[rows] for part in measured)), c57104.Tables(*(part[rows] for part in tables))
-        parts.append(c57104.of_monitors(own, theirs, run, days[rows], limits).set_index(rows))
-        ppm[rows] = history.whole(own, run, days[rows]).likely
+        run = history.run_numbers(life[rows], processed[rows], new_sensor[rows])
+        part_gases, part_tables = (
+            Gases(*(part[rows] for part in measured)),
+            c57104.LimitTables(*(part[rows] for part in tables)),
+        )
+        parts.append(c57104.assess_monitors(part_gases, part_tables, run, days[rows], limits).set_index(rows))
+        ppm[rows] = history.fill_short_gaps(part_gases, run, days[rows]).midpoint
     found = pd.concat(parts).sort_index().reset_index(drop=True)
     found["dga_status"] = np.clip(found["status"], 1, 3)
     found["is_monitor"] = is_monitor
     _note_gaps(found, ppm)
 
-    oil = history.runs(life, processed, has_fallen.cumsum())
-    _hold(found, oil, days, limits.hold_days)
+    oil = history.run_numbers(life, processed, has_fallen.cumsum())
+    _hold_monitor_status(found, oil, days, limits.hold_days)
     is_fresh = np.diff(oil, prepend=-1) > 0
     faulty = history.last_where((found["status"] >= Status.ABNORMAL).to_numpy(), life)
     start = history.last_where(is_fresh, oil)
@@ -84,13 +94,13 @@ def _note_gaps(found: pd.DataFrame, ppm: np.ndarray) -> None:
         names = list(NAMES.values())
         lists = [", ".join(names[gas] for gas in range(5) if pattern >> gas & 1) for pattern in range(1, 32)]
         notes = ["", *(f" Not measured: {gaps}." for gaps in lists)]
-        found["reason"] += findings.choice(notes, is_absent @ (1 << np.arange(5)))
+        found["reason"] += findings.take_text(notes, is_absent @ (1 << np.arange(5)))
         is_blind = is_absent[:, C2H2] & (is_absent[:, H2] | ~found["is_monitor"])
         found.loc[is_blind & (found["status"] == Status.NORMAL), "status"] = Status.UNKNOWN
 
 
-def _hold(found: pd.DataFrame, oil: np.ndarray, days: np.ndarray, hold_days: float) -> None:
-    """A monitor's status falls only when nothing has earned it for `hold_days`."""
+def _hold_monitor_status(found: pd.DataFrame, oil: np.ndarray, days: np.ndarray, hold_days: float) -> None:
+    """Keep, in place, each monitor's status until no reading has reached it for `hold_days`."""
     status, basis = found["status"].to_numpy(), np.arange(len(found))
     for level in (Status.ATTENTION, Status.ABNORMAL, Status.SEVERE):
         last = history.last_where((status >= level) & ~found["is_unconfirmed"].to_numpy(), oil)
@@ -99,4 +109,4 @@ def _hold(found: pd.DataFrame, oil: np.ndarray, days: np.ndarray, hold_days: flo
     found["basis"], found["status"] = basis, status[basis]
     if len(held := np.flatnonzero(basis != np.arange(len(found)))):
         then = found["reason"].array.take(basis[held])
-        found.loc[held, "reason"] = ("Held from " + findings.dates(days[basis[held]]) + ": " + then).array
+        found.loc[held, "reason"] = ("Held from " + findings.format_dates(days[basis[held]]) + ": " + then).array

@@ -5,28 +5,30 @@ import pandas as pd
 
 from models.assessment.status import Status
 from models.transformer import history
-from models.transformer.gases import numbers
+from models.transformer.gases import to_array
 from models.transformer.limits import TransformerLimits
 from models.transformer.rules import findings
 from models.transformer.rules.findings import Rule
 
 MEASURED = ["ir_max_c", "pd_pc", "moisture_ppm", "acidity_mg_g", "breakdown_kv"]
-_STANDS_DAYS = 548
+_VALID_DAYS = 548
 
 
-def judged(readings: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits) -> pd.DataFrame:
+def assess_sensors(readings: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits) -> pd.DataFrame:
     """The finding that stands at each reading, from the newest value of each quantity; and the inputs of Eq. 1."""
     days = history.days_of(readings["time"])
-    life = history.runs(history.units_of(readings), history.last_event_days(readings, events, "replacement"))
-    oil = history.runs(life, history.last_event_days(readings, events, "oil_processing"))
-    outside = numbers(readings, [*MEASURED[:2], "ambient_c"]).copy()
+    life = history.run_numbers(history.unit_numbers(readings), history.last_event_days(readings, events, "replacement"))
+    oil = history.run_numbers(life, history.last_event_days(readings, events, "oil_processing"))
+    outside = to_array(readings, [*MEASURED[:2], "ambient_c"]).copy()
     # Interference comes in single bursts, so a charge counts when the one before it was as large.
     has_charge = ~np.isnan(outside[:, 1])
     charge = outside[has_charge, 1]
     outside[has_charge, 1] = np.fmin(charge, history.previous(charge, life[has_charge]))
-    outside[:, 2] = outside[:, 0] - history.carried(outside[:, 2:], life, days, 1)[:, 0]
-    surface, charge, rise = np.hsplit(history.carried(outside, life, days, _STANDS_DAYS), 3)
-    water, acid, breakdown = np.hsplit(history.carried(numbers(readings, MEASURED[2:]), oil, days, _STANDS_DAYS), 3)
+    outside[:, 2] = outside[:, 0] - history.ffill_within(outside[:, 2:], life, days, 1)[:, 0]
+    surface, charge, rise = np.hsplit(history.ffill_within(outside, life, days, _VALID_DAYS), 3)
+    water, acid, breakdown = np.hsplit(
+        history.ffill_within(to_array(readings, MEASURED[2:]), oil, days, _VALID_DAYS), 3
+    )
     hot, discharging = (
         "Surface {} °C by infrared, past the limit of {} °C.",
         "Partial discharge {} pC, past the limit of {} pC.",

@@ -1,4 +1,4 @@
-"""The fault that the gases point to by physics alone, before any label has been seen."""
+"""The fault that the gases point to by the standards' methods alone, without any label."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def is_raised(ppm: np.ndarray) -> np.ndarray:
 
 
 def votes(ppm: np.ndarray) -> np.ndarray:
-    """The share of calls for each state by triangle, pentagon and IEC ratios, were the sample measured many times.
+    """Each state's share of the diagnoses by triangle, pentagon and IEC ratios, under simulated measurement error.
 
     A sample near a border, or with gases near detection, spreads its votes. All samples get the same errors,
     so that none depends on the others.
@@ -27,13 +27,13 @@ def votes(ppm: np.ndarray) -> np.ndarray:
     counts = np.zeros((len(ppm), len(STATES)))
     for share, offset in np.random.default_rng(0).normal(size=(_DRAWS, 2, 5)):
         again = np.maximum(ppm * np.exp(_SCATTER * share) + _SCATTER_PPM * offset, 0.01)
-        for codes in (call(again), duval.pentagon(again), ratios.iec_60599(again)):
+        for codes in (diagnose(again), duval.pentagon(again), ratios.iec_60599(again)):
             counts[:, N + 1 :] += codes[:, None] == np.arange(N + 1, len(STATES))
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def call(ppm: np.ndarray) -> np.ndarray:
-    """Duval's triangle, so that it matches a hand calculation; the pentagon settles its mixed zone.
+def diagnose(ppm: np.ndarray) -> np.ndarray:
+    """Each sample's state by Duval's triangle, as in a hand calculation, with the pentagon for its mixed zone.
 
     The triangle cannot see hydrogen or ethane, so where its own three gases are background, or one was not measured,
     the key gas decides. And heat never yields hydrogen alone: that is partial discharge, whatever the zone.

@@ -13,7 +13,7 @@ from xgboost import XGBClassifier
 from models.ml.splits import Split
 from models.ml.training import Examples
 from models.transformer.faults import N
-from models.transformer.ml.train import Record
+from models.transformer.ml.train import TrainingSet
 from models.transformer.rules import duval, rule_diagnosis
 
 # Names a state, or a zone of the triangle, for each window.
@@ -25,17 +25,17 @@ def gated_triangle(ppm: np.ndarray) -> np.ndarray:
     return np.where(rule_diagnosis.is_raised(ppm), duval.triangle(ppm), N)
 
 
-def fitted(record: Record, split: Split, trees: int, seed: int) -> dict[str, Method]:
+def fit_all(training_set: TrainingSet, split: Split, trees: int, seed: int) -> dict[str, Method]:
     """Each learner, fitted on the training windows: their newest step, and its change since their first."""
-    median, spread = record.scale(split)
-    seen, targets = np.unique(record.states[split.train], return_inverse=True)
+    median, spread = training_set.scale(split)
+    seen, targets = np.unique(training_set.states[split.train], return_inverse=True)
 
     def flat(examples: Examples) -> np.ndarray:
         scaled = np.nan_to_num((examples.rows["features"] - median) / spread)
         return np.hstack([scaled[:, -1], scaled[:, -1] - scaled[:, 0]])
 
     def method(learner: Any) -> Method:
-        learner.fit(flat(record.examples.take(split.train)), targets)
+        learner.fit(flat(training_set.examples.take(split.train)), targets)
         return lambda examples: seen[learner.predict(flat(examples))]
 
     rounds = trees // 5

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from models.evaluation import metrics
+from models.evaluation.bootstrap import mean_interval
 from models.ml import splits
 from models.profile import Profile
 from models.transformer import faults
 from models.transformer.budgets import BUDGETS
 from models.transformer.ml import dga_forest
-from models.transformer.serving import FEWEST_CASES, Labelled
+from models.transformer.serving import MIN_CASES, LabelledSamples
 
 SERVED, FOLDS = "served diagnosis", "five folds, copies together"
 _BINS = 10
 
 
-def calls(known: Labelled, profile: Profile, seed: int) -> pd.DataFrame:
-    """Each method's call on each case: in five folds, and with each collection left out in turn.
+def predict_held_out(known: LabelledSamples, profile: Profile, seed: int) -> pd.DataFrame:
+    """Whether each method is right on each case: in five folds, and with each collection left out in turn.
 
     A collection is what the `collection` column names, or else a campaign. Copies of its cases leave with it.
     """
@@ -27,45 +27,49 @@ def calls(known: Labelled, profile: Profile, seed: int) -> pd.DataFrame:
     for name in collection.value_counts().index[:10].sort_values():
         is_held = collection.eq(name).to_numpy()
         train = everyone[~np.isin(known.groups, known.groups[is_held])]
-        if min(len(train), is_held.sum()) >= FEWEST_CASES:
+        if min(len(train), is_held.sum()) >= MIN_CASES:
             protocols[f"{name} left out"] = [(train, everyone[is_held])]
 
     features, tables, calibration = dga_forest.log_ratios(known.ppm), [], None
     for protocol, folds in protocols.items():
         scores, by_forest = np.full(known.evidence.prior.shape, np.nan), np.full(len(everyone), faults.NONE)
-        for train, held in (fold for fold in folds if len(fold[1])):
+        for train, held_out in (fold for fold in folds if len(fold[1])):
             fitted = dga_forest.fit(known.evidence.take(train), known.states[train], known.groups[train], trees, seed)
-            scores[held] = fitted.scores(known.evidence.take(held))
+            scores[held_out] = fitted.scores(known.evidence.take(held_out))
             forest = RandomForestClassifier(trees, random_state=seed).fit(features[train], known.states[train])
-            by_forest[held] = forest.predict(features[held])
-        # The two numbers of the calibration come from the five folds, as in service. They change no call.
+            by_forest[held_out] = forest.predict(features[held_out])
+        # The two numbers of the calibration come from the five folds, as in service. They change no prediction.
         calibration = calibration or known.calibration(scores)
-        served = known.served(calibration(scores))
-        called = {
+        served = known.assess_with(calibration(scores))
+        predicted = {
             SERVED: served["fault"],
             "rules alone": known.by_rule["fault"],
             "Duval triangle": known.by_rule["fault_duval"],
-            "random forest": faults.named(by_forest),
+            "random forest": faults.to_names(by_forest),
         }
-        for method, words in called.items():
+        for method, names in predicted.items():
             table = pd.DataFrame(
-                {"label": known.labels, "group": known.groups, "is_right": faults.is_right(words, known.labels)}
+                {"label": known.labels, "group": known.groups, "is_right": faults.is_right(names, known.labels)}
             )
             table["probability"] = served["fault_probability"].to_numpy() if method == SERVED else np.nan
             tables.append(table[by_forest != faults.NONE].assign(protocol=protocol, method=method))
     return pd.concat(tables, ignore_index=True)
 
 
-def scores(calls: pd.DataFrame) -> pd.DataFrame:
+def scores(predictions: pd.DataFrame) -> pd.DataFrame:
     """Accuracy in % with its interval, a group of copies counting once; the same on faults alone; calibration."""
     rows = []
-    for (protocol, method), own in calls.groupby(["protocol", "method"], sort=False):
-        row = {"protocol": protocol, "method": method, "cases": len(own), "groups": own["group"].nunique()}
-        for name, part in (("accuracy_pct", own), ("fault_accuracy_pct", own[own["label"] != "N"])):
+    for (protocol, method), part_rows in predictions.groupby(["protocol", "method"], sort=False):
+        row = {"protocol": protocol, "method": method, "cases": len(part_rows), "groups": part_rows["group"].nunique()}
+        for name, part in (("accuracy_pct", part_rows), ("fault_accuracy_pct", part_rows[part_rows["label"] != "N"])):
             if len(once := part.groupby("group")["is_right"].mean()):
-                row |= metrics.mean_interval(100 * once, once.index).named(name)
-        if len(sure := own.dropna(subset="probability")):
-            gap = (sure["is_right"] - sure["probability"]).groupby((sure["probability"] * _BINS).astype(int)).sum()
-            row["calibration_error_pct"] = 100 * gap.abs().sum() / len(sure)
+                row |= mean_interval(100 * once, once.index).named(name)
+        if len(with_probability := part_rows.dropna(subset="probability")):
+            gap = (
+                (with_probability["is_right"] - with_probability["probability"])
+                .groupby((with_probability["probability"] * _BINS).astype(int))
+                .sum()
+            )
+            row["calibration_error_pct"] = 100 * gap.abs().sum() / len(with_probability)
         rows.append(row)
     return pd.DataFrame(rows)

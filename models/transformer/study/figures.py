@@ -14,8 +14,8 @@ def clusters(embedding: pd.DataFrame) -> Figure:
     figure, (states, found, weights) = plotting.panels(1, 3, height=3.6)
     rows = embedding.dropna(subset="x")
     for state, marker in zip(STATES, "osD^v<>", strict=True):
-        own = rows[rows["state"] == state]
-        states.scatter(own["x"], own["y"], s=8, marker=marker, label=state)
+        group = rows[rows["state"] == state]
+        states.scatter(group["x"], group["y"], s=8, marker=marker, label=state)
     figure.legend(
         loc="outside lower left", ncols=len(STATES), frameon=False, columnspacing=0.6, handletextpad=0, markerscale=2
     )
@@ -29,12 +29,12 @@ def clusters(embedding: pd.DataFrame) -> Figure:
 
 
 def learning_curve(epochs: pd.DataFrame) -> Figure:
-    """Loss and accuracy of both networks on the validation transformers, in the first deal."""
+    """Loss and accuracy of both networks on the validation transformers, in the first repeat."""
     figure, (loss, accuracy) = plotting.panels(1, 2)
-    for method, own in epochs[(epochs["protocol"] == GROUPED) & (epochs["deal"] == 0)].groupby("method", sort=False):
-        (line,) = loss.plot(own["epoch"], own["validation_loss"], label=f"{method}, validation")
-        loss.plot(own["epoch"], own["train_loss"], "--", color=line.get_color(), label=f"{method}, training")
-        accuracy.plot(own["epoch"], 100 * own["validation_accuracy"], marker="o", markersize=3)
+    for method, group in epochs[(epochs["protocol"] == GROUPED) & (epochs["deal"] == 0)].groupby("method", sort=False):
+        (line,) = loss.plot(group["epoch"], group["validation_loss"], label=f"{method}, validation")
+        loss.plot(group["epoch"], group["train_loss"], "--", color=line.get_color(), label=f"{method}, training")
+        accuracy.plot(group["epoch"], 100 * group["validation_accuracy"], marker="o", markersize=3)
     loss.set(xlabel="epoch", ylabel="loss")
     accuracy.set(xlabel="epoch", ylabel="validation accuracy, %")
     return plotting.with_legend(figure, loss, columns=2)
@@ -46,8 +46,8 @@ def by_class(table: pd.DataFrame) -> Figure:
     bars = table.pivot(index="state", columns="method", values="accuracy_pct")
     bars = bars.loc[table["state"].unique(), table["method"].unique()]
     width = 0.8 / bars.shape[1]
-    for place, (method, heights) in enumerate(bars.items()):
-        panel.bar(np.arange(len(bars)) - 0.4 + (place + 0.5) * width, heights, width, label=method)
+    for index, (method, heights) in enumerate(bars.items()):
+        panel.bar(np.arange(len(bars)) - 0.4 + (index + 0.5) * width, heights, width, label=method)
     samples = table.groupby("state")["samples"].first()
     panel.set_xticks(range(len(bars)), [f"{state}\nn = {samples[state]}" for state in bars.index])
     panel.set(ylabel="accuracy, %")
@@ -58,9 +58,9 @@ def by_class(table: pd.DataFrame) -> Figure:
 def accuracy_against(table: pd.DataFrame, column: str, label: str) -> Figure:
     """A line for each method."""
     figure, (panel,) = plotting.panels(height=3.8)
-    for (method, own), marker in zip(table.groupby("method", sort=False), "osD^v<>x", strict=False):
+    for (method, group), marker in zip(table.groupby("method", sort=False), "osD^v<>x", strict=False):
         width = 2.4 if method == PROPOSED else 1.1
-        panel.plot(own[column], own["accuracy_pct"], marker=marker, markersize=4, linewidth=width, label=method)
+        panel.plot(group[column], group["accuracy_pct"], marker=marker, markersize=4, linewidth=width, label=method)
     panel.set(xlabel=label, ylabel="accuracy, %", xticks=table[column].unique())
     figure.legend(loc="outside right center", frameon=False)
     return figure

@@ -1,10 +1,10 @@
-"""The paper's tables, and those behind its figures, from the store and the experiments' calls."""
+"""The paper's tables, and those behind its figures, from the feature store and the experiments' predictions."""
 
 import numpy as np
 import pandas as pd
 
 from models.errors import NotEnoughData
-from models.evaluation import metrics
+from models.evaluation.predictions import ClassPredictions, in_percent
 from models.transformer import faults, gases, history, paper_values
 from models.transformer.faults import STATES
 from models.transformer.features import priors
@@ -28,15 +28,15 @@ def sources(cleaned: pd.DataFrame) -> pd.DataFrame:
     """Table 1: each source's columns, meaning and rate."""
     rows = []
     for source, names in SOURCES.items():
-        own = cleaned[cleaned[names].notna().any(axis=1)]
-        spacing = own.groupby("equipment_id")["time"].diff().median() / pd.Timedelta(hours=1)
+        group = cleaned[cleaned[names].notna().any(axis=1)]
+        spacing = group.groupby("equipment_id")["time"].diff().median() / pd.Timedelta(hours=1)
         rows.append(
             {
                 "source": source,
                 "columns": ", ".join(names),
                 "shows": _SHOWS[source],
-                "transformers": own["equipment_id"].nunique(),
-                "readings": len(own),
+                "transformers": group["equipment_id"].nunique(),
+                "readings": len(group),
                 "median_spacing_h": float(spacing) if pd.notna(spacing) else np.nan,
                 "published_sampling": paper_values.SAMPLING[source],
             }
@@ -46,69 +46,70 @@ def sources(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 def typical_conditions(store: pd.DataFrame) -> pd.DataFrame:
     """Table 2: the median of each operating indicator in each state."""
-    rows = _labelled(store)
+    rows = _labelled_rows(store)
     rows = rows.assign(
-        hot_spot_c=priors.hot_spot_c(*gases.numbers(rows, ["load_pu", "top_oil_c", "ambient_c"]).T),
+        hot_spot_c=priors.hot_spot_c(*gases.to_array(rows, ["load_pu", "top_oil_c", "ambient_c"]).T),
         severity_pct=100 * rows["known_severity"],
         load_pct=100 * rows["load_pu"],
     )
     ours = rows.groupby("label")[paper_values.CONDITION_COLUMNS].median()
-    return _interleaved(
+    return _interleave(
         ours, pd.DataFrame.from_dict(paper_values.CONDITIONS, "index", columns=paper_values.CONDITION_COLUMNS)
     )
 
 
 def typical_gases(store: pd.DataFrame) -> pd.DataFrame:
     """Table 3: the median of each gas in each state, and the zone of Duval's triangle in which it lies."""
-    by_state = _labelled(store).groupby("label")
+    by_state = _labelled_rows(store).groupby("label")
     ours = by_state[GASES].median().assign(samples=by_state.size())
-    theirs = pd.DataFrame.from_dict(paper_values.GASES, "index", columns=paper_values.GAS_COLUMNS)
-    for table in (ours, theirs):
-        table["duval_zone"] = faults.named(duval.triangle(table[GASES].to_numpy()), duval.ZONES)
-    return _interleaved(ours, theirs)
+    published = pd.DataFrame.from_dict(paper_values.GASES, "index", columns=paper_values.GAS_COLUMNS)
+    for table in (ours, published):
+        table["duval_zone"] = faults.to_names(duval.triangle(table[GASES].to_numpy()), duval.ZONES)
+    return _interleave(ours, published)
 
 
-def accuracy(calls: pd.DataFrame) -> pd.DataFrame:
+def accuracy(predictions: pd.DataFrame) -> pd.DataFrame:
     """Table 4: training and test accuracy of each method under each split."""
     rows = []
-    for (protocol, method), own in calls.groupby(["protocol", "method"], sort=False):
-        printed = paper_values.ACCURACY_PCT.get(method, (np.nan, np.nan))
+    for (protocol, method), group in predictions.groupby(["protocol", "method"], sort=False):
+        published = paper_values.ACCURACY_PCT.get(method, (np.nan, np.nan))
         rows.append(
             {"protocol": protocol, "method": method}
-            | {"train_pct": 100 * own.loc[own["part"] == "train", "is_right"].mean(), "published_train_pct": printed[0]}
-            | _share("test_pct", _tested(own, protocol))
-            | {"published_test_pct": printed[1]}
+            | {
+                "train_pct": 100 * group.loc[group["part"] == "train", "is_right"].mean(),
+                "published_train_pct": published[0],
+            }
+            | _read(_test_rows(group, protocol)).mean_score().named("test_pct", 100)
+            | {"published_test_pct": published[1]}
         )
     return pd.DataFrame(rows)
 
 
-def leak(calls: pd.DataFrame) -> pd.DataFrame:
+def leak(predictions: pd.DataFrame) -> pd.DataFrame:
     """What each method gains on the same test samples when the rest of their transformers is trained on."""
-    keys = ["method", "deal", "sample"]
-    random = _tested(calls, RANDOM)[[*keys, "is_right"]]
-    both = _tested(calls).merge(random, on=keys, suffixes=("", "_at_random"), validate="one_to_one")
-    if both.empty:
+    tested = predictions[predictions["part"] == "test"]
+    in_both = tested[tested.duplicated(["method", "deal", "sample"], keep=False)]
+    if in_both.empty:
         raise NotEnoughData("The two splits share no test sample.")
-    return pd.DataFrame(
-        {"method": method, "samples": len(own)}
-        | {"by_transformer_pct": 100 * own["is_right"].mean(), "random_pct": 100 * own["is_right_at_random"].mean()}
-        | _share("gain_points", own.assign(is_right=own["is_right_at_random"].astype(float) - own["is_right"]))
-        for method, own in both.groupby("method", sort=False)
-    )
+    gains = _read(in_both).leak_table(GROUPED, "method").set_index("method")
+    grouped, random = (gains[gains["protocol"] == protocol] for protocol in (GROUPED, RANDOM))
+    columns = {"by_transformer_pct": 100 * grouped["accuracy"], "random_pct": 100 * random["accuracy"]}
+    table = grouped[["cases"]].assign(**columns, **in_percent(random, "gain", suffix="_points"))
+    return table.rename(columns={"cases": "samples"}).reset_index()
 
 
-def by_class(calls: pd.DataFrame) -> pd.DataFrame:
+def by_class(predictions: pd.DataFrame) -> pd.DataFrame:
     """Figure 4: the share of each state's test samples that each method names rightly."""
-    grouped = _tested(calls).groupby(["method", "label"], sort=False)["is_right"]
+    grouped = _test_rows(predictions).groupby(["method", "label"], sort=False)["is_right"]
     table = pd.DataFrame({"samples": grouped.size(), "accuracy_pct": 100 * grouped.mean()})
     table["published_accuracy_pct"] = [paper_values.CLASS_ACCURACY_PCT.get(key, np.nan) for key in table.index]
     table = table.reset_index().rename(columns={"label": "state"})
     return table.sort_values("state", key=lambda states: states.str[:2].map(STATES.index), kind="stable")
 
 
-def consecutive_periods(calls: pd.DataFrame) -> pd.DataFrame:
+def consecutive_periods(predictions: pd.DataFrame) -> pd.DataFrame:
     """Figure 5: accuracy over ten labelled samples running, from a transformer's first change of state, if any."""
-    rows = _tested(calls).dropna(subset="time")
+    rows = _test_rows(predictions).dropna(subset="time")
     if rows.empty:
         raise NotEnoughData("Consecutive periods need dated samples.")
     keys = [rows[name] for name in ("method", "deal", "equipment_id")]
@@ -130,18 +131,17 @@ def sample_loss(lost_samples: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
-def ablation(calls: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
+def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
     """Each variant's three tasks, its delay after a change of state, and its paired difference from the whole."""
-    whole = _tested(calls[calls["method"] == PROPOSED]).assign(method="whole method")
+    whole = _test_rows(predictions[predictions["method"] == PROPOSED]).assign(method="whole method")
     rows = []
-    for variant, own in pd.concat([whole, ablations]).groupby("method", sort=False):
-        gain = own["is_right"].to_numpy(dtype=float) - whole["is_right"].to_numpy()
+    for variant, group in pd.concat([whole, ablations]).groupby("method", sort=False):
         rows.append(
             {"variant": variant}
-            | _share("accuracy_pct", own)
-            | _share("change_points", own.assign(is_right=gain))
-            | {"severity_mae": own["severity_error"].mean(), "location_pct": 100 * own["is_located"].mean()}
-            | {"delay_days": _delay_days(own)}
+            | _read(group).mean_score().named("accuracy_pct", 100)
+            | _read(group).lead_over(_read(whole)).named("change_points", 100)
+            | {"severity_mae": group["severity_error"].mean(), "location_pct": 100 * group["is_located"].mean()}
+            | {"delay_days": _delay_days(group)}
         )
     return pd.DataFrame(rows)
 
@@ -158,33 +158,35 @@ def sample_weights(embedding: pd.DataFrame) -> pd.DataFrame:
     return table.reindex([state for state in STATES if state in table.index]).reset_index()
 
 
-def _labelled(store: pd.DataFrame) -> pd.DataFrame:
+def _labelled_rows(store: pd.DataFrame) -> pd.DataFrame:
     if store["label"].isna().all():
         raise NotEnoughData("Typical values by state need labelled samples.")
     return store.dropna(subset="label")
 
 
-def _interleaved(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    table = ours.join(theirs.add_prefix("published_"), how="outer")
+def _interleave(ours: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
+    table = ours.join(published.add_prefix("published_"), how="outer")
     table = table.reindex([*STATES, *table.index.difference(STATES)])
-    return table[[name for own in ours for name in (own, f"published_{own}")]].rename_axis("state").reset_index()
+    return table[[name for group in ours for name in (group, f"published_{group}")]].rename_axis("state").reset_index()
 
 
-def _tested(calls: pd.DataFrame, protocol: str = GROUPED) -> pd.DataFrame:
-    return calls[(calls["part"] == "test") & (calls["protocol"] == protocol)].reset_index(drop=True)
+def _test_rows(predictions: pd.DataFrame, protocol: str = GROUPED) -> pd.DataFrame:
+    return predictions[(predictions["part"] == "test") & (predictions["protocol"] == protocol)].reset_index(drop=True)
 
 
-def _share(name: str, rows: pd.DataFrame) -> dict[str, float]:
-    return metrics.mean_interval(100 * rows["is_right"], rows["group"]).named(name)
+def _read(table: pd.DataFrame) -> ClassPredictions:
+    """An experiment's table of predictions. Intervals resample whole transformers."""
+    table = table.fillna({"called": "no diagnosis"})
+    return ClassPredictions.from_table(table, "label", "called", "group", "is_right", case_columns=("deal", "sample"))
 
 
 def _delay_days(rows: pd.DataFrame) -> float:
-    """Mean days from a change of state to the first right call, or to the state's end if none came."""
+    """Mean days from a change of state to the first right prediction, or to the state's end if none came."""
     rows = rows.dropna(subset="time")
     if rows.empty:
         return np.nan
-    unit = history.runs(rows["deal"].to_numpy(), rows["equipment_id"].to_numpy())
-    spell, days = history.runs(unit, rows["label"].to_numpy()), pd.Series(history.days_of(rows["time"]))
+    unit = history.run_numbers(rows["deal"].to_numpy(), rows["equipment_id"].to_numpy())
+    spell, days = history.run_numbers(unit, rows["label"].to_numpy()), pd.Series(history.days_of(rows["time"]))
     found = days.where(rows["is_right"].to_numpy()).groupby(spell).min().fillna(days.groupby(spell).max())
     follows_another = pd.Series(unit).groupby(spell).first().duplicated()
     return float((found - days.groupby(spell).min())[follows_another].mean())

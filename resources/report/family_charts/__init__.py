@@ -1,4 +1,4 @@
-"""The picture that each family's specialist expects, in a module that bears the family's name."""
+"""The charts on an equipment page, in one module for each family."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,17 +12,17 @@ from resources.report.views.tables import Table
 
 
 class Section(NamedTuple):
-    """Charts and tables under one heading. Empty ones are left out, and so is a section with no others."""
+    """Charts and tables under one heading. Empty ones are left out, and so is a section with nothing else."""
 
     title: str
     parts: Sequence[Markup | Table | None]
     note: str = ""
 
 
-def of(family: str) -> Any:
+def for_family(family: str) -> Any:
     """A family's `sections(unit)`, the `RULE` behind its verdicts, and the further `TABLES` that it reads.
 
-    A family without a module gets pages without a picture.
+    A family without a module gets pages without charts.
     """
     if find_spec(f"{__name__}.{family}"):
         return import_module(f"{__name__}.{family}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from resources.report import formatting
 from resources.report.family_charts import Section
-from resources.report.queries import Unit, newest
+from resources.report.queries import EquipmentView, newest_rows_clause
 from resources.report.svg import charts
 from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Level, Trace
@@ -18,17 +18,19 @@ TABLES = ()
 _CURRENTS = ["resistive_current_ma", "total_current_ma", "sister_resistive_ma"]
 
 
-def sections(unit: Unit) -> list[Section]:
+def sections(unit: EquipmentView) -> list[Section]:
     """The currents, then the sections at the newest acquisition."""
     return [_currents(unit), _profile(unit)]
 
 
-def _currents(unit: Unit) -> Section:
+def _currents(unit: EquipmentView) -> Section:
     resistive, total, sisters = unit.trends("assessments", _CURRENTS).values()
     traces = [sisters._replace(label="its sister phases", colour="grey"), resistive._replace(label="this arrester")]
     levels = unit.levels(watch_ma="attention", replace_ma="abnormal")
-    levels += _growths(unit, "baseline_resistive_ma", growth_attention_pct="attention", growth_severe_pct="severe")
-    of_total = _growths(
+    levels += _growth_levels(
+        unit, "baseline_resistive_ma", growth_attention_pct="attention", growth_severe_pct="severe"
+    )
+    of_total = _growth_levels(
         unit, "baseline_total_ma", total_growth_attention_pct="attention", total_growth_abnormal_pct="abnormal"
     )
     plot = partial(unit.plot, from_zero=True, is_wide=True)
@@ -41,7 +43,7 @@ def _currents(unit: Unit) -> Section:
     )
 
 
-def _growths(unit: Unit, baseline: str, **statuses: str) -> list[Level]:
+def _growth_levels(unit: EquipmentView, baseline: str, **statuses: str) -> list[Level]:
     if (first := unit.verdict.get(baseline)) is None:
         return []
     grown = [
@@ -50,36 +52,39 @@ def _growths(unit: Unit, baseline: str, **statuses: str) -> list[Level]:
     return [Level(f"first values {first:.3g}", first, "grey"), *grown]
 
 
-def _profile(unit: Unit) -> Section:
-    names = [name for name in unit.evidence.columns("assessments") if re.fullmatch(r"section_\d+_(c|excess_k)", name)]
+def _profile(unit: EquipmentView) -> Section:
+    names = [name for name in unit.tables.columns("assessments") if re.fullmatch(r"section_\d+_(c|excess_k)", name)]
     query = f"""
         SELECT equipment_id, time, section_rule::DOUBLE AS by_rule, section_model::DOUBLE AS by_model, model_confidence,
             {", ".join(names)}
-        FROM assessments WHERE coalesce({", ".join(names)}) IS NOT NULL {newest(1)}
+        FROM assessments WHERE coalesce({", ".join(names)}) IS NOT NULL {newest_rows_clause(1)}
     """
     found = unit.rows("assessments", ["section_rule", "section_model", "model_confidence"], query) if names else {}
-    if not (said := {name: values[0] for name, values in found.items()}):
+    if not (latest := {name: values[0] for name, values in found.items()}):
         return Section("", [])
-    numbers = sorted({int(name.split("_")[1]) for name in names if np.isfinite(said[name])})
+    numbers = sorted({int(name.split("_")[1]) for name in names if np.isfinite(latest[name])})
     axis = Axis(0.5, numbers[-1] + 0.5, [(number, str(number)) for number in numbers], "section")
 
     def across(measure: str) -> list[Trace]:
-        values = [said.get(f"section_{number}_{measure}", np.nan) for number in numbers]
+        values = [latest.get(f"section_{number}_{measure}", np.nan) for number in numbers]
         return [Trace("", np.array(numbers), np.array(values))]
 
     levels = unit.levels(excess_attention_k="attention", excess_abnormal_k="abnormal")
-    calls = {"by_rule": ("Temperature against peers", ""), "by_model": ("The model", f"{said['model_confidence']:.0%}")}
+    methods = {
+        "by_rule": ("Temperature against peers", ""),
+        "by_model": ("The model", f"{latest['model_confidence']:.0%}"),
+    }
     rows = [
-        (method, f"{said[name]:.0f}" if said[name] else "none", sure)
-        for name, (method, sure) in calls.items()
-        if np.isfinite(said[name])
+        (method, f"{latest[name]:.0f}" if latest[name] else "none", confidence)
+        for name, (method, confidence) in methods.items()
+        if np.isfinite(latest[name])
     ]
     return Section(
         "Sections",
         [
             charts.plot("Warmer than its peers by (K)", across("excess_k"), x=axis, levels=levels, from_zero=True),
             charts.plot("Surface temperature (°C)", across("c"), x=axis),
-            tables.plain(["Method", "Degraded section", "Probability"], rows),
+            tables.from_rows(["Method", "Degraded section", "Probability"], rows),
         ],
-        f"The newest temperatures: {formatting.moment(said['time'], unit.zone)}.",
+        f"The newest temperatures: {formatting.moment(latest['time'], unit.zone)}.",
     )

@@ -3,7 +3,7 @@
 from models.bushing.indicators import INDICATORS, LEVELS
 from models.bushing.rules.weighted_index import INDEX_CUTS
 from resources.report.family_charts import Section
-from resources.report.queries import Unit
+from resources.report.queries import EquipmentView
 from resources.report.svg import axes
 from resources.report.svg.charts import Level, Trace
 from resources.report.views import tables
@@ -15,7 +15,7 @@ RULE = (
 TABLES = ()
 _GRADES = LEVELS[1:]
 _CONDITIONS = ["oil_temp_c", "ambient_c", "load_pu"]
-_JUDGED = ["delta_c_pct", "sister_tan_delta_pct", "rule_index", "risk_index", "is_warning"]
+_ASSESSED = ["delta_c_pct", "sister_tan_delta_pct", "rule_index", "risk_index", "is_warning"]
 _TAN_DELTA_REFERENCES = {
     "nameplate_ratio": ("nameplate_tan_delta_pct", "nameplate"),
     "history_ratio": ("first_tan_delta_pct", "first readings"),
@@ -23,11 +23,11 @@ _TAN_DELTA_REFERENCES = {
 _SHARES = axes.numbers(0, 1)
 
 
-def sections(unit: Unit) -> list[Section]:
+def sections(unit: EquipmentView) -> list[Section]:
     """The risk, the indicators, and the conditions of service."""
     trends = unit.trends("readings", list(INDICATORS))
     # Where a monitor gives picofarads, only the assessments hold the change of capacitance.
-    trends["delta_c_pct"], sisters, *risks = unit.trends("assessments", _JUDGED).values()
+    trends["delta_c_pct"], sisters, *risks = unit.trends("assessments", _ASSESSED).values()
     plots = {
         name: unit.plot(
             f"{title.capitalize()} ({measure})",
@@ -45,47 +45,55 @@ def sections(unit: Unit) -> list[Section]:
     ]
 
 
-def _risk(unit: Unit, rule: Trace, risk: Trace, warned: Trace) -> Section:
+def _risk(unit: EquipmentView, rule: Trace, risk: Trace, warned: Trace) -> Section:
     traces = [
         rule._replace(label="the rule's weighted index"),
         risk._replace(label="the model's risk index", colour="c3"),
         Trace("15-minute warning", warned.x[warned.y > 0], warned.y[warned.y > 0], "severe", "dots"),
     ]
     levels = list(map(Level.of, _GRADES, INDEX_CUTS))
-    said = unit.verdict
-    index, risk_index, chance = (
-        format(said[name], form) if name in said else ""
+    verdict = unit.verdict
+    index, risk_index, probability = (
+        format(verdict[name], form) if name in verdict else ""
         for name, form in {"rule_index": ".2f", "risk_index": ".2f", "warning_probability": ".0%"}.items()
     )
-    rows = [("The rule", said.get("rule_status"), index, "")]
-    if "model_status" in said:
-        rows.append(("The model", said["model_status"], risk_index, chance))
+    rows = [("The rule", verdict.get("rule_status"), index, "")]
+    if "model_status" in verdict:
+        rows.append(("The model", verdict["model_status"], risk_index, probability))
     return Section(
         "Risk",
         [
             unit.plot("Index", traces, y=_SHARES, levels=levels, height=170, is_wide=True),
-            tables.plain(["Newest reading", "Level", "Index", "Worse within 15 minutes"], rows, is_wide=True),
+            tables.from_rows(["Newest reading", "Level", "Index", "Worse within 15 minutes"], rows, is_wide=True),
         ],
         "The limits are those of the weighted index. One indicator past its own limit also raises the status.",
     )
 
 
-def _limits(unit: Unit, name: str, trend: Trace) -> list[Level]:
-    """The limits in the indicator's own unit; where they hold either way, on the side to which it has moved."""
+def _limits(unit: EquipmentView, name: str, trend: Trace) -> list[Level]:
+    """The limits to draw across an indicator's chart."""
     if not len(trend.y):
         return []
-    said, values = unit.verdict, unit.limits.get(name, [])
-    if name == "tap_current_ma" and "tap_reference_ma" in said:
-        values = [said["tap_reference_ma"] * ratio for ratio in unit.limits.get("tap_current_ratio", [])]
-    elif name == "oil_pressure_kpa" and (usual := said.get("pressure_reference_kpa")) is not None:
-        side = 1 if trend.y[-1] >= usual else -1
-        values = [usual + side * change for change in unit.limits.get("pressure_change_kpa", [])]
-    elif name == "delta_c_pct" and trend.y[-1] < 0:
-        values = [-value for value in values]
-    levels = list(map(Level.of, _GRADES, values))
-    for ratios, (reference, title) in _TAN_DELTA_REFERENCES.items():
-        if name == "tan_delta_pct" and reference in said:
-            for at, ratio in enumerate(unit.limits.get(ratios, [])):
-                if ratio * said[reference] < levels[at].y:
-                    levels[at] = Level(f"{ratio:g} x {title}", ratio * said[reference], _GRADES[at])
+    levels = list(map(Level.of, _GRADES, _limit_values(unit, name, trend.y[-1])))
+    return _with_ratio_limits(unit, levels) if name == "tan_delta_pct" else levels
+
+
+def _limit_values(unit: EquipmentView, name: str, newest: float) -> list[float]:
+    """The limits in the indicator's own unit; where they hold either way, on the side of its `newest` value."""
+    verdict, values = unit.verdict, unit.limits.get(name, [])
+    if name == "tap_current_ma" and "tap_reference_ma" in verdict:
+        return [verdict["tap_reference_ma"] * ratio for ratio in unit.limits.get("tap_current_ratio", [])]
+    if name == "oil_pressure_kpa" and (reference := verdict.get("pressure_reference_kpa")) is not None:
+        side = 1 if newest >= reference else -1
+        return [reference + side * change for change in unit.limits.get("pressure_change_kpa", [])]
+    return [-value for value in values] if name == "delta_c_pct" and newest < 0 else values
+
+
+def _with_ratio_limits(unit: EquipmentView, levels: list[Level]) -> list[Level]:
+    """Tan delta's limits, each replaced by a multiple of the nameplate or the first readings where that is lower."""
+    levels = list(levels)
+    for ratios, (column, title) in _TAN_DELTA_REFERENCES.items():
+        for at, ratio in enumerate(unit.limits.get(ratios, []) if column in unit.verdict else []):
+            if (limit := ratio * unit.verdict[column]) < levels[at].y:
+                levels[at] = Level(f"{ratio:g} x {title}", limit, _GRADES[at])
     return levels

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from models.insulator.features.bands import BANDS, GRID_PER_CM
 from resources.report import formatting
 from resources.report.family_charts import Section
-from resources.report.queries import Unit
+from resources.report.queries import EquipmentView
 from resources.report.svg import axes, charts
 from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Mark, Trace
@@ -27,13 +27,13 @@ _SPOT = {
     **{"spectrum": "Spectrum", "shed": "Shed", "spot": "Spot", "status": "Status", "quality": "Quality"},
     **{"methyl_loss_pct": "Methyl loss (%)", "hydroxyl_gain_pct": "Hydroxyl gain (%)", "ageing_class": "The model"},
 }
-_MOST_SPOTS = 24
+_MAX_SPOTS = 24
 _SPOTS = f"""
     SELECT equipment_id, time,
         * EXCLUDE (equipment_id, time) REPLACE (round(methyl_loss_pct, 1) AS methyl_loss_pct,
         round(hydroxyl_gain_pct, 1) AS hydroxyl_gain_pct)
     FROM (SELECT equipment_id, time, {", ".join(_SPOT)} FROM assessments)
-    QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC, methyl_loss_pct DESC) <= {_MOST_SPOTS}
+    QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC, methyl_loss_pct DESC) <= {_MAX_SPOTS}
     ORDER BY equipment_id, time DESC, methyl_loss_pct DESC
 """
 _VIEWS = {
@@ -44,13 +44,13 @@ _BANDS = [Mark(band.title, band.low, band.high) for band in BANDS.values()]
 _BACKBONE = slice(*GRID_PER_CM.searchsorted([BANDS["area_si_o_si"].low, BANDS["area_si_o_si"].high]))
 
 
-def sections(unit: Unit) -> list[Section]:
+def sections(unit: EquipmentView) -> list[Section]:
     """The spectrum behind the verdict, then every spot."""
     return [_spectrum(unit), Section("Spots", [_spots(unit), _ageing(unit)])]
 
 
-def _spectrum(unit: Unit) -> Section:
-    found = unit.evidence.columns("cleaned") and unit.rows("verdicts", ["spectrum", "reference_spectrum"], _SPECTRA)
+def _spectrum(unit: EquipmentView) -> Section:
+    found = unit.tables.columns("cleaned") and unit.rows("verdicts", ["spectrum", "reference_spectrum"], _SPECTRA)
     if not found:
         return Section("", [])
     aged, unaged = (_on_grid(found[name][0]) for name in ("aged", "unaged"))
@@ -62,8 +62,8 @@ def _spectrum(unit: Unit) -> Section:
         if (count := unit.verdict.get("references", 1)) > 1 and "methyl_loss_spread_pct" in unit.verdict:
             spread = unit.verdict["methyl_loss_spread_pct"]
             note += f" The verdict rests on {count:.0f} unaged spectra, whose methyl bands spread by {spread:.1f}%."
-        ours, theirs = aged[_BACKBONE].sum(), unaged[_BACKBONE].sum()
-        unaged = unaged * (ours / theirs if ours > 0 and theirs > 0 else 1)
+        aged_area, unaged_area = aged[_BACKBONE].sum(), unaged[_BACKBONE].sum()
+        unaged = unaged * (aged_area / unaged_area if aged_area > 0 and unaged_area > 0 else 1)
     plots = []
     for title, axis in _VIEWS.items():
         view = slice(*GRID_PER_CM.searchsorted([axis.end, axis.start + 1]))
@@ -80,16 +80,16 @@ def _on_grid(absorbance: np.ndarray | None) -> np.ndarray:
     return np.asarray(absorbance, dtype=float) if is_whole else np.full(len(GRID_PER_CM), np.nan)
 
 
-def _spots(unit: Unit) -> Table | None:
+def _spots(unit: EquipmentView) -> Table | None:
     spots = unit.rows("assessments", list(_SPOT), _SPOTS)
     rows = [
         ("" if np.isnat(time) else formatting.day(time, unit.zone), *rest)
         for time, *rest in zip(*spots.values(), strict=True)
     ]
-    return tables.plain(["Date", *_SPOT.values()], rows, is_wide=True)
+    return tables.from_rows(["Date", *_SPOT.values()], rows, is_wide=True)
 
 
-def _ageing(unit: Unit) -> Markup | None:
+def _ageing(unit: EquipmentView) -> Markup | None:
     loss = unit.trends("assessments", ["methyl_loss_pct"])["methyl_loss_pct"]
     if not len(loss.x) or np.ptp(loss.x) < 30 * axes.DAY:
         return None

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from resources.report.family_charts import Section
-from resources.report.queries import Unit
+from resources.report.queries import EquipmentView
 from resources.report.svg import axes, charts
 from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Band, Level, Mark, Trace
@@ -29,7 +29,7 @@ _ERRORS = """
 """
 _AGEING = "FROM ageing ORDER BY equipment_id"
 # Each column's heading, and the digits that it is good for.
-_AGED = {
+_AGEING_COLUMNS = {
     "seen_h": ("Seen (h)", 6),
     "unseen_h": ("Not seen (h)", 6),
     "life_used_h": ("Life used while seen (h)", 2),
@@ -40,7 +40,7 @@ _HORIZONS = Axis(1, 24, [(hour, str(hour)) for hour in (1, 6, 12, 18, 24)], "hou
 _COOLING_DAYS = 10
 
 
-def sections(unit: Unit) -> list[Section]:
+def sections(unit: EquipmentView) -> list[Section]:
     """The next day and its past error, the cooling, which leads while it is warned of, and the history."""
     levels = unit.levels(limit_c="abnormal", emergency_c="severe")
     oil, hot_spot = unit.trends("assessments", ["top_oil_c", "hot_spot_c"]).values()
@@ -49,7 +49,7 @@ def sections(unit: Unit) -> list[Section]:
     return [*present, _hot_spot(unit, hot_spot), _history(unit, oil, levels)]
 
 
-def _forecast(unit: Unit, levels: list[Level]) -> Section:
+def _forecast(unit: EquipmentView, levels: list[Level]) -> Section:
     measured = unit.trends("assessments", ["top_oil_c"], last_s=4 * axes.DAY)["top_oil_c"]._replace(label="measured")
     traces, band, marks, note = [measured], None, list(unit.events), "There is no forecast for this unit."
     if ahead := unit.rows("forecasts", ["forecast_c"], _FORECAST):
@@ -67,7 +67,7 @@ def _forecast(unit: Unit, levels: list[Level]) -> Section:
     return Section("The day after the last reading", [chart], note)
 
 
-def _past_error(unit: Unit) -> Section:
+def _past_error(unit: EquipmentView) -> Section:
     if not (errors := unit.rows("backtest_scores", ["rmse_c", "coverage"], _ERRORS)):
         return Section("", [])
     hours = errors["horizon_h"]
@@ -76,21 +76,21 @@ def _past_error(unit: Unit) -> Section:
         Trace("no change", hours, errors["persistence_k"], "grey", "dashed"),
     ]
     rows = [
-        (f"{hour:.0f} h", f"{ours:.2f} K", f"{plain:.2f} K", f"{covered:.0f}%" if np.isfinite(covered) else "")
-        for hour, ours, plain, covered in zip(*errors.values(), strict=True)
+        (f"{hour:.0f} h", f"{served:.2f} K", f"{persistence:.2f} K", f"{covered:.0f}%" if np.isfinite(covered) else "")
+        for hour, served, persistence, covered in zip(*errors.values(), strict=True)
         if hour in (1, 6, 12, 24)
     ]
     return Section(
         "Past error",
         [
             charts.plot("RMS error (K)", traces, x=_HORIZONS, from_zero=True),
-            tables.plain(["Ahead", "This forecaster", "No change", "Inside the 90% interval"], rows),
+            tables.from_rows(["Ahead", "This forecaster", "No change", "Inside the 90% interval"], rows),
         ],
         "On the last fifth of this unit's history at the latest training, which the forecaster had not seen.",
     )
 
 
-def _cooling(unit: Unit) -> Section:
+def _cooling(unit: EquipmentView) -> Section:
     recent = unit.trends("assessments", ["top_oil_c", "expected_c", "excess_k"], last_s=_COOLING_DAYS * axes.DAY)
     oil, expected, excess = recent.values()
     if not len(expected.x):
@@ -111,23 +111,25 @@ def _cooling(unit: Unit) -> Section:
     )
 
 
-def _hot_spot(unit: Unit, hot_spot: Trace) -> Section:
+def _hot_spot(unit: EquipmentView, hot_spot: Trace) -> Section:
     levels = unit.levels(hot_spot_limit_c="attention", hot_spot_emergency_c="abnormal")
     ageing = unit.rows("ageing", ["life_used_h"], _AGEING)
-    row = [float(f"{ageing[name][0]:.{digits}g}") for name, (_, digits) in _AGED.items()] if ageing else []
+    row = [float(f"{ageing[name][0]:.{digits}g}") for name, (_, digits) in _AGEING_COLUMNS.items()] if ageing else []
     return Section(
         "Hot spot and ageing",
         [
             unit.plot("Winding hot spot (°C)", [hot_spot._replace(colour="c1")], levels=levels, is_wide=True),
-            tables.plain(
-                [heading for heading, _ in _AGED.values()], [row] * bool(ageing and ageing["seen_h"][0]), is_wide=True
+            tables.from_rows(
+                [heading for heading, _ in _AGEING_COLUMNS.values()],
+                [row] * bool(ageing and ageing["seen_h"][0]),
+                is_wide=True,
             ),
         ],
         "Estimated from oil and load. At a rate of 1 the insulation ages as designed.",
     )
 
 
-def _history(unit: Unit, oil: Trace, levels: list[Level]) -> Section:
+def _history(unit: EquipmentView, oil: Trace, levels: list[Level]) -> Section:
     load, ambient = unit.trends("readings", ["load_pu", "ambient_c"]).values()
     return Section(
         "History",

@@ -1,4 +1,6 @@
-"""Transformer faults: each method's call, Duval's triangle and pentagon, and the gases against their limits."""
+"""Transformer faults: each method's diagnosis, Duval's triangle and pentagon, and the gases against their limits."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from markupsafe import Markup
@@ -7,7 +9,7 @@ from models.transformer.faults import MEANINGS
 from models.transformer.rules import duval
 from resources.report import formatting
 from resources.report.family_charts import Section
-from resources.report.queries import Unit, newest
+from resources.report.queries import EquipmentView, newest_rows_clause
 from resources.report.svg.charts import Level
 from resources.report.svg.zones import Point, Zones
 from resources.report.views import tables
@@ -16,7 +18,7 @@ from resources.report.views.tables import Table
 RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
 TABLES = ()
 _GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
-_BESIDE_SAMPLES = {"Limit, Table 1": "limit1_{}", "Limit, Table 2": "limit2_{}", "Rise a year": "rate_{}_year"}
+_LIMIT_ROWS = {"Limit, Table 1": "limit1_{}", "Limit, Table 2": "limit2_{}", "Rise a year": "rate_{}_year"}
 _OTHERS = {
     "ir_max_c": "Hottest surface (°C)",
     "pd_pc": "Partial discharge (pC)",
@@ -33,8 +35,8 @@ _METHODS = {
     "fault_model": "The five-gas model",
 }
 _MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing", "T": "overheating"}
-_PLACES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
-_EARLIER_PLACES = f"SELECT equipment_id, time, {', '.join(_PLACES)} FROM assessments {newest(12)}"
+_COORDINATES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
+_EARLIER_COORDINATES = f"SELECT equipment_id, time, {', '.join(_COORDINATES)} FROM assessments {newest_rows_clause(12)}"
 
 
 def _in_triangle(ch4_pct: float, c2h4_pct: float) -> Point:
@@ -64,7 +66,7 @@ _PENTAGON = Zones(
 )
 
 
-def sections(unit: Unit) -> list[Section]:
+def sections(unit: EquipmentView) -> list[Section]:
     """The diagnosis where the gas is abnormal, then the trends."""
     trends = unit.trends("readings", _GASES)
     plots = [
@@ -79,12 +81,12 @@ def sections(unit: Unit) -> list[Section]:
     if unit.verdict.get("fault", "N") == "N":
         caution = "No fault is named now. These diagrams have no healthy zone, so a place in them is no finding."
         if before := unit.verdict.get("fault_before_processing"):
-            caution += f" Before the oil was processed, the call was {before}: {_meaning(before)}."
+            caution += f" Before the oil was processed, the diagnosis was {before}: {_meaning(before)}."
         return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
-    return [Section("Diagnosis", [_calls(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
+    return [Section("Diagnosis", [_diagnoses(unit), *_diagrams(unit)]), gases, _other_sources(unit)]
 
 
-def _other_sources(unit: Unit) -> Section:
+def _other_sources(unit: EquipmentView) -> Section:
     plots = []
     for name, trend in unit.trends("readings", list(_OTHERS)).items():
         levels = list(map(Level.of, ("attention", "abnormal"), np.atleast_1d(unit.limits.get(name, []))))
@@ -92,69 +94,77 @@ def _other_sources(unit: Unit) -> Section:
     return Section("Infrared, discharges and oil quality", plots)
 
 
-def _limits(unit: Unit, gas: str) -> list[Level]:
+def _limits(unit: EquipmentView, gas: str) -> list[Level]:
     named = {f"limit1_{gas}": "attention", f"limit2_{gas}": "abnormal"}
     return [Level.of(status, unit.verdict[name]) for name, status in named.items() if name in unit.verdict]
 
 
-def _meaning(call: str) -> str:
-    return _MEANINGS.get(call) or " or ".join(_MEANINGS.get(part, part) for part in call.split("/"))
+def _meaning(fault: str) -> str:
+    return _MEANINGS.get(fault) or " or ".join(_MEANINGS.get(part, part) for part in fault.split("/"))
 
 
-def _calls(unit: Unit) -> Table | None:
+def _diagnoses(unit: EquipmentView) -> Table | None:
     def row(method: str, column: str) -> tuple[str, str, str, str]:
-        call, chance = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
-        meaning = _meaning(call) if call else "no diagnosis"
-        return method, call or "none", meaning, f"{chance:.0%}" if chance else ""
+        fault, probability = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
+        meaning = _meaning(fault) if fault else "no diagnosis"
+        return method, fault or "none", meaning, f"{probability:.0%}" if probability else ""
 
-    ours = {"fault": "Our call", "fault_rival": "Its close rival"}
+    ours = {"fault": "Our diagnosis", "fault_rival": "A close second"}
     rows = [row(method, column) for column, method in ours.items() if column in unit.verdict]
     rows += [row(method, name) for name, method in _METHODS.items() if name != "fault_model" or name in unit.verdict]
     if "fault_network" in unit.verdict:
-        method, call, meaning, _ = row("The PI-Transformer", "fault_network")
+        method, fault, meaning, _ = row("The PI-Transformer", "fault_network")
         forms = {"severity": "severity {:.2f} of 1", "location": "place: {}"}
         more = [form.format(unit.verdict[name]) for name, form in forms.items() if name in unit.verdict]
-        rows.append((method, call, "; ".join([meaning, *more]), ""))
+        rows.append((method, fault, "; ".join([meaning, *more]), ""))
     if "fault_before_processing" in unit.verdict:
         rows.append(row("Before the oil was processed", "fault_before_processing"))
-    return tables.plain(["Method", "Call", "Meaning", "Probability"], rows, is_wide=True)
+    return tables.from_rows(["Method", "Fault", "Meaning", "Probability"], rows, is_wide=True)
 
 
-def _diagrams(unit: Unit) -> list[Markup]:
-    earlier = unit.rows("assessments", _PLACES, _EARLIER_PLACES)
-    c2h4, ch4, x, y = (np.r_[earlier.get(name, [])[:-1], unit.verdict.get(name, np.nan)] for name in _PLACES)
+def _diagrams(unit: EquipmentView) -> list[Markup]:
+    earlier = unit.rows("assessments", _COORDINATES, _EARLIER_COORDINATES)
+    c2h4, ch4, x, y = (np.r_[earlier.get(name, [])[:-1], unit.verdict.get(name, np.nan)] for name in _COORDINATES)
     figures = []
-    for zones, points, call in (
+    for zones, points, fault in (
         (_TRIANGLE, np.column_stack(_in_triangle(ch4, c2h4)), "fault_duval"),
         (_PENTAGON, np.column_stack([x, y]), "fault_pentagon"),
     ):
         is_known = np.isfinite(points).all(axis=1)
         if is_known[-1]:
-            note = f"● newest, in {unit.verdict.get(call)}" + "; earlier ones in grey" * bool(is_known[:-1].any())
+            note = f"● newest, in {unit.verdict.get(fault)}" + "; earlier ones in grey" * bool(is_known[:-1].any())
             figures.append(zones.figure(points[is_known], note))
     return figures
 
 
-def _samples(unit: Unit) -> Table | None:
-    columns = unit.evidence.columns("readings")
+def _samples(unit: EquipmentView) -> Table | None:
+    columns = unit.tables.columns("readings")
     if not (gases := [gas for gas in _GASES if gas in columns]):
         return None
     texts = [f"{gas}_text" for gas in gases if f"{gas}_text" in columns]
     query = f"""
         SELECT equipment_id, time, {", ".join(gases + texts)} FROM readings
-        WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest(5)}
+        WHERE coalesce({", ".join(gases)}) IS NOT NULL {newest_rows_clause(5)}
     """
     found = unit.rows("readings", gases, query)
-    moments = [formatting.moment(time, unit.zone) for time in found.get("time", [])]
-    days = [moment.partition(",")[0] for moment in moments]
-    dates = days if len({*days}) == len(days) else moments
+    dates = _sample_dates(found.get("time", np.empty(0)), unit.zone)
     rows = [[date, *(_as_reported(found, gas, at) for gas in gases)] for at, date in enumerate(dates)][::-1]
-    for title, column in _BESIDE_SAMPLES.items():
-        values = [unit.verdict.get(column.format(gas)) for gas in gases]
-        if rows and any(value is not None for value in values):
-            rows.append([title, *(value and round(value, 1) for value in values)])
     headings = [formatting.heading(gas.removesuffix("_ppm")) for gas in gases]
-    return tables.plain(["Newest (ppm)", *headings], rows, is_wide=True)
+    return tables.from_rows(["Newest (ppm)", *headings], rows and [*rows, *_limit_rows(unit, gases)], is_wide=True)
+
+
+def _sample_dates(times: np.ndarray, zone: str) -> list[str]:
+    """The date of each sample, with its time if any two fall on one day."""
+    days = [formatting.day(time, zone) for time in times]
+    return days if len({*days}) == len(days) else [formatting.moment(time, zone) for time in times]
+
+
+def _limit_rows(unit: EquipmentView, gases: list[str]) -> Iterator[list[object]]:
+    """The newest sample's limits and rates, as rows to put under the samples."""
+    for title, column in _LIMIT_ROWS.items():
+        values = [unit.verdict.get(column.format(gas)) for gas in gases]
+        if any(value is not None for value in values):
+            yield [title, *(value and round(value, 1) for value in values)]
 
 
 def _as_reported(samples: dict[str, np.ndarray], gas: str, at: int) -> object:

@@ -12,7 +12,7 @@ import pandas as pd
 
 HOUR = 3600
 DAY = 24 * HOUR
-_MOST_TICKS = 6
+_MAX_TICKS = 6
 _STEPS = [60, 300, 900, 1800, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 4 * DAY, 7 * DAY, 14 * DAY]
 _MONTH = 30.44 * DAY
 _MONTH_STEPS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 1200, 24_000]
@@ -39,28 +39,28 @@ def numbers(low: float, high: float) -> Axis:
     rough = (high - low) / 4
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * 0.999)
-    return _stepped(step, math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9))
+    return _axis_with_step(step, math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9))
 
 
 @lru_cache(256)
-def _stepped(step: float, first: int, last: int) -> Axis:
+def _axis_with_step(step: float, first: int, last: int) -> Axis:
     values = [step * count for count in range(first, last + 1)]
     return Axis(values[0], values[-1], [(value, f"{value:,.6g}") for value in values])
 
 
 def times(first: float, last: float, zone: str = "UTC") -> Axis:
-    """An axis over these times with ticks at round ones, on the clock that the zone keeps at the last."""
-    ahead = (pd.Timestamp(last, unit="s", tz=zone).utcoffset() or timedelta()).total_seconds()
-    axis = _clock_times(first + ahead, last + ahead)
-    return Axis(axis.start - ahead, axis.end - ahead, [(value - ahead, label) for value, label in axis.ticks])
+    """A time axis with ticks at round local times, by the zone's offset at the last time."""
+    offset_s = (pd.Timestamp(last, unit="s", tz=zone).utcoffset() or timedelta()).total_seconds()
+    axis = _time_axis(first + offset_s, last + offset_s)
+    return Axis(axis.start - offset_s, axis.end - offset_s, [(value - offset_s, label) for value, label in axis.ticks])
 
 
-def _clock_times(first: float, last: float) -> Axis:
-    """A single time gets a day on each side."""
+def _time_axis(first: float, last: float) -> Axis:
+    """A time axis in local seconds. A single time gets a day on each side."""
     if last - first < _STEPS[0]:
         margin = _STEPS[0] if last > first else DAY
         first, last = first - margin, last + margin
-    rough = (last - first) / _MOST_TICKS
+    rough = (last - first) / _MAX_TICKS
     if step := next((step for step in _STEPS if step >= rough), None):
         values = range(math.ceil(first / step) * step, int(last) + 1, step)
         moments = [datetime.fromtimestamp(value, UTC) for value in values]

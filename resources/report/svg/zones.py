@@ -1,4 +1,4 @@
-"""A plane cut into named zones, with a unit's samples on it: the form of Duval's triangle and pentagon."""
+"""A diagram of named zones with samples on it, such as Duval's triangle and pentagon."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,31 +30,31 @@ class Zones:
         """The diagram with points shaped (sample, 2), the newest last; nothing where there is none."""
         if not len(points):
             return Markup()
-        *earlier, (x, y) = self._placed(points)
+        *earlier, (x, y) = self._to_pixels(points)
         dots = "".join(f'<circle class="earlier" cx="{x:.1f}" cy="{y:.1f}" r="3"/>' for x, y in earlier)
         return Markup(
             f'<figure class="zones"><figcaption><b>{escape(self.title)}</b><span>{escape(note)}</span></figcaption>'
-            f'{self._ground}{dots}<circle cx="{x:.1f}" cy="{y:.1f}" r="5.5"/></svg></figure>'
+            f'{self._background}{dots}<circle cx="{x:.1f}" cy="{y:.1f}" r="5.5"/></svg></figure>'
         )
 
     @cached_property
-    def _frame(self) -> tuple[np.ndarray, np.ndarray]:
+    def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         points = np.array([*(point for zone in self.corners.values() for point in zone), *(p for _, p in self.labels)])
         margin = 0.05 * np.ptp(points[:, 0])
         return points.min(axis=0) - margin, points.max(axis=0) + margin
 
-    def _placed(self, points: np.ndarray | Sequence[Point]) -> list[list[float]]:
-        (left, _), (right, top) = self._frame
+    def _to_pixels(self, points: np.ndarray | Sequence[Point]) -> list[list[float]]:
+        (left, _), (right, top) = self._bounds
         return ((np.asarray(points) - (left, top)) * (1, -1) * _WIDTH / (right - left)).tolist()
 
     @cached_property
-    def _ground(self) -> str:
-        ((_, height),) = self._placed([tuple(self._frame[0])])
+    def _background(self) -> str:
+        ((_, height),) = self._to_pixels([tuple(self._bounds[0])])
         shapes = [f'<svg viewBox="0 0 {_WIDTH} {height:.0f}" role="img" aria-label="{escape(self.title)}">']
         for name, corners in self.corners.items():
-            outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in self._placed(corners))
+            outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in self._to_pixels(corners))
             shapes.append(f'<polygon points="{outline}" fill="{self.fills[name]}"/>')
         for text, point in self.labels:
-            ((x, y),) = self._placed([point])
+            ((x, y),) = self._to_pixels([point])
             shapes.append(f'<text x="{x:.0f}" y="{y:.0f}">{escape(text)}</text>')
         return "".join(shapes)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from models.evaluation import metrics
+from models.evaluation.bootstrap import mean_interval
 from resources.home import Home
 from resources.registry.store import Registry
 from resources.report.pages import Pages
@@ -36,20 +36,20 @@ def write(pages: Pages, home: Home, families: Sequence[str]) -> None:
         )
         if versions:
             paths.append(path := f"models/{family}.html")
-            shown = (served, reason, registry.card(versions[-1]), versions, registry.service())
-            pages.refresh(f"{family} model", [path], shown, partial(_page, pages, path, registry, served, reason))
+            content = (served, reason, registry.card(versions[-1]), versions, registry.deployment())
+            pages.refresh(f"{family} model", [path], content, partial(_page, pages, path, registry, served, reason))
     pages.keep_only("models", paths)
     pages.write(OVERVIEW, "methods.html", rows=rows, is_simulated=is_simulated(home, families))
 
 
 def is_simulated(home: Home, families: Sequence[str]) -> bool:
     """Whether the home's readings are simulated; it never holds both kinds."""
-    tags = (tag for family in families for tag in home.lake.tags(f"{family}/readings").values())
-    return any(tag.facts["origin"] == "simulated" for tag in tags)
+    tags = (metadata for family in families for metadata in home.lake.metadata_by_part(f"{family}/readings").values())
+    return any(metadata.origin == "simulated" for metadata in tags)
 
 
 def _page(pages: Pages, path: str, registry: Registry, served: int | None, reason: str) -> None:
-    versions, reasons = registry.versions(), registry.service().reasons
+    versions, reasons = registry.versions(), registry.deployment().reasons
     card = registry.card(served or versions[-1])
     holdout = registry.holdout(card.version).dropna(subset=["loss", "baseline_loss"])
     listed = [registry.card(version) for version in sorted({*versions[-_LISTED_VERSIONS:], card.version}, reverse=True)]
@@ -61,7 +61,7 @@ def _page(pages: Pages, path: str, registry: Registry, served: int | None, reaso
         )
         for each in listed
     ]
-    scores = tables.of_frame(pd.DataFrame([card.scores]).drop(columns=["loss", "baseline_loss"], errors="ignore"))
+    scores = tables.from_frame(pd.DataFrame([card.scores]).drop(columns=["loss", "baseline_loss"], errors="ignore"))
     pages.write(
         path,
         "model.html",
@@ -70,7 +70,7 @@ def _page(pages: Pages, path: str, registry: Registry, served: int | None, reaso
         is_simulated=card.data_origin == "simulated",
         decision=reason,
         losses={
-            name: metrics.mean_interval(holdout[column], holdout["equipment_id"])
+            name: mean_interval(holdout[column], holdout["equipment_id"])
             for name, column in {"This model": "loss", f"Baseline: {card.baseline}": "baseline_loss"}.items()
         },
         held_out=len(holdout),
@@ -79,5 +79,7 @@ def _page(pages: Pages, path: str, registry: Registry, served: int | None, reaso
         scores=[
             (column.heading, *cell) for row in scores.rows for column, cell in zip(scores.columns, row, strict=True)
         ],
-        versions=tables.plain(["Version", "Trained", "Data", "Profile", "Loss", "Baseline's loss", "Decision"], record),
+        versions=tables.from_rows(
+            ["Version", "Trained", "Data", "Profile", "Loss", "Baseline's loss", "Decision"], record
+        ),
     )

@@ -9,7 +9,7 @@ COLUMNS = [
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FORMULA = r"\s*[=+\-@]|[\t\r\n]"
 # Names that Excel would turn into another number or a date: 004417, a long serial, 1.10, 12E3, 3-4, MAR1.
-_NO_LONGER_ITSELF = rf"(?:0\d+|\d{{12,}}|\d+(?:[-/.,:e]\d+)+|{_MONTH}[- ]?\d+|\d+[- ]?{_MONTH})$"
+_CONVERTED_BY_EXCEL = rf"(?:0\d+|\d{{12,}}|\d+(?:[-/.,:e]\d+)+|{_MONTH}[- ]?\d+|\d+[- ]?{_MONTH})$"
 
 
 def as_csv(fleet: pd.DataFrame) -> bytes:
@@ -19,7 +19,7 @@ def as_csv(fleet: pd.DataFrame) -> bytes:
     )
     for name in ("equipment_id", "site", "reason", "action", "campaign", "source_file"):
         text = table[name].astype("str")
-        table[name] = text.mask(text.str.match(f"{_FORMULA}|{_NO_LONGER_ITSELF}", case=False), "'" + text)
+        table[name] = text.mask(text.str.match(f"{_FORMULA}|{_CONVERTED_BY_EXCEL}", case=False), "'" + text)
         # Where lists are separated by semicolons, Excel starts a cell after each one, quoted or not.
         table[name] = table[name].str.replace(r"(;[\s\"]*)([=@]|[+-](?![\d.]+%))", r"\1'\2", regex=True)
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

@@ -39,29 +39,29 @@ class Study:
 
 
 def write(home: Home, studies: list[Study]) -> Path:
-    """Write the page of each study that has been run on campaigns still in the home; give the overview's path."""
+    """Write the page of each study that was run on campaigns still in the home. Returns the overview's path."""
     pages, paths = Pages(home.reports), []
     with pages.lock():
         for study in studies:
-            tags = [home.lake.tag(f"{study.family}/{name}") for name in study.captions]
+            tags = [home.lake.metadata(f"{study.family}/{name}") for name in study.captions]
             if any(tags) and home.lake.parts(f"{study.family}/readings"):
                 paths.append(path := f"studies/{study.family}.html")
-                shown = (study, study.title, study.departures, tags)
-                pages.refresh(f"{study.family} study", [path], shown, partial(_page, pages, home.lake, study, path))
+                content = (study, study.title, study.departures, tags)
+                pages.refresh(f"{study.family} study", [path], content, partial(_page, pages, home.lake, study, path))
         pages.keep_only("studies", paths)
         methods.write(pages, home, [study.family for study in studies])
     return home.reports / methods.OVERVIEW
 
 
 def _page(pages: Pages, lake: Lake, study: Study, path: str) -> None:
-    exhibits = [_exhibit(lake, study.family, name, caption) for name, caption in study.captions.items()]
-    leak = [exhibit for exhibit in exhibits if exhibit["name"] == "study_leak"]
+    outputs = [_paper_output(lake, study.family, name, caption) for name, caption in study.captions.items()]
+    leak = [output for output in outputs if output["name"] == "study_leak"]
 
     def of_kind(kind: str) -> list[dict[str, Any]]:
-        chosen = [exhibit for exhibit in exhibits if exhibit["name"].startswith(kind) and exhibit not in leak]
-        return sorted(chosen, key=lambda exhibit: exhibit["number"] or 0)
+        chosen = [output for output in outputs if output["name"].startswith(kind) and output not in leak]
+        return sorted(chosen, key=lambda output: output["number"] or 0)
 
-    origins = sorted({origin for exhibit in exhibits for origin in exhibit["data_origin"]})
+    origins = sorted({origin for output in outputs for origin in output["data_origin"]})
     pages.write(
         path,
         "study.html",
@@ -73,22 +73,22 @@ def _page(pages: Pages, lake: Lake, study: Study, path: str) -> None:
             "Figures": of_kind("figure"),
         },
         origins=origins,
-        profiles=sorted({profile for exhibit in exhibits for profile in exhibit["profile"]}),
+        profiles=sorted({profile for output in outputs for profile in output["profile"]}),
         is_simulated=any("simulated" in origin for origin in origins),
     )
 
 
-def _exhibit(lake: Lake, family: str, name: str, caption: str) -> dict[str, Any]:
+def _paper_output(lake: Lake, family: str, name: str, caption: str) -> dict[str, Any]:
     number, subject = re.findall(r"[a-z]+_(?:(\d\d)_)?(.+)", name)[0]
-    tag, frame = lake.tag(f"{family}/{name}"), lake.read(f"{family}/{name}")
+    metadata, frame = lake.metadata(f"{family}/{name}"), lake.read(f"{family}/{name}")
     labels = {label: sorted(map(str, frame[label].dropna().unique())) if label in frame else [] for label in _LABELS}
     frame = frame.drop(columns=[label for label, values in labels.items() if len(values) == 1])
-    exhibit = {"name": name, "number": int(number) if number else None, "title": formatting.heading(subject), **labels}
-    exhibit |= {"caption": caption, "table": None, "png": None, "lack": None}
-    if tag is None:
-        return exhibit | {"lack": "Not made yet. Run gridhealth run --studies."}
+    output = {"name": name, "number": int(number) if number else None, "title": formatting.heading(subject), **labels}
+    output |= {"caption": caption, "table": None, "png": None, "empty_reason": None}
+    if metadata is None:
+        return output | {"empty_reason": "Not made yet. Run gridhealth run --studies."}
     if frame.empty:
-        return exhibit | {"lack": tag.shortage or "It has no rows."}
+        return output | {"empty_reason": metadata.empty_reason or "It has no rows."}
     if "png" in frame:
-        return exhibit | {"png": base64.b64encode(frame["png"].iloc[0]).decode()}
-    return exhibit | {"table": tables.of_frame(frame)}
+        return output | {"png": base64.b64encode(frame["png"].iloc[0]).decode()}
+    return output | {"table": tables.from_frame(frame)}

@@ -1,4 +1,4 @@
-"""Tables for a reader: an interval in its value's cell, and the paper's value beside ours."""
+"""Tables for a page, with each interval in its value's cell and the paper's value beside ours."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -8,9 +8,9 @@ import pandas as pd
 
 from resources.report import formatting
 
-_MOST_ROWS = 400
+_MAX_ROWS = 400
 _PUBLISHED = "published_"
-_PROSE = 45
+_PROSE_LENGTH = 45
 
 
 class Column(NamedTuple):
@@ -30,69 +30,93 @@ class Table(NamedTuple):
     group_starts: Collection[int] = ()
 
 
-def plain(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bool = False) -> Table | None:
+def from_rows(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bool = False) -> Table | None:
     """A small table of values, without its empty columns; nothing if it has no rows."""
     if not rows:
         return None
     cells = [[formatting.cell(value) for value in row] for row in rows]
     filled = [at for at in range(len(headings)) if any(row[at] for row in cells)]
-    columns = [Column(headings[at], _kind([row[at] for row in rows])) for at in filled]
+    columns = [Column(headings[at], _style_class([row[at] for row in rows])) for at in filled]
     return Table(columns, [[(row[at], "") for at in filled] for row in cells], is_wide)
 
 
-def _kind(values: Sequence[object]) -> str:
+def _style_class(values: Sequence[object]) -> str:
     if any(isinstance(value, float) for value in values):
         return "number"
-    return "prose" * any(isinstance(value, str) and len(value) > _PROSE for value in values)
+    return "prose" * any(isinstance(value, str) and len(value) > _PROSE_LENGTH for value in values)
 
 
-def of_frame(frame: pd.DataFrame) -> Table:
-    """Any table of a study."""
-    shown, names = frame.head(_MOST_ROWS), list(frame.columns)
-    with_interval = [name for name in names if f"{name}_low" in names and f"{name}_high" in names]
-    folded = {f"{name}_{end}" for name in with_interval for end in ("low", "high")}
-    order: list[str] = []
-    for name in names:
-        if name not in folded and not (name.startswith(_PUBLISHED) and name.removeprefix(_PUBLISHED) in names):
-            order += [name, _PUBLISHED + name] if _PUBLISHED + name in names else [name]
-
+def from_frame(frame: pd.DataFrame) -> Table:
+    """A study's table for a page. Only its first 400 rows are shown."""
+    shown = frame.head(_MAX_ROWS)
     columns, cells = [], []
-    for name in order:
-        texts, notes = _texts(shown[name], shown[name]), [""] * len(shown)
-        if name in with_interval:
-            ends = zip(*(_texts(shown[f"{name}_{end}"], shown[name]) for end in ("low", "high")), strict=True)
-            notes = [f"{low} to {high}" if low and high and low != high else "" for low, high in ends]
-        kinds = {
-            "number": pd.api.types.is_numeric_dtype(shown[name]) and not pd.api.types.is_bool_dtype(shown[name]),
-            "published": name.startswith("published"),
-            "prose": max(map(len, texts), default=0) > _PROSE,
-        }
-        heading = formatting.heading(name.removeprefix(_PUBLISHED))
-        if name.startswith(_PUBLISHED):
-            heading = "Paper" if name.removeprefix(_PUBLISHED) in names else f"Paper: {heading}"
-        columns.append(Column(heading, " ".join(kind for kind, holds in kinds.items() if holds)))
-        cells.append(zip(texts, notes, strict=True))
+    for name in _column_order(list(frame.columns)):
+        texts = _format_column(shown[name], shown[name])
+        columns.append(Column(_heading(name, frame.columns), _column_classes(shown[name], texts)))
+        cells.append(zip(texts, _interval_notes(shown, name), strict=True))
     rows = list(zip(*cells, strict=True))
     starts = {at for at, row in enumerate(rows) if not at or row[0] != rows[at - 1][0]}
     is_grouped = 1 < len(starts) <= len(rows) / 2
     return Table(columns, rows, rows_left_out=len(frame) - len(shown), group_starts=starts if is_grouped else ())
 
 
-def _texts(values: pd.Series, like: pd.Series) -> list[str]:
-    """Where the numbers of a column are of one size, they get the same decimals, so that their points align.
+def _has_interval(name: str, names: Collection[str]) -> bool:
+    return f"{name}_low" in names and f"{name}_high" in names
+
+
+def _column_order(names: list[str]) -> list[str]:
+    """The columns to show: each paper's value right after ours, and no column for the ends of an interval."""
+    interval_ends = {f"{name}_{end}" for name in names if _has_interval(name, names) for end in ("low", "high")}
+    moved = {_PUBLISHED + name for name in names}
+    leading = [name for name in names if name not in interval_ends | moved]
+    return [column for name in leading for column in (name, _PUBLISHED + name) if column in names]
+
+
+def _heading(name: str, names: Collection[str]) -> str:
+    ours = name.removeprefix(_PUBLISHED)
+    if ours == name:
+        return formatting.heading(name)
+    return "Paper" if ours in names else f"Paper: {formatting.heading(ours)}"
+
+
+def _column_classes(values: pd.Series, texts: list[str]) -> str:
+    classes = {
+        "number": pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values),
+        "published": str(values.name).startswith("published"),
+        "prose": max(map(len, texts), default=0) > _PROSE_LENGTH,
+    }
+    return " ".join(name for name, applies in classes.items() if applies)
+
+
+def _interval_notes(frame: pd.DataFrame, name: str) -> list[str]:
+    """For each row, the interval of the column's value as "low to high"; empty where it has none."""
+    if not _has_interval(name, frame.columns):
+        return [""] * len(frame)
+    ends = zip(*(_format_column(frame[f"{name}_{end}"], frame[name]) for end in ("low", "high")), strict=True)
+    return [f"{low} to {high}" if low and high and low != high else "" for low, high in ends]
+
+
+def _format_column(values: pd.Series, like: pd.Series) -> list[str]:
+    """The values as text. If the numbers in `like` are of one size, all get the same decimals, so that they align.
 
     A number that those decimals would show as zero keeps one digit.
     """
-    if pd.api.types.is_float_dtype(values) and pd.api.types.is_float_dtype(like):
-        known = like.dropna().abs()
-        sizes = known[known > 0]
-        is_percent = str(like.name).endswith("_pct")
-        if len(sizes) and 0.01 <= sizes.max() < 1e4 and (is_percent or sizes.max() < 200 * sizes.quantile(0.2)):
-            most = 2 if is_percent else 4 - len(f"{int(sizes.max())}")
-            both = pd.concat([known, values.dropna()])
-            decimals = next((count for count in range(most) if (both.round(count) - both).abs().max() < 1e-9), most)
-            forms = np.where(values.astype(float).abs().between(1e-9, 0.5 / 10**decimals), ".1g", f"z,.{decimals}f")
-            return ["" if pd.isna(value) else format(value, form) for value, form in zip(values, forms, strict=True)]
+    if (decimals := _common_decimals(values, like)) is not None:
+        forms = np.where(values.astype(float).abs().between(1e-9, 0.5 / 10**decimals), ".1g", f"z,.{decimals}f")
+        return ["" if pd.isna(value) else format(value, form) for value, form in zip(values, forms, strict=True)]
     if pd.api.types.is_integer_dtype(values):
         return ["" if pd.isna(value) else f"{int(value):,}" for value in values]
     return [formatting.cell(value) for value in values]
+
+
+def _common_decimals(values: pd.Series, like: pd.Series) -> int | None:
+    """The fewest decimals that show both columns, to four digits at most; None unless `like` has floats of one size."""
+    if not (pd.api.types.is_float_dtype(values) and pd.api.types.is_float_dtype(like)):
+        return None
+    known, is_percent = like.dropna().abs(), str(like.name).endswith("_pct")
+    sizes = known[known > 0]
+    if not (len(sizes) and 0.01 <= sizes.max() < 1e4 and (is_percent or sizes.max() < 200 * sizes.quantile(0.2))):
+        return None
+    max_decimals, both = 2 if is_percent else 4 - len(f"{int(sizes.max())}"), pd.concat([known, values.dropna()])
+    exact = (count for count in range(max_decimals) if (both.round(count) - both).abs().max() < 1e-9)
+    return next(exact, max_decimals)

@@ -28,7 +28,9 @@ class Field:
     def intake(self, files, **manifest):
         for name, content in files.items():
             self.save(name, content)
-        return intake.of(intake.described("c", self.folder, {"family": "arrester", "timezone": "UTC", **manifest}))
+        return intake.read_and_admit(
+            intake.campaign_from_keys("c", self.folder, {"family": "arrester", "timezone": "UTC", **manifest})
+        )
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from models.arrester.features import indicators, windows
 from models.arrester.simulation import instruments
 
@@ -11,7 +11,7 @@ NOON = pd.Timestamp("2026-03-01 12:00")
 
 
 def measured(taken):
-    return indicators.of(taken.readings)
+    return indicators.from_readings(taken.readings)
 
 
 def comtrade(rows, rate_hz=20_000):
@@ -30,7 +30,7 @@ def test_a_survey_in_microamperes_with_a_row_for_each_phase(field):
 
 
 def test_microamperes_without_a_unit_are_not_taken_for_milliamperes(field):
-    with pytest.raises(Refusal, match=r"resistive_current_ma has a median of 35.* uA"):
+    with pytest.raises(InputError, match=r"resistive_current_ma has a median of 35.* uA"):
         field.intake({"survey.csv": "arrester,date,Ir\nA,2026-03-01,35\n"})
 
 
@@ -40,7 +40,7 @@ def test_every_rate_and_frequency_gives_the_same_current_and_window(field, waves
     found = measured(taken)
     assert found["resistive_current_ma"].tolist() == pytest.approx([0.22, 0.22], rel=0.01)
     assert found["frequency_hz"].tolist() == pytest.approx([50, 60], abs=0.01)
-    first, second = windows.cut(taken.readings, found).drop_duplicates("equipment_id")["current"]
+    first, second = windows.build(taken.readings, found).drop_duplicates("equipment_id")["current"]
     assert first == pytest.approx(second, abs=0.02)
 
 
@@ -51,7 +51,7 @@ def test_the_manifest_can_list_acquisitions_and_state_probes(field, waves):
         "divider.csv": pd.DataFrame({"Time": rows["time_s"], "Ampl (V)": rows["voltage_kv"] / 1000})[7:],
     }
     listed = [{"equipment_id": "A", "time": NOON, "current_file": "shunt.csv", "voltage_file": "divider.csv"}]
-    with pytest.raises(Refusal, match=r"shunt\.csv: the current is 'Ampl' \(V.*`channels:`"):
+    with pytest.raises(InputError, match=r"shunt\.csv: the current is 'Ampl' \(V.*`channels:`"):
         field.intake(files, acquisitions=listed)
     probes = {"current": {"source": "Ampl", "scale": -10, "unit": "mA"}, "voltage": {"scale": 1000, "unit": "kV"}}
     found = measured(field.intake(files, acquisitions=listed, channels=probes)).iloc[0]
@@ -60,7 +60,7 @@ def test_the_manifest_can_list_acquisitions_and_state_probes(field, waves):
 
 def test_a_sheet_picks_each_arresters_channel_from_one_record(field, waves):
     files = {"a.csv": waves().assign(other_ma=waves(0.4)["current_ma"])}
-    with pytest.raises(Refusal, match="the current could be 'current'"):
+    with pytest.raises(InputError, match="the current could be 'current'"):
         field.intake(files | {"sheet.csv": SHEET})
     sheet = "arrester,date,Datei,current_channel\nA,2026-03-01,a.csv,current\nB,2026-03-01,a.csv,other\n"
     taken = field.intake({"sheet.csv": sheet}, columns={"waveform_file": "Datei"})
@@ -78,11 +78,11 @@ def test_without_a_sheet_each_record_is_an_arrester_dated_by_its_clock(field, wa
 
 def test_an_undated_record_has_windows(field, waves):
     taken = field.intake({"a.csv": waves()})
-    assert windows.cut(taken.readings, measured(taken))["time"].isna().tolist() == [True] * 3
+    assert windows.build(taken.readings, measured(taken))["time"].isna().tolist() == [True] * 3
 
 
 @pytest.mark.parametrize(
-    ("spoil", "told"),
+    ("spoil", "expected"),
     [
         (lambda rows: rows.assign(current_ma=rows["current_ma"].clip(-2.3, 2.3)), "a.csv is clipped"),
         (lambda rows: rows.assign(voltage_kv=rows["voltage_kv"].clip(-850, 850)), "a.csv is clipped"),
@@ -93,9 +93,9 @@ def test_an_undated_record_has_windows(field, waves):
         (lambda rows: rows[:300], "in a.csv, the current record lasts 15 ms"),
     ],
 )
-def test_a_spoilt_record_is_flagged_and_gives_no_resistive_current(field, waves, spoil, told):
+def test_a_spoilt_record_is_flagged_and_gives_no_resistive_current(field, waves, spoil, expected):
     found = measured(field.intake({"a.csv": spoil(waves()), "sheet.csv": SHEET})).iloc[0]
-    assert told in found["defect"]
+    assert expected in found["defect"]
     assert np.isnan(found["resistive_current_ma"])
 
 
@@ -107,7 +107,7 @@ def test_an_acquisition_whose_only_record_is_truncated_stays_in_sight(field, wav
 
 
 def test_a_record_that_no_sheet_names_is_rejected_and_a_missing_one_refused(field, waves):
-    with pytest.raises(Refusal, match=r"sheet\.csv, row 2: c has no file 'a\.csv'"):
+    with pytest.raises(InputError, match=r"sheet\.csv, row 2: c has no file 'a\.csv'"):
         field.intake({"stray.csv": waves(), "sheet.csv": SHEET})
     rejected = field.intake({"a.csv": waves()}).rejected
     assert rejected[["source_file", "reason"]].values.tolist() == [["stray.csv", "no sheet names this record"]]
@@ -141,7 +141,7 @@ def test_temperatures_join_the_waveforms_of_their_acquisition(field, waves):
 
 def test_sections_are_stretched_over_the_window_with_a_missing_one_bridged(field):
     taken = field.intake({"ir.csv": "arrester,T1,T2,T3\nA,20,,26\nB,20,22,\n"})
-    three, two = windows.cut(taken.readings, measured(taken))[["sections", "temperature"]].values
+    three, two = windows.build(taken.readings, measured(taken))[["sections", "temperature"]].values
     assert (three[0], three[1].tolist()) == (3, np.repeat([-3, 0, 3], 15 * 7).tolist())
     assert (two[0], two[1][[0, -1]].tolist()) == (2, [-1, 1])
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_contracts import waveforms
-from data_contracts.waveforms import Damaged, Trace
+from data_contracts.waveforms import DamagedRecord, Trace
 from models.arrester.simulation import instruments
 
 # Channels, then the first one's unit, rate and samples, as each file's own header states them.
@@ -60,7 +60,7 @@ def test_a_public_record_that_is_cut_short_is_refused(real_data, field, name):
     path = field.save(whole.name, whole.read_bytes())
     data = whole.with_suffix(".dat") if whole.suffix == ".cfg" else whole
     field.save(data.name, data.read_bytes()[: data.stat().st_size * 4 // 5].rstrip()[:-2])
-    with pytest.raises(Damaged, match="truncated"):
+    with pytest.raises(DamagedRecord, match="truncated"):
         waveforms.read(path)
 
 
@@ -70,7 +70,7 @@ def test_a_comtrade_record_is_refused_wherever_it_is_cut(tmp_path_factory, waves
     whole = instruments.comtrade_file(rows["current_ma"], rows["voltage_kv"], pd.Timestamp("2026-03-01"), 20_000)
     path = tmp_path_factory.getbasetemp() / "cut.cff"
     path.write_bytes(whole[: int(len(whole) * share**4)])
-    with pytest.raises(Damaged):
+    with pytest.raises(DamagedRecord):
         waveforms.read(path)
 
 
@@ -96,10 +96,10 @@ def test_an_export_reads_the_same_however_it_was_saved(
     assert trace.values == pytest.approx(table["Ix (µA)"].to_numpy())
 
 
-def test_lost_rows_and_a_missing_data_file_are_told(field, waves):
-    with pytest.raises(Damaged, match="lost samples"):
+def test_lost_rows_and_a_missing_data_file_are_reported(field, waves):
+    with pytest.raises(DamagedRecord, match="lost samples"):
         waveforms.read(field.save("a.csv", waves().drop(index=500)))
-    with pytest.raises(Damaged, match=r"put b\.dat beside it"):
+    with pytest.raises(DamagedRecord, match=r"put b\.dat beside it"):
         waveforms.read(field.save("b.cfg", "station,device,1999\n"))
 
 
@@ -133,7 +133,7 @@ def test_a_monitors_table_with_spreadsheet_dates_is_no_waveform(field):
     st.sampled_from([0, 0.001, 0.01]),
     st.floats(0, 6.28),
 )
-def test_a_clipped_sine_is_told_from_a_quantised_one(sampling, steps, noise, phase):
+def test_a_clipped_sine_is_reported_from_a_quantised_one(sampling, steps, noise, phase):
     time = np.arange(0, sampling[1], 1 / sampling[0])
     sine = np.sin(2 * np.pi * 50.1 * time + phase) + np.random.default_rng(0).normal(0, noise, len(time))
 

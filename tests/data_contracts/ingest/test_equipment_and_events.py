@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import equipment_and_events
 
 
@@ -39,7 +39,7 @@ def test_events_in_ordinary_words(tmp_path):
 
 def test_every_fault_of_the_events_is_named(tmp_path):
     (tmp_path / "events.csv").write_text("equipment_id,time,event\nT1,03/04/2026,replacment\n,2026-01-01,replaced\n")
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(InputError) as refused:
         equipment_and_events.read_events(tmp_path / "events.csv")
     assert refused.value.problems[0] == 'events.csv, row 3: "equipment_id" is blank.'
     assert "Did you mean `replacement`?" in refused.value.problems[1]

@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 
 LABORATORY = """\
@@ -219,14 +219,14 @@ def test_files_with_different_columns_join(admit):
     assert str(taken) == "2 accepted (joined into 1), 0 repeated, 0 rejected"
 
 
-def test_the_later_file_stands_and_the_change_is_told(admit):
+def test_the_later_file_stands_and_the_change_is_reported(admit):
     head = "Asset,Date,H2\nT1,2026-01-20,10\n"
     taken = admit(
         {"b.csv": head + "T1,2026-02-20,25\n", "a.csv": head + "T1,2026-02-20,52\n", "c.csv": "Asset,Date,H2"}
     )
     assert taken.readings["h2_ppm"].tolist() == [10, 25]
     assert str(taken) == "2 accepted, 2 repeated (1 corrected), 0 rejected"
-    assert "lab/a.csv, row 3 gives way to lab/b.csv, row 3: h2_ppm 52 became 25." in taken.remarks()
+    assert "lab/a.csv, row 3 is corrected by lab/b.csv, row 3: h2_ppm 52 became 25." in taken.remarks()
 
 
 def test_an_unknown_label_hides_no_reading(admit):
@@ -296,10 +296,10 @@ def test_one_file_in_fahrenheit_is_caught_among_others(refusal, admit):
 def test_public_gas_files_load_unedited(real_data, tmp_path, name, lines, counts):
     def taken(lines):
         (tmp_path / "campaign.yaml").write_text(f"family: transformer\n{lines}")
-        return intake.of(intake.open_campaign(tmp_path))
+        return intake.read_and_admit(intake.open_campaign(tmp_path))
 
     shutil.copy(real_data / "dga" / name, tmp_path)
     if lines:
-        with pytest.raises(Refusal, match=lines.partition(":")[0]):
+        with pytest.raises(InputError, match=lines.partition(":")[0]):
             taken("")
     assert list(taken(lines).counts.values()) == counts

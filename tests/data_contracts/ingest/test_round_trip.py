@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.readers import tables
 
 # For each family: our name, a user's header, and what takes our unit to theirs.
@@ -108,6 +108,6 @@ def test_damage_ends_in_readings_or_a_refusal(admit, kind, random):
     content = bytearray(whole or as_kind(kind, pd.read_csv(io.StringIO(CLEAN), dtype=str)))
     for _ in range(random.randint(0, 6)):
         content[random.randrange(len(content))] = random.choice(b'\0\n\r",;:.-/ 019e(\xff')
-    with suppress(Refusal):
+    with suppress(InputError):
         taken = admit({f"a.{kind}": content[: random.choice([None, random.randrange(len(content))])]}, timezone="UTC")
         assert 0 < len(taken.readings) <= sum(taken.counts.values()) <= 10

@@ -11,10 +11,10 @@ def test_every_conversion_agrees_with_pint(kind):
     first, *others = units.KINDS[kind]
     for unit in others:
         theirs = pint.Quantity(1490.0, {"ppb": "nL/L"}.get(unit, unit)).m_as(first)
-        assert units.converted(np.array([1490.0]), unit, first)[0] == pytest.approx(theirs)
-        assert units.converted(np.array([theirs]), first, unit)[0] == pytest.approx(1490)
+        assert units.convert(np.array([1490.0]), unit, first)[0] == pytest.approx(theirs)
+        assert units.convert(np.array([theirs]), first, unit)[0] == pytest.approx(1490)
 
 
 def test_every_declared_unit_is_known():
     declared = {quantity.unit for family in FAMILIES for quantity in schema_of(family, "").quantities}
-    assert {units.spelled(unit) for unit in declared} == declared
+    assert {units.parse_unit(unit) for unit in declared} == declared

@@ -9,15 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 from data_contracts.spectra import exports, formats, jcamp, omnic
-from data_contracts.spectra.scan import NoSampleSpectrum, Unusable, as_absorbance
+from data_contracts.spectra.scan import NoSampleSpectrum, UnusableSpectrum, as_absorbance
 
 X = np.arange(650.0, 4000, 25.5)
 A = (0.02 + 0.8 * np.exp(-(((X - 1050) / 90) ** 2)) + 0.1 * np.exp(-(((X - 2960) / 60) ** 2))).round(5)
-LAB = intake.described("lab", Path(), {"family": "insulator"})
-read, from_text = partial(formats.read, campaign=LAB), partial(exports.from_text, campaign=LAB, place="lab/s.txt")
+LAB = intake.campaign_from_keys("lab", Path(), {"family": "insulator"})
+read, from_text = partial(formats.read, campaign=LAB), partial(exports.from_text, campaign=LAB, location="lab/s.txt")
 
 
 def text(separator=",", header="", y=A, x=X, form="{:.5f}", ending="\n"):
@@ -219,7 +219,7 @@ def test_jcamp_points_and_several_blocks():
     ],
 )
 def test_a_jcamp_table_that_contradicts_itself_is_not_used(table, points, message):
-    with pytest.raises(Unusable, match=message):
+    with pytest.raises(UnusableSpectrum, match=message):
         jcamp.read(jcamp_file(table, points))
 
 
@@ -243,7 +243,7 @@ def read_damaged(path, content, damage):
         path.write_bytes(broken)
         try:
             assert all(np.isfinite(absorbance(scan)).all() for scan in read(path))
-        except (Unusable, Refusal) as problem:
+        except (UnusableSpectrum, InputError) as problem:
             assert str(problem)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 from data_contracts.spectra import inspection
 
@@ -17,8 +17,8 @@ def taken(tmp_path):
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(content)
-        campaign = intake.described("lab", folder, {"family": "insulator", **manifest})
-        return intake.of(campaign)
+        campaign = intake.campaign_from_keys("lab", folder, {"family": "insulator", **manifest})
+        return intake.read_and_admit(campaign)
 
     return take
 
@@ -91,12 +91,12 @@ def test_a_link_out_of_the_campaign_is_refused(taken, tmp_path):
     (tmp_path / "outside.csv").write_text(SPECTRUM)
     (tmp_path / "lab").mkdir()
     (tmp_path / "lab/link.csv").symlink_to(tmp_path / "outside.csv")
-    with pytest.raises(Refusal, match="outside lab"):
+    with pytest.raises(InputError, match="outside lab"):
         taken({"a.csv": SPECTRUM})
 
 
 def test_a_sheet_that_names_no_spectrum_is_refused(taken):
-    with pytest.raises(Refusal, match="does not say which spectrum"):
+    with pytest.raises(InputError, match="does not say which spectrum"):
         taken({"a.csv": SPECTRUM, "s.csv": "scan file,equipment_id,label\na.csv,A,light\n".replace("scan file", "x")})
 
 
@@ -107,7 +107,7 @@ def test_the_manifest_names_references_by_folder_file_pattern_or_id(taken, refer
 
 
 def test_a_reference_that_matches_nothing_is_refused(taken):
-    with pytest.raises(Refusal, match="`reference: nwe` names no spectrum"):
+    with pytest.raises(InputError, match="`reference: nwe` names no spectrum"):
         taken({"new.csv": SPECTRUM}, reference="nwe")
 
 

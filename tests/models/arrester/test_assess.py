@@ -29,7 +29,7 @@ def assessed(*units, equipment=None, events=(), opinion=None):
     readings["source_row"] = readings.index + 2
     register = pd.DataFrame.from_dict(equipment or {}, orient="index")
     happened = pd.DataFrame(list(events), columns=["equipment_id", "time", "event"])
-    compared = peers.compared(indicators.of(readings), register, happened)
+    compared = peers.compare_to_peers(indicators.from_readings(readings), register, happened)
     opinions = opinion and readings[indicators.KEY].assign(section_model=opinion[0], model_confidence=opinion[1])
     return assess.assess_readings(compared, opinions, ArresterLimits())
 
@@ -49,7 +49,7 @@ def test_a_first_survey_is_judged_by_its_level(ma, status):
     assert statuses(unit(resistive_current_ma=[ma])) == status
 
 
-def test_only_the_worst_finding_on_the_resistive_current_is_told():
+def test_only_the_worst_finding_on_the_resistive_current_is_reported():
     last = assessed(unit(resistive_current_ma=[0.34, 0.55])).iloc[-1]
     assert (last["status"], last["reason"].count("Resistive current")) == ("abnormal", 1)
 
@@ -123,14 +123,14 @@ def test_a_distrusted_record_is_unknown_but_hides_no_broken_limit():
 
 
 def test_a_finding_stands_until_a_measurement_of_its_own_kind_clears_it():
-    def standing(*units):
-        return " ".join(assess.standing(assessed(*units))["status"])
+    def latest(*units):
+        return " ".join(assess.current_status(assessed(*units))["status"])
 
     warm, sound = bay(A=[20, 22], B=[20, 20], C=[20, 20]), bay(A=[20, 20], B=[20, 20], C=[20, 20])
     current = unit(resistive_current_ma=[0.1]).assign(time=START + YEAR)
-    assert standing(*warm, current) == "abnormal normal normal"
-    assert standing(*warm, *(rows.assign(time=START + YEAR) for rows in sound)) == "normal normal normal"
-    assert standing(unit(total_current_ma=[1.8, 1.8, 0], resistive_current_ma=[0.1, 0.3, 0])) == "severe"
+    assert latest(*warm, current) == "abnormal normal normal"
+    assert latest(*warm, *(rows.assign(time=START + YEAR) for rows in sound)) == "normal normal normal"
+    assert latest(unit(total_current_ma=[1.8, 1.8, 0], resistive_current_ma=[0.1, 0.3, 0])) == "severe"
 
 
 @settings(max_examples=8)

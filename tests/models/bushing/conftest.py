@@ -9,7 +9,7 @@ from models.bushing.limits import BushingLimits
 from models.bushing.ml import labels
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
-SOUND = {
+HEALTHY = {
     "pd_pc": 5,
     "tan_delta_pct": 0.31,
     "delta_c_pct": 0.2,
@@ -22,12 +22,12 @@ SOUND = {
 
 
 class Bench:
-    """Readings of sound bushings, and the stages that they pass through."""
+    """Readings of healthy bushings, and the stages that they pass through."""
 
     @staticmethod
-    def sound(rows=720, name="B1", step_s=10, oil_every=30, seed=0):
+    def healthy(rows=720, name="B1", step_s=10, oil_every=30, seed=0):
         random = np.random.default_rng(seed)
-        table = pd.DataFrame({column: value * random.normal(1, 0.01, rows) for column, value in SOUND.items()})
+        table = pd.DataFrame({column: value * random.normal(1, 0.01, rows) for column, value in HEALTHY.items()})
         table.loc[table.index % oil_every != 0, "h2_ppm":] = np.nan
         time = pd.date_range(START, periods=rows, freq=f"{step_s}s")
         return table.assign(equipment_id=name, time=time)
@@ -41,15 +41,15 @@ class Bench:
 
     def cleaned(self, *units, **registers):
         monitor = self.monitor(*units, **registers)
-        return cleaning.cleaned(monitor.readings, monitor.equipment, monitor.events)
+        return cleaning.clean(monitor.readings, monitor.equipment, monitor.events)
 
     def store(self, *units, **registers):
-        return windows.store(self.cleaned(*units, **registers))
+        return windows.build(self.cleaned(*units, **registers))
 
     def samples(self, *units):
-        return labels.samples(self.monitor(*units), self.store(*units), BushingLimits())
+        return labels.label_samples(self.monitor(*units), self.store(*units), BushingLimits())
 
-    def assessments_of(self, *units, model=None, **registers):
+    def assess(self, *units, model=None, **registers):
         return assess.assess_readings(
             self.monitor(*units, **registers), self.store(*units, **registers), model, BushingLimits()
         )

@@ -21,14 +21,14 @@ PAST_SEVERE = {
 }
 
 
-def test_a_sound_bushing_is_normal_from_its_first_reading(bench):
-    assert set(bench.assess(bench.sound())["status"]) == {"normal"}
-    assert bench.assess(bench.sound(1))["status"].tolist() == ["normal"]
+def test_a_healthy_bushing_is_normal_from_its_first_reading(bench):
+    assert set(bench.assess(bench.healthy())["status"]) == {"normal"}
+    assert bench.assess(bench.healthy(1))["status"].tolist() == ["normal"]
 
 
 @pytest.mark.parametrize("name", CORE)
 def test_a_sustained_jump_is_severe_from_its_second_reading_and_survives_cleaning(bench, name):
-    unit, second = bench.sound(), 301 if name in ELECTRICAL else 330
+    unit, second = bench.healthy(), 301 if name in ELECTRICAL else 330
     unit.loc[300:, name] *= PAST_SEVERE[name] / unit[name].mean()
     status = bench.assess(unit)["status"]
     assert set(status[:300]) == {"normal"}
@@ -39,8 +39,8 @@ def test_a_sustained_jump_is_severe_from_its_second_reading_and_survives_cleanin
 
 
 @pytest.mark.parametrize("name", CORE)
-def test_one_wild_reading_is_flagged_and_condemns_nothing(bench, name):
-    unit = bench.sound()
+def test_one_spike_is_flagged_and_condemns_nothing(bench, name):
+    unit = bench.healthy()
     unit.loc[300, name] = PAST_SEVERE[name]
     assessed = bench.assess(unit)
     assert set(assessed["status"]) == {"normal", "attention"}
@@ -53,13 +53,13 @@ def test_one_wild_reading_is_flagged_and_condemns_nothing(bench, name):
 @pytest.mark.parametrize("name", CORE)
 @pytest.mark.parametrize("dead", [np.nan, 0.3])
 def test_a_dead_channel_is_never_healthy(bench, name, dead):
-    unit = bench.sound(1000)
+    unit = bench.healthy(1000)
     unit.loc[unit[name].notna() & (unit.index >= 200), name] = dead
     assert bench.assess(unit)["status"].iloc[-1] == "unknown"
 
 
 def test_a_dead_channel_hides_neither_its_last_word_nor_another_limit(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     unit.loc[100:, "tan_delta_pct"] = np.nan
     unit.loc[300:, "pd_pc"] *= 1000
     unit.loc[400:, "pd_pc"] = np.nan
@@ -70,39 +70,39 @@ def test_a_dead_channel_hides_neither_its_last_word_nor_another_limit(bench):
 
 
 def test_a_sensor_that_was_never_fitted_is_not_missed(bench):
-    assert set(bench.assess(bench.sound()[["equipment_id", "time", "tan_delta_pct"]])["status"]) == {"normal"}
-    units = bench.sound(), bench.sound(name="B2").assign(h2_ppm=np.nan)
+    assert set(bench.assess(bench.healthy()[["equipment_id", "time", "tan_delta_pct"]])["status"]) == {"normal"}
+    units = bench.healthy(), bench.healthy(name="B2").assign(h2_ppm=np.nan)
     assert bench.assess(*units)["status"].iloc[-1] == "unknown"
     assert bench.assess(*units, equipment={"B2": {"not_measured": "h2_ppm"}})["status"].iloc[-1] == "normal"
 
 
 def test_conditions_alone_give_no_verdict(bench):
-    assert set(bench.assess(bench.sound()[["equipment_id", "time"]].assign(oil_temp_c=50.0))["status"]) == {"unknown"}
+    assert set(bench.assess(bench.healthy()[["equipment_id", "time"]].assign(oil_temp_c=50.0))["status"]) == {"unknown"}
 
 
 def test_tan_delta_given_as_a_fraction_is_not_taken_for_health(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     assert set(bench.assess(unit.assign(tan_delta_pct=unit["tan_delta_pct"] / 100))["status"]) == {"unknown"}
 
 
 def test_a_de_energized_bushing_is_unknown_whatever_its_monitor_makes_up(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     unit.loc[200:299, "pd_pc"] *= 1000
     unit.loc[300:, ["tap_current_ma", "tan_delta_pct", "delta_c_pct"]] = 0.01, 35, -99.9
     assessed = bench.assess(unit)
     assert set(assessed["status"][300:]) == {"unknown"}
     assert len(bench.store(unit)) == 300
-    assert "When last live it was severe" in assess.standing(assessed)["reason"].item()
+    assert "When last live it was severe" in assess.current_status(assessed)["reason"].item()
 
 
 def test_a_bushing_that_was_never_live(bench):
-    unit = bench.sound().assign(tap_current_ma=0.0)
-    assert assess.standing(bench.assess(unit))["status"].item() == "unknown"
+    unit = bench.healthy().assign(tap_current_ma=0.0)
+    assert assess.current_status(bench.assess(unit))["status"].item() == "unknown"
     assert bench.samples(unit).empty
 
 
 def test_doubling_from_the_nameplate_counts_under_the_absolute_limit(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     unit["tan_delta_pct"] *= 0.46 / 0.31
     assert bench.assess(unit)["status"].iloc[-1] == "normal"
     last = bench.assess(unit, equipment={"B1": {"tan_delta_pct": 0.2}}).iloc[-1]
@@ -111,16 +111,16 @@ def test_doubling_from_the_nameplate_counts_under_the_absolute_limit(bench):
 
 
 def test_sister_phases_show_up_the_odd_one(bench):
-    units = [bench.sound(name=name, seed=seed) for seed, name in enumerate("ABC")]
+    units = [bench.healthy(name=name, seed=seed) for seed, name in enumerate("ABC")]
     units[1]["tan_delta_pct"] *= 1.5
     equipment = {name: {"transformer": "T1"} for name in "ABC"}
-    standing = assess.standing(bench.assess(*units, equipment=equipment)).set_index("equipment_id")
-    assert standing["status"].to_dict() == {"A": "normal", "B": "attention", "C": "normal"}
-    assert "sister phases" in standing["reason"]["B"]
+    current = assess.current_status(bench.assess(*units, equipment=equipment)).set_index("equipment_id")
+    assert current["status"].to_dict() == {"A": "normal", "B": "attention", "C": "normal"}
+    assert "sister phases" in current["reason"]["B"]
 
 
 def test_the_index_adds_up_what_no_single_limit_catches(bench):
-    unit = bench.sound(60)
+    unit = bench.healthy(60)
     for name, value in {"pd_pc": 45, "tan_delta_pct": 0.47, "delta_c_pct": 2.8, "thd_pct": 4.7}.items():
         unit[name] *= value / unit[name].mean()
     unit.loc[[0, 30], ["h2_ppm", "moisture_ppm"]] = 135, 24
@@ -131,25 +131,25 @@ def test_the_index_adds_up_what_no_single_limit_catches(bench):
 
 
 def test_acetylene_alarms_but_its_limit_of_detection_does_not(bench):
-    unit = bench.sound().assign(c2h2_ppm=12.0)
+    unit = bench.healthy().assign(c2h2_ppm=12.0)
     assert bench.assess(unit)["status"].iloc[-1] == "severe"
     assert set(bench.assess(unit.assign(c2h2_ppm_is_bound=True))["status"]) == {"normal"}
 
 
 def test_an_offline_test_counts_at_once(bench):
-    test = bench.sound(1).assign(tan_delta_pct=1.2, is_offline=True)
+    test = bench.healthy(1).assign(tan_delta_pct=1.2, is_offline=True)
     assert bench.assess(test)[["status", "is_monitor"]].values.tolist() == [["severe", False]]
 
 
 def test_a_replacement_starts_with_new_references(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     unit.loc[300:, "tap_current_ma"] *= 2.2
     assert bench.assess(unit)["status"].iloc[-1] == "abnormal"
     assert set(bench.assess(unit, events=[("B1", unit["time"][300], "replacement")])["status"]) == {"normal"}
 
 
 def test_oil_readings_between_the_electrical_ones(bench):
-    unit = bench.sound()
+    unit = bench.healthy()
     oil = unit.drop(columns=ELECTRICAL).dropna().assign(time=lambda rows: rows["time"] + pd.Timedelta(seconds=3))
     mixed = pd.concat([unit[[*ELECTRICAL, "equipment_id", "time"]], oil]).sort_values("time")
     assert set(bench.assess(mixed)["status"][1:]) == {"normal"}
@@ -158,7 +158,7 @@ def test_oil_readings_between_the_electrical_ones(bench):
 
 @given(st.integers(0, 1000), st.integers(1, 199), st.sampled_from([1, 10, 3600]))
 def test_nothing_depends_on_later_readings(bench, seed, cut, step_s):
-    random, unit = np.random.default_rng(seed), bench.sound(200, step_s=step_s, oil_every=5)
+    random, unit = np.random.default_rng(seed), bench.healthy(200, step_s=step_s, oil_every=5)
     unit[CORE] *= random.choice([1, 50, 0, np.nan], (200, len(CORE)), p=[0.88, 0.05, 0.02, 0.05])
     unit.loc[0, CORE] = 5
     for stage in (bench.assess, bench.store):

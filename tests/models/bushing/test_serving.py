@@ -7,7 +7,7 @@ import pytest
 from models.bushing import serving, simulator
 from models.bushing.ml.pgae import Pgae
 from models.errors import NotEnoughData
-from models.ml.artifact import Stored
+from models.ml.artifact import ModelArtifact
 from models.profile import Profile
 
 
@@ -24,7 +24,7 @@ def samples(bench, specimen):
 
 @pytest.fixture(scope="module")
 def candidate(samples):
-    return serving.candidate(samples, Profile.SMOKE, 0)
+    return serving.train_candidate(samples, Profile.SMOKE, 0)
 
 
 def test_it_beats_the_rule_on_rows_that_it_never_saw(candidate):
@@ -34,13 +34,13 @@ def test_it_beats_the_rule_on_rows_that_it_never_saw(candidate):
 
 
 def test_the_stored_model_is_the_one_that_was_scored(candidate, samples):
-    stored = Stored(json.loads(json.dumps(candidate.model.settings)), candidate.model.arrays)
+    stored = ModelArtifact(json.loads(json.dumps(candidate.model.settings)), candidate.model.arrays)
     rows = candidate.holdout[::7]
     assert serving.losses(stored, rows, samples) == pytest.approx(rows["loss"], abs=1e-4)
 
 
 def test_an_answer_needs_only_the_rows_before_it(candidate, samples):
-    model = Pgae.restored(candidate.model)
+    model = Pgae.from_artifact(candidate.model)
     together = model.predict(samples, np.arange(len(samples)))
     for row in (0, 7, 61, 1234):
         alone = model.predict(samples[: row + 1], np.array([row]))
@@ -57,8 +57,8 @@ def test_the_model_raises_and_never_lowers(bench, candidate, specimen):
 
 
 @pytest.mark.parametrize("lacking", [[], ["thd_pct", "moisture_ppm", "tap_current_ma"]])
-def test_a_calm_bushing_gets_no_warning_and_one_wild_reading_does_not_change_that(bench, candidate, lacking):
-    unit = bench.sound().drop(columns=lacking)
+def test_a_calm_bushing_gets_no_warning_and_one_spike_does_not_change_that(bench, candidate, lacking):
+    unit = bench.healthy().drop(columns=lacking)
     unit.loc[400, "pd_pc"] = 9000
     assessed = bench.assess(unit, model=candidate.model)
     assert (assessed["status"] == assessed["rule_status"]).all()
@@ -68,24 +68,24 @@ def test_a_calm_bushing_gets_no_warning_and_one_wild_reading_does_not_change_tha
 
 def test_a_model_that_learned_the_rules_labels_raises_nothing(bench, specimen):
     unlabelled = specimen.drop(columns="label")
-    trained = serving.candidate(bench.samples(unlabelled), Profile.SMOKE, 0)
+    trained = serving.train_candidate(bench.samples(unlabelled), Profile.SMOKE, 0)
     assert "agreement with the rule" in trained.recipe
     assessed = bench.assess(unlabelled, model=trained.model)
     assert (assessed["status"] == assessed["rule_status"]).all()
 
 
-def test_what_cannot_be_learned_from_is_told(bench, samples):
+def test_what_cannot_be_learned_from_is_reported(bench, samples):
     shuffled = np.random.default_rng(0).permutation(samples["level"])
     for rows, cause in [
         (samples.assign(level=shuffled), "No indicator rises with the labels"),
         (samples.assign(level=3 - samples["level"]), "No indicator rises with the labels"),
-        (bench.samples(bench.sound(2000)), "nearly all at one level"),
+        (bench.samples(bench.healthy(2000)), "nearly all at one level"),
         (samples[:300], "live readings"),
         (samples[:0], "live readings"),
         (samples.assign(is_holdout=True), "holdout"),
     ]:
         with pytest.raises(NotEnoughData, match=cause):
-            serving.candidate(rows, Profile.SMOKE, 0)
+            serving.train_candidate(rows, Profile.SMOKE, 0)
 
 
 def test_hourly_readings_get_a_level_but_no_warning(bench, candidate, specimen):

@@ -26,7 +26,7 @@ def phase(name="A", step_h=1, days=200, seed=0, tan_delta_pct=0.3, noise=0.004):
 
 @pytest.mark.parametrize("step_h", [1, 24])
 @pytest.mark.parametrize("noise", [0.002, 0.005, 0.02])
-def test_sound_phases_are_normal_however_coarse_their_digits(bench, step_h, noise):
+def test_healthy_phases_are_normal_however_coarse_their_digits(bench, step_h, noise):
     phases = [phase(name, step_h, seed=seed, noise=noise) for seed, name in enumerate("ABC")]
     assert set(bench.assess(*phases, equipment=SISTERS)["status"]) == {"normal"}
 
@@ -74,7 +74,7 @@ def test_zeros_do_not_wipe_out_a_fault(bench):
     unit.loc[60:, "tan_delta_pct"] = 0
     assert bench.assess(unit)["status"].iloc[-1] == "severe"
     unit.loc[60:, "delta_c_pct"] = 0
-    assert "When last live it was severe" in assess.standing(bench.assess(unit))["reason"].item()
+    assert "When last live it was severe" in assess.current_status(bench.assess(unit))["reason"].item()
 
 
 def test_a_monitor_that_repeats_its_last_values_is_not_believed(bench):

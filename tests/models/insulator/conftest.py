@@ -18,7 +18,7 @@ def _featured(spectra, wavenumbers=simulator.WAVENUMBER_PER_CM, **columns):
     defaults = {"campaign": "lab", "equipment_id": names, "spectrum": names, "source_file": names, "source_row": 1}
     undated = pd.Series(pd.NaT, rows.index, "datetime64[us, UTC]")
     rows = rows.assign(**{**blank, **defaults, "time": undated, "is_reference": False, **columns})
-    return windows.with_ratios(windows.cleaned(rows))
+    return windows.build(windows.clean(rows))
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +32,7 @@ def real():
     """A file's spectra: wavenumbers, absorbance, and what the file held."""
 
     def read(path):
-        scans = formats.read(path, intake.described("lab", path.parent, {"family": "insulator"}))
+        scans = formats.read(path, intake.campaign_from_keys("lab", path.parent, {"family": "insulator"}))
         return [as_absorbance(scan.wavenumber_per_cm, scan.values, scan.ordinate) for scan in scans]
 
     return read

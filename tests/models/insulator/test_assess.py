@@ -23,7 +23,7 @@ def assessed(featured):
         windows = featured([*spectra(0, 0, 0), *rows], is_reference=np.arange(3 + len(rows)) < 3, **columns)
         return assess.assess_readings(windows, classes, LIMITS)
 
-    return assess
+    return assessments_of
 
 
 def test_status_rises_with_the_loss_of_methyl_groups(assessed):
@@ -67,21 +67,21 @@ def test_the_model_raises_a_status_and_never_lowers_one(assessed):
     assert assessed(spectra(0, 1.2), classes)["status"][3:].tolist() == ["abnormal", "severe"]
 
 
-def test_the_worst_sound_spot_of_the_newest_inspection_stands(assessed):
+def test_the_worst_usable_spot_of_the_newest_inspection_stands(assessed):
     old, sound, worn, spoilt = spectra(1.2, 0, 0.3, 0)
     time = pd.to_datetime(["2020-05-01", "2026-05-01", "2026-05-02", "2026-05-03"], utc=True)
     rows = assessed([old, sound, worn, spoilt / 100], equipment_id=["A"] * 4, time=time, spot=list("abcd"))
-    (row,) = assess.standing(rows, NO_EVENTS, LIMITS).itertuples()
+    (row,) = assess.current_status(rows, NO_EVENTS, LIMITS).itertuples()
     assert (row.status, row.time) == ("attention", time[-1])
     assert row.reason.endswith("Worst of 2 spots (spot c); 1 more could not be judged.")
 
     replaced = pd.DataFrame({"equipment_id": ["A"], "time": time[-1] + pd.Timedelta(days=9), "event": "replacement"})
-    assert assess.standing(rows, replaced, LIMITS)["status"].item() == "unknown"
+    assert assess.current_status(rows, replaced, LIMITS)["status"].item() == "unknown"
 
 
 def test_what_an_inspector_found_is_not_hidden_by_a_good_or_spoilt_spectrum(assessed):
     (new,) = spectra(0)
-    rows = assess.standing(assessed([new, new / 100], label=["severe", "medium"]), NO_EVENTS, LIMITS)
+    rows = assess.current_status(assessed([new, new / 100], label=["severe", "medium"]), NO_EVENTS, LIMITS)
     assert rows["status"].tolist() == ["severe", "attention"]
     assert rows["reason"].str.startswith("Inspection found").all()
 

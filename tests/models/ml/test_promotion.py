@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.ml import promotion
-from models.ml.promotion import Incumbent
+from models.ml.promotion import ChampionScores
 
 HOURS = pd.date_range("2026-01-01", periods=200, freq="h", tz="UTC")
 CASES = [f"case {number}" for number in range(200)]
@@ -24,7 +24,7 @@ def served(holdout, learned, loss_today, asked=None):
         (asked if asked is not None else []).append(rows)
         return loss_today
 
-    return Incumbent(holdout, promotion.learned_until(learned), loss)
+    return ChampionScores(holdout, promotion.learned_until(learned), loss)
 
 
 @pytest.mark.parametrize(("loss", "is_promoted"), [(8.0, True), (9.0, False), (10.0, False), (np.nan, False)])
@@ -36,7 +36,7 @@ def test_a_candidate_must_beat_the_baseline(loss, is_promoted):
 def test_the_served_model_is_scored_only_on_rows_that_it_did_not_learn(rows):
     asked = []
     incumbent = served(rows(slice(0, 20), 2.0), rows(slice(0, 150), 0.0), 2.0, asked)
-    assert promotion.against_served(rows(slice(100, 200), 1.0), incumbent).is_promoted
+    assert promotion.against_champion(rows(slice(100, 200), 1.0), incumbent).is_promoted
     pd.testing.assert_frame_equal(pd.concat(asked).reset_index(drop=True), rows(slice(150, 200), 1.0))
 
 
@@ -44,18 +44,18 @@ def test_the_served_model_is_scored_only_on_rows_that_it_did_not_learn(rows):
 @pytest.mark.parametrize(("loss", "is_promoted"), [(1.5, True), (2.0, False), (2.2, False)])
 def test_on_the_same_data_the_losses_from_before_the_refit_decide(rows, loss, is_promoted):
     incumbent = served(rows(slice(160, 200), 2.0), rows(slice(200), 0.0), loss_today=0.1)
-    assert promotion.against_served(rows(slice(160, 200), loss), incumbent).is_promoted is is_promoted
+    assert promotion.against_champion(rows(slice(160, 200), loss), incumbent).is_promoted is is_promoted
 
 
 def test_corrected_labels_unseat_a_model_that_learned_the_wrong_ones():
     incumbent = served(undated(slice(40), 1.0), undated(slice(200), 0.0), loss_today=5.0)
-    assert promotion.against_served(undated(slice(40), 1.1, baseline_loss=4.0), incumbent).is_promoted
+    assert promotion.against_champion(undated(slice(40), 1.1, baseline_loss=4.0), incumbent).is_promoted
 
 
 @pytest.mark.parametrize(("loss", "baseline_loss"), [(4.0, 9.0), (1.0, 20.0)], ids=["shuffled", "swapped"])
 def test_corrupted_labels_do_not_although_the_served_model_misses_them(loss, baseline_loss):
     incumbent = served(undated(slice(40), 1.0), undated(slice(200), 0.0), loss_today=30.0)
-    decision = promotion.against_served(undated(slice(40), loss, baseline_loss), incumbent)
+    decision = promotion.against_champion(undated(slice(40), loss, baseline_loss), incumbent)
     assert not decision.is_promoted
     assert "wrong labels" in decision.reason
 
@@ -63,10 +63,10 @@ def test_corrupted_labels_do_not_although_the_served_model_misses_them(loss, bas
 @pytest.mark.parametrize(("loss_today", "is_promoted"), [(0.5, False), (3.0, True)])
 def test_with_no_fair_row_the_candidate_must_win_against_the_odds(loss_today, is_promoted):
     incumbent = served(undated(slice(40), 5.0), undated(slice(200), 0.0), loss_today)
-    assert promotion.against_served(undated(slice(100, 140), 1.0), incumbent).is_promoted is is_promoted
+    assert promotion.against_champion(undated(slice(100, 140), 1.0), incumbent).is_promoted is is_promoted
 
 
 @given(st.lists(st.floats(0, 1e6), min_size=1, max_size=50))
 def test_a_model_never_replaces_its_own_twin(losses):
     holdout = monitored(slice(len(losses)), losses)
-    assert not promotion.against_served(holdout, served(holdout, holdout, loss_today=0.0)).is_promoted
+    assert not promotion.against_champion(holdout, served(holdout, holdout, loss_today=0.0)).is_promoted

@@ -10,7 +10,7 @@ from models.ml import training
 
 X = np.random.default_rng(0).normal(size=(256, 3))
 LINE = training.Examples({"x": X, "y": X @ [[1.0], [-2.0], [0.5]]})
-SETTINGS = training.Training(epochs=30, batch_size=32, learning_rate=0.05, patience=3)
+SETTINGS = training.TrainingSettings(epochs=30, batch_size=32, learning_rate=0.05, patience=3)
 
 
 def fit(validation=LINE, settings=SETTINGS):
@@ -30,8 +30,8 @@ def test_mixed_precision_trains_in_bfloat16_and_keeps_full_weights(monkeypatch):
     monkeypatch.setattr(training, "_has_fast_bfloat16", lambda device: True)
     mixed = fit(settings=replace(SETTINGS, patience=30, mixed_precision=True))
     assert mixed.history["train_loss"][0] != fit().history["train_loss"][0]
-    assert training.weights(mixed.network)["weight"].dtype == np.float32
-    assert training.weights(mixed.network)["weight"][0] == pytest.approx([1, -2, 0.5], abs=0.02)
+    assert training.export_weights(mixed.network)["weight"].dtype == np.float32
+    assert training.export_weights(mixed.network)["weight"][0] == pytest.approx([1, -2, 0.5], abs=0.02)
 
 
 def test_repeats_under_a_seed_and_differs_under_another():
@@ -48,5 +48,5 @@ def test_stops_early_and_returns_the_best_epoch():
 
 
 def test_the_science_needs_no_dagster():
-    code = "import sys; sys.modules['dagster'] = None; import models.training, models.top_oil.served"
+    code = "import sys; sys.modules['dagster'] = None; import models.ml.training, models.top_oil.serving"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

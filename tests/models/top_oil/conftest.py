@@ -11,7 +11,7 @@ def simulated():
 
     def readings(hours, seed=1, name="T1", **story):
         time = pd.date_range("2026-01-01", periods=hours, freq="h", tz="UTC")
-        unit = simulator.transformer(time, np.random.default_rng(seed), simulator.Story(**story))
+        unit = simulator.transformer(time, np.random.default_rng(seed), simulator.FaultScenario(**story))
         unit = unit.assign(equipment_id=name, campaign="c", source_file="f", source_row=unit.index + 2)
         return unit.reset_index(drop=True)
 

@@ -14,12 +14,16 @@ MONTH_H = 720
 
 
 def heated(readings, equipment=NO_EQUIPMENT, events=NO_EVENTS):
-    return hot_spot.by_hour(resample.hourly(resample.with_load(readings, equipment)), equipment, events, OilLimits())
+    return hot_spot.by_hour(
+        resample.resample_all(resample.derive_load(readings, equipment)), equipment, events, OilLimits()
+    )
 
 
 def assessed(readings):
-    read = resample.with_load(readings, NO_EQUIPMENT)
-    forecasts = forecaster.next_day(read, resample.hourly(read).assign(**dict.fromkeys(windows.MODES, 0.0)), None)
+    read = resample.derive_load(readings, NO_EQUIPMENT)
+    forecasts = forecaster.forecast_next_day(
+        read, resample.resample_all(read).assign(**dict.fromkeys(windows.MODES, 0.0)), None
+    )
     return assess.assess_readings(readings, heated(readings), forecasts, OilLimits())
 
 
@@ -59,7 +63,7 @@ def test_a_unit_that_never_gave_a_temperature_is_unknown():
 def test_the_step_load_case_of_iec_60076_7():
     minutes = np.array([190, 365, 500, 705, 730, 745])
     load = np.repeat([1.0, 0.6, 1.5, 0.3, 2.1, 0.0], np.diff(minutes, prepend=0))
-    unit = thermal.Thermal(rated_oil_rise_k=38.3, loss_ratio=1000, hot_spot_gradient_k=1.4 * 14.5)
+    unit = thermal.ThermalConstants(rated_oil_rise_k=38.3, loss_ratio=1000, hot_spot_gradient_k=1.4 * 14.5)
     oil = thermal.top_oil_c(unit, 25.6 + thermal.oil_rise_k(unit, load), 1, 25.6 + 12.7)
     hot_spot = oil + thermal.hot_spot_rise_k(unit, load, 1)
     assert oil[minutes - 1] == pytest.approx([61.9, 44.4, 89.2, 35.0, 67.9, 60.3], abs=1.5)

@@ -39,4 +39,4 @@ def readings():
 
 @pytest.fixture(scope="session")
 def store(readings):
-    return windows.steps(windows.cleaned(readings))
+    return windows.build(windows.clean(readings))

@@ -22,7 +22,7 @@ def say(history, hours, limits="{}", **statuses):
         **{"time": None, "is_monitor": False, "source_row": 2, "limits": limits},
     )
     with history.lock():
-        health = fleet.with_changes(fleet.health(verdicts, now, fleet.Staleness()), history.standing(now), now)
+        health = fleet.with_changes(fleet.health(verdicts, now, fleet.Staleness()), history.latest_as_of(now), now)
         history.record(health, now)
     return health.set_index("equipment_id")["change"].dropna().to_dict()
 

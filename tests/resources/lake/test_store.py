@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from resources.lake import sql
-from resources.lake.store import Lake, Tag, content_digest
+from resources.lake.store import Lake, PartMetadata, content_digest
 
 
 def test_parts_with_different_columns_read_as_one_table(tmp_path):
     lake = Lake(tmp_path / "it's a lake")
-    lake.write("f/t", pd.DataFrame({"a": [1.0]}), Tag(), "one")
-    lake.write("f/t", pd.DataFrame({"a": [2.0], "b": ["x"]}), Tag(), "two")
+    lake.write("f/t", pd.DataFrame({"a": [1.0]}), PartMetadata(), "one")
+    lake.write("f/t", pd.DataFrame({"a": [2.0], "b": ["x"]}), PartMetadata(), "two")
     assert lake.read("f/t")["a"].tolist() == [1, 2]
     assert sql.connect(lake.root).sql("SELECT a, b FROM f.t ORDER BY a").fetchall() == [(1, None), (2, "x")]
 
@@ -23,7 +23,7 @@ def test_a_digest_follows_the_rows_and_not_where_they_came_from(rows):
 
 def test_a_large_table_reads_writable_and_its_last_row_counts_in_the_digest(tmp_path):
     lake, table = Lake(tmp_path), pd.DataFrame({"x": range(2**21 + 1)})
-    lake.write("f/t", table, Tag())
+    lake.write("f/t", table, PartMetadata())
     read = lake.read("f/t")
     assert content_digest(read) == content_digest(table)
     read.loc[2**21, "x"] = 0
@@ -33,7 +33,7 @@ def test_a_large_table_reads_writable_and_its_last_row_counts_in_the_digest(tmp_
 def test_a_tag_follows_every_rewrite_and_the_removal_of_its_part(tmp_path):
     lake = Lake(tmp_path)
     for stamp in "abcdef":
-        lake.write("f/t", pd.DataFrame({"x": [1]}), Tag(stamp))
-        assert lake.tag("f/t").stamp == stamp
+        lake.write("f/t", pd.DataFrame({"x": [1]}), PartMetadata(stamp))
+        assert lake.metadata("f/t").cache_key == stamp
     lake.keep_only("f/t", [])
-    assert lake.tag("f/t") is None
+    assert lake.metadata("f/t") is None

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resources.lake.store import Lake, Tag
+from resources.lake.store import Lake, PartMetadata
 from resources.report import formatting
-from resources.report.queries import Evidence, Unit
+from resources.report.queries import EquipmentView, FamilyTables
 from resources.report.svg import axes, charts
 from resources.report.svg.charts import Level, Mark, Trace
 
@@ -75,10 +75,10 @@ def test_thinning_keeps_peaks_and_hides_later_rows_and_other_campaigns(tmp_path,
     )
     high, low = random.choice(40_000, 2, replace=False)
     rows.loc[[high, low, 45_000], "pd_pc"] = [90, -70, 1000]
-    lake.write("bushing/readings", rows, Tag(), "a")
-    lake.write("bushing/readings", rows[:9].assign(campaign="bench", pd_pc=2000), Tag(), "b")
+    lake.write("bushing/readings", rows, PartMetadata(), "a")
+    lake.write("bushing/readings", rows[:9].assign(campaign="bench", pd_pc=2000), PartMetadata(), "b")
 
-    unit = Unit("B1", Evidence(lake, "bushing", ["it's"], time[40_000]), {}, {}, {}, [])
+    unit = EquipmentView("B1", FamilyTables(lake, "bushing", ["it's"], time[40_000]), {}, {}, {}, [])
     trend, absent = unit.trends("readings", ["pd_pc", "h2_ppm"]).values()
     assert len(trend.x) < 500
     assert (np.diff(trend.x) > 0).all()

@@ -128,9 +128,9 @@ def test_the_run_ends_with_the_worst_the_refused_and_the_page(owner):
 
 
 def test_one_query_tells_what_was_said_and_by_which_limits(owner):
-    said = owner.sql("FROM fleet.history WHERE equipment_id = 'T10' ORDER BY as_of")
-    assert said[["status", "source_row"]].to_numpy().tolist() == [["normal", 72], ["abnormal", 101]]
-    assert json.loads(said["limits"][0])["limit_c"] == 105
+    text = owner.sql("FROM fleet.history WHERE equipment_id = 'T10' ORDER BY as_of")
+    assert text[["status", "source_row"]].to_numpy().tolist() == [["normal", 72], ["abnormal", 101]]
+    assert json.loads(text["limits"][0])["limit_c"] == 105
 
 
 def test_a_night_with_nothing_new_redraws_only_a_missing_page(heir):

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from resources.home import Home
-from resources.lake.store import Tag
+from resources.lake.store import PartMetadata
 from resources.report import formatting
 from resources.report.views import studies, tables
 
@@ -18,20 +18,20 @@ SCORES = pd.DataFrame(
 
 
 def test_an_interval_joins_its_value_and_the_published_value_stands_beside_it():
-    table = tables.of_frame(SCORES)
+    table = tables.from_frame(SCORES)
     assert [column.heading for column in table.columns] == ["Method", "RMSE (°C)", "Paper"]
     assert [row[1:] for row in table.rows] == [(("2.35", "2.10 to 2.60"), ("1.5", "")), (("12.00", ""), ("", ""))]
     assert ["published" in column.kind for column in table.columns] == [False, False, True]
 
 
 def test_a_small_number_is_not_shown_as_zero():
-    table = tables.of_frame(pd.DataFrame({"learning_rate": [0.036, 0.02, 0.01, 0.0002, 0]}))
+    table = tables.from_frame(pd.DataFrame({"learning_rate": [0.036, 0.02, 0.01, 0.0002, 0]}))
     assert [row[0][0] for row in table.rows] == ["0.036", "0.020", "0.010", "0.0002", "0.000"]
 
 
 def test_rows_that_share_their_first_cell_form_groups():
-    assert tables.of_frame(pd.DataFrame({"protocol": list("aabbb"), "f1": 1.0})).group_starts == {0, 2}
-    assert not tables.of_frame(SCORES).group_starts
+    assert tables.from_frame(pd.DataFrame({"protocol": list("aabbb"), "f1": 1.0})).group_starts == {0, 2}
+    assert not tables.from_frame(SCORES).group_starts
 
 
 @pytest.mark.parametrize(
@@ -44,9 +44,9 @@ def test_a_heading_gives_the_whole_unit(name, heading):
 
 def test_a_study_page_shows_what_is_made_and_says_why_the_rest_is_not(tmp_path):
     home = Home(tmp_path)
-    home.lake.write("bushing/readings", SCORES, Tag(facts={"origin": "simulated"}), "demo")
-    home.lake.write("bushing/table_02_scores", SCORES.assign(data_origin="simulated", profile="smoke"), Tag())
-    home.lake.write("bushing/study_leak", SCORES[:0], Tag(shortage="Too few weeks."))
+    home.lake.write("bushing/readings", SCORES, PartMetadata(origin="simulated"), "demo")
+    home.lake.write("bushing/table_02_scores", SCORES.assign(data_origin="simulated", profile="smoke"), PartMetadata())
+    home.lake.write("bushing/study_leak", SCORES[:0], PartMetadata(empty_reason="Too few weeks."))
     study = studies.Study("bushing", {"table_02_scores": "Each `model`.", "study_leak": "", "figure_modes": ""})
     overview = studies.write(home, [study])
 

@@ -75,7 +75,7 @@ def test_without_a_voltage_there_is_only_the_total_current():
     ],
 )
 def test_a_record_that_cannot_give_a_current_says_why(current, rate_hz, why):
-    with pytest.raises(leakage.Unusable, match=why):
+    with pytest.raises(leakage.UnusableRecord, match=why):
         leakage.measure(current, None, rate_hz)
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from models.arrester.features import leakage
 from models.arrester.simulation import instruments, simulator, varistor_ladder
-from models.arrester.simulation.varistor_ladder import ELEMENTS, OPERATING_KV, SECTION_OF, Column
+from models.arrester.simulation.varistor_ladder import ELEMENTS, OPERATING_KV, SECTION_OF, Arrester
 
-NOMINAL = Column(*np.ones((3, ELEMENTS)))
+NOMINAL = Arrester(*np.ones((3, ELEMENTS)))
 AIR_C = np.full(ELEMENTS, 20.0)
 
 
@@ -17,14 +17,14 @@ def metered(arrester):
 
 @pytest.mark.parametrize("section", range(1, 6))
 def test_a_degraded_section_draws_more_current_and_gains_the_most_heat(section):
-    faulty = varistor_ladder.degraded(NOMINAL, section, 0.138, 1.5)
+    faulty = varistor_ladder.degrade(NOMINAL, section, 0.138, 1.5)
     assert metered(faulty).resistive_current_ma > 1.1 * metered(NOMINAL).resistive_current_ma
     gain = faulty.warm_up_c(OPERATING_KV, AIR_C, 38)[-1] - NOMINAL.warm_up_c(OPERATING_KV, AIR_C, 38)[-1]
     assert pd.Series(gain).groupby(SECTION_OF).mean().idxmax() == section
 
 
 def test_the_live_blocks_share_the_whole_voltage_and_strays_make_it_uneven():
-    faulty = varistor_ladder.degraded(NOMINAL, 3, 0.138, 1.5)
+    faulty = varistor_ladder.degrade(NOMINAL, 3, 0.138, 1.5)
     assert (faulty.stress(640) * faulty.live).mean() == pytest.approx(1)
     assert NOMINAL.stress(640)[-1] < 1 < NOMINAL.stress(640).max()
 

@@ -79,7 +79,7 @@ def test_the_gaps_of_table_8_name_the_fault_until_their_points_are_dropped_for_a
 
 def test_the_rule_finds_the_section_in_all_five_measured_specimens():
     probes, surface = (
-        rows for _, rows in paper_specimens.located(readings(6), readings(7), 0.5).groupby("temperatures")
+        rows for _, rows in paper_specimens.locate_sections(readings(6), readings(7), 0.5).groupby("temperatures")
     )
     assert probes["section_rule"].tolist() == [0, 1, 2, 3, 4, 5]
     assert probes["warmest_section"].tolist()[1:] == [1, 2, 2, 2, 1]
@@ -95,7 +95,7 @@ def test_only_the_end_sections_discharged_and_the_nearer_sensor_should_lead():
 
 
 def test_the_outside_check_holds_the_measured_values():
-    table = simulator_validation.compared(readings(3), readings(6), readings(8), 0).set_index("quantity")
+    table = simulator_validation.compare_to_paper(readings(3), readings(6), readings(8), 0).set_index("quantity")
     assert table["published_value"].iloc[:2].tolist() == [1.9, 0.25]
     assert table["value"].between(table["value_low"], table["value_high"]).all()
 
@@ -104,9 +104,12 @@ def test_the_outside_check_holds_the_measured_values():
     ("part", "supports", "mistaken"), [("train", [27, 26, 27, 25, 27, 26], 4), ("test", [9, 9, 11, 5, 9, 9], 3)]
 )
 def test_table_13_follows_from_its_counts(part, supports, mistaken):
-    calls = pd.DataFrame({"label": np.repeat(range(6), supports), "model": "sparrow", "seed": 1, "part": part})
-    calls["predicted"] = calls["label"].mask(calls.index.isin(calls.index[calls["label"] == 2][:mistaken]), 3)
-    table = tables.classes(calls[:0], calls.assign(protocol=tables.PAPERS))
+    predictions = pd.DataFrame({"label": np.repeat(range(6), supports), "model": "sparrow", "seed": 1, "part": part})
+    predictions["equipment_id"] = predictions.index
+    predictions["predicted"] = predictions["label"].mask(
+        predictions.index.isin(predictions.index[predictions["label"] == 2][:mistaken]), 3
+    )
+    table = tables.classes(predictions[:0], predictions.assign(protocol=tables.PAPERS))
     for name in ("precision", "recall", "f1", "accuracy", "overall_accuracy"):
         assert table[f"{name}_pct"].tolist() == pytest.approx(table[f"published_{name}_pct"].tolist(), abs=0.01)
 
@@ -114,4 +117,4 @@ def test_table_13_follows_from_its_counts(part, supports, mistaken):
 def test_the_headline_rests_on_few_windows():
     assert np.mean([scores[2] for scores in paper_values.CLASSES["test"]]) == pytest.approx(93.52, abs=0.01)
     assert metrics.wilson_interval(49 / 52, 52)[1:] == pytest.approx((0.84, 0.98), abs=0.005)
-    assert [len(windows.overlapping(np.zeros(8 * size), size)) for size in (512, 256)] == [15, 15]
+    assert [len(windows.overlapping_windows(np.zeros(8 * size), size)) for size in (512, 256)] == [15, 15]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.bushing.features import physics, windows
+from models.bushing.features import cleaning, physics, windows
 from models.bushing.ml import inputs, screening, splits
 
 
@@ -13,7 +13,7 @@ def test_ageing_doubles_about_every_six_kelvin():
 
 
 def test_cooling_undoes_no_ageing_and_drying_is_no_ingress(bench):
-    unit = bench.sound(oil_every=1).assign(
+    unit = bench.healthy(oil_every=1).assign(
         oil_temp_c=np.linspace(80, 20, 720), moisture_ppm=20 - np.abs(np.arange(720) - 360) / 36
     )
     store = bench.store(unit)
@@ -22,7 +22,7 @@ def test_cooling_undoes_no_ageing_and_drying_is_no_ingress(bench):
 
 
 def test_no_window_spans_a_gap_or_two_bushings(bench):
-    store = bench.store(bench.sound(400).drop(range(100, 300)), bench.sound(50, "B2"))
+    store = bench.store(bench.healthy(400).drop(range(100, 300)), bench.healthy(50, "B2"))
     assert np.flatnonzero(store["history"] == 1).tolist() == [0, 100, 200]
     past = windows.positions(np.array([99, 102, 200]), store["history"].to_numpy())
     assert past[:, [0, -1]].tolist() == [[40, 99], [100, 102], [200, 200]]
@@ -31,10 +31,10 @@ def test_no_window_spans_a_gap_or_two_bushings(bench):
 @pytest.mark.parametrize("step_s", [10, 60])
 def test_statistics_take_ten_electrical_readings_and_sixty_of_the_oil(step_s):
     ramp = np.repeat(np.arange(100, dtype=np.float32)[:, None], 2, axis=1)
-    series = inputs.Series(
+    series = inputs.ScaledReadings(
         ramp, np.arange(100) + 1, np.arange(100) * step_s / 3600, np.array([True, False]), np.ones(2)
     )
-    value, mean, spread, peak, slope = series.described(np.array([99]))[0].reshape(5, 2)
+    value, mean, spread, peak, slope = series.statistics_and_trends(np.array([99]))[0].reshape(5, 2)
     assert [*value, *mean, *peak] == [99, 99, 94.5, 69.5, 99, 99]
     assert spread == pytest.approx([2.872, 17.318], abs=1e-3)
     assert slope == pytest.approx(3600 / step_s, rel=1e-4)
@@ -60,9 +60,22 @@ def test_parts_lie_further_apart_than_a_window_or_a_warning_reaches(sizes, step_
         for n, size in enumerate(sizes)
     ]
     samples = pd.concat(units, ignore_index=True).assign(is_holdout=False)
-    *seen, unseen, _ = splits.divide(samples)
+    *seen, unseen, _ = splits.split(samples)
     assert set(samples["equipment_id"][unseen]) == ({"B4"} if len(sizes) > 4 else set())
     train, validation, later = (samples.iloc[rows].groupby("equipment_id")["time"] for rows in seen)
     assert "B4" not in train.groups
     for early, late in ((train, validation), (validation, later)):
         assert ((late.min() - early.max()).dropna() > pd.Timedelta(seconds=max(900, 60 * step_s))).all()
+
+
+def test_cleaning_and_windows_leave_their_callers_tables_as_they_were(bench):
+    unit = bench.healthy()
+    unit.loc[200:, "pd_pc"] = 5.0  # frozen, so cleaning blanks it
+    monitor = bench.monitor(unit)
+    readings = monitor.readings.copy()
+    cleaned = cleaning.clean(monitor.readings, monitor.equipment, monitor.events)
+    assert cleaned["pd_pc"].isna().any()
+    pd.testing.assert_frame_equal(monitor.readings, readings)
+    before = cleaned.copy()
+    windows.build(cleaned)
+    pd.testing.assert_frame_equal(cleaned, before)

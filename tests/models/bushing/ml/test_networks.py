@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn import functional
 
 from models.bushing.ml import networks, pgca
-from models.bushing.ml.pgca import Pgca, Recipe
+from models.bushing.ml.pgca import Hyperparameters, Pgca
 from models.bushing.study import baselines
 from models.ml.training import Examples
 
@@ -39,7 +39,7 @@ def test_the_meta_learner_and_the_mlp_pass_the_battery(battery):
         "is_precursor": (LEVEL == 1).astype(float),
     }
     examples = Examples(rows, {"weights": np.ones(4)})
-    battery(lambda: Pgca(rows["trends"], Recipe()), Pgca.forward, pgca.loss, examples, learning_rate=0.01)
+    battery(lambda: Pgca(rows["trends"], Hyperparameters()), Pgca.forward, pgca.loss, examples, learning_rate=0.01)
     battery(lambda: baselines.mlp(4), lambda network, batch: network(batch["x"]), baselines.mlp_loss, examples)
 
 
@@ -89,18 +89,18 @@ def test_convolving_a_series_once_gives_every_windows_answer():
 def test_the_residual_and_its_strength():
     sure, targets = torch.eye(4), torch.tensor([[0.5, 0.0]] * 4)
     expected = torch.tensor([0.3, 0.1 + 0.4 / 3, 0.1 + 0.8 / 3, 0.7])
-    torch.testing.assert_close(pgca.residual(sure, targets, Recipe()), expected)
+    torch.testing.assert_close(pgca.residual(sure, targets, Hyperparameters()), expected)
     weighted = expected * torch.tensor([0.1, 0.3, 0.5, 0.7])
-    torch.testing.assert_close(pgca.physics_loss(sure, targets, Recipe()), weighted.mean())
+    torch.testing.assert_close(pgca.physics_loss(sure, targets, Hyperparameters()), weighted.mean())
 
 
 def test_the_printed_residual_faults_a_new_bushing_for_being_normal():
     normal, new = torch.eye(4)[0], torch.zeros(2)
-    assert pgca.residual(normal, new, Recipe()) == 0
-    assert pgca.residual(normal, new, Recipe(is_literal=True)) == 0.5
+    assert pgca.residual(normal, new, Hyperparameters()) == 0
+    assert pgca.residual(normal, new, Hyperparameters(is_literal=True)) == 0.5
 
 
 def test_attention_turns_from_a_learner_that_defies_the_physics():
-    network = Pgca(np.zeros((1, 1)), Recipe(penalty=100))
+    network = Pgca(np.zeros((1, 1)), Hyperparameters(penalty=100))
     batch = {"base": torch.eye(4)[[[0, 3, 3]], :], "targets": torch.zeros(1, 2), "trends": torch.zeros(1, 1)}
     torch.testing.assert_close(network(batch)[0, :4], network.level(network.projections[2, 0, 0]))

@@ -19,7 +19,7 @@ def test_a_flickering_level_is_one_transition():
 
 
 def test_a_bushing_without_labels_takes_the_rules_and_says_so(bench):
-    labelled, plain = bench.sound(), bench.sound(name="B2")
+    labelled, plain = bench.healthy(), bench.healthy(name="B2")
     labelled["label"] = pd.Series({0: "normal", 500: "abnormal"})
     plain.loc[400:, "pd_pc"] *= 20
     samples = bench.samples(labelled, plain)
@@ -29,7 +29,7 @@ def test_a_bushing_without_labels_takes_the_rules_and_says_so(bench):
         ("B2", False, 0): 401,
         ("B2", False, 1): 319,
     }
-    assert "only measures agreement with the rule" in labels.source(samples["is_given"])
+    assert "only measures agreement with the rule" in labels.describe_source(samples["is_given"])
 
 
 def test_scores_by_sample_and_by_event():

@@ -6,13 +6,15 @@ import pytest
 
 from models.bushing import paper_values, simulator
 from models.bushing.indicators import LEVELS
-from models.bushing.ml import labels, screening
+from models.bushing.ml import labels, scoring, screening
 from models.bushing.study import result_tables
 from models.evaluation import metrics
 from models.profile import Profile
 
 # The paper's Fig. 6, rebuilt from its Table 9.
 COUNTS = pd.DataFrame([[1207, 8, 0, 0], [32, 975, 35, 0], [0, 47, 643, 4], [0, 0, 8, 513]], LEVELS, LEVELS)
+PREDICTIONS = pd.DataFrame(np.indices((4, 4)).reshape(2, -1).T.repeat(COUNTS.to_numpy().ravel(), axis=0))
+PREDICTIONS = PREDICTIONS.set_axis(["level", "call"], axis=1).assign(block=0)
 
 
 def test_table_3_adds_up_and_the_demo_has_its_sizes():
@@ -43,17 +45,19 @@ def test_table_7s_summary_follows_from_its_folds():
 
 
 def test_table_9_follows_from_the_confusion_matrix():
-    ours = result_tables.level_scores(COUNTS).set_index("level").round({"precision_pct": 2, "recall_pct": 2, "f1": 4})
+    ours = (
+        result_tables.level_scores(PREDICTIONS).set_index("level").round({"precision_pct": 2, "recall_pct": 2, "f1": 4})
+    )
     expected = paper_values.LEVELS | {"weighted mean": (3472, 96.12, 96.14, 0.9613)}  # The paper prints 96.13.
     assert ours.to_numpy() == pytest.approx(np.array(list(expected.values())))
 
 
 def test_table_6s_last_row_follows_from_it_too():
-    truth, called = (np.repeat(axis.ravel(), COUNTS.to_numpy().ravel()) for axis in np.indices((4, 4)))
-    scores = metrics.classification_scores(truth, called, truth)
+    truth, predicted = PREDICTIONS["level"], PREDICTIONS["call"]
+    scores = scoring.read_predictions(PREDICTIONS).scores()
     ours = [round(100 * scores[name], 2) for name in ("accuracy", "precision", "recall")] + [round(scores["f1"], 4)]
     assert ours == list(paper_values.METHODS["PGAE-NN"][:4])
-    assert np.mean(truth[truth != called] + called[truth != called] == 3) == pytest.approx(0.612, abs=5e-4)
+    assert np.mean(truth[truth != predicted] + predicted[truth != predicted] == 3) == pytest.approx(0.612, abs=5e-4)
 
 
 def test_table_11_holds_the_same_errors():

@@ -27,7 +27,7 @@ def test_the_area_of_a_blend_is_the_blend_of_the_areas(share):
 
 def test_baseline_correction_removes_drift_and_changes_no_area():
     drifted = np.interp(bands.GRID_PER_CM, X, NEW) + 0.2 + 5e-5 * bands.GRID_PER_CM
-    corrected = bands.corrected(bands.GRID_PER_CM, drifted)
+    corrected = bands.subtract_baseline(bands.GRID_PER_CM, drifted)
     assert np.abs(corrected[(bands.GRID_PER_CM > 1900) & (bands.GRID_PER_CM < 2250)]).max() < 0.005
     assert bands.areas(bands.GRID_PER_CM, corrected) == pytest.approx(bands.areas(bands.GRID_PER_CM, drifted), abs=1e-4)
 

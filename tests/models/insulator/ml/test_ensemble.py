@@ -21,7 +21,7 @@ SMOKE = BUDGETS[Profile.SMOKE]
 
 
 def trained(windows):
-    return serving.candidate(dataset.divided(windows, seed=0), windows, AgeingLimits(), Profile.SMOKE, seed=0)
+    return serving.train_candidate(dataset.split(windows, seed=0), windows, AgeingLimits(), Profile.SMOKE, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -34,20 +34,20 @@ def test_the_ensemble_learns_and_is_scored_on_unseen_insulators(candidate):
     assert not set(candidate.holdout["equipment_id"]) & set(candidate.learned["equipment_id"])
 
 
-def test_the_stored_model_makes_the_same_calls_and_keeps_to_its_setup(candidate, surveyed, tmp_path):
+def test_the_stored_model_makes_the_same_predictions_and_keeps_to_its_setup(candidate, surveyed, tmp_path):
     registry = Registry(tmp_path)
     facts = {"family": "insulator", "campaigns": [], "data_origin": "simulated", "profile": "smoke", "seed": 0}
     model = registry.load(registry.add(candidate, trained_at=pd.Timestamp.now("UTC"), code_version="", **facts).version)
     assert serving.losses(model, candidate.holdout).tolist() == candidate.holdout["loss"].tolist()
-    calls = serving.classes(surveyed, model)
-    assert serving.classes(surveyed[7:8], model)["confidence"].item() == pytest.approx(calls["confidence"][7])
-    assert serving.classes(surveyed.assign(setup="another"), model).empty
+    predictions = serving.predict(surveyed, model)
+    assert serving.predict(surveyed[7:8], model)["confidence"].item() == pytest.approx(predictions["confidence"][7])
+    assert serving.predict(surveyed.assign(setup="another"), model).empty
 
 
 def test_the_pressure_on_the_crystal_changes_no_class(candidate, featured):
     spectrum = simulator.spectrum(simulator.Insulator("HTV-A"), np.random.default_rng(0))
-    calls = serving.classes(featured([spectrum, spectrum / 3]), candidate.model)
-    assert calls["ageing_class"].tolist() == ["light", "light"]
+    predictions = serving.predict(featured([spectrum, spectrum / 3]), candidate.model)
+    assert predictions["ageing_class"].tolist() == ["light", "light"]
 
 
 def test_two_classes_are_enough_and_a_few_insulators_are_not(surveyed):
@@ -58,14 +58,14 @@ def test_two_classes_are_enough_and_a_few_insulators_are_not(surveyed):
 
 
 def test_on_shuffled_labels_our_protocol_scores_chance_and_the_papers_does_not(surveyed):
-    pool = experiments.shuffled(Specimens.of(surveyed), seed=0)
+    pool = experiments.shuffle_labels(Specimens.from_windows(surveyed), seed=0)
     parameters = {
         **paper_values.PARAMETERS,
         **{name: paper_values.PARAMETERS[name] | {"n_estimators": 20} for name in ("RF", "GBDT")},
     }
     is_test = pool.insulator % 2 == 0
     fitted, _ = ensemble.fit(Folds(pool.take(~is_test), 3, 2, seed=0), parameters)
-    theirs = experiments.split_by_spectrum(pool.augmented(seed=0), SMOKE, seed=0)
+    theirs = experiments.split_by_spectrum(pool.augment(seed=0), SMOKE, seed=0)
     assert np.mean(fitted.predict(pool.areas[is_test]) == pool.label[is_test]) == pytest.approx(1 / 3, abs=0.15)
     assert np.mean(theirs["truth"] == theirs["called"]) > 0.8
 
@@ -74,7 +74,7 @@ def test_on_shuffled_labels_our_protocol_scores_chance_and_the_papers_does_not(s
 def test_blends_stay_within_one_shed_and_one_class(rows, seed):
     shed, label = np.array(rows).T
     areas = np.column_stack([shed, label, np.arange(len(rows))]).astype(float)
-    grown = Specimens(areas, label, shed, shed).augmented(seed)
+    grown = Specimens(areas, label, shed, shed).augment(seed)
     assert np.array_equal(grown.areas[: len(rows)], areas)
     assert np.allclose(grown.areas[:, :2], np.column_stack([grown.shed, grown.label]))
     assert len(grown) == (round(len(rows) * 4847 / 740) if len(set(rows)) < len(rows) else len(rows))
@@ -82,7 +82,7 @@ def test_blends_stay_within_one_shed_and_one_class(rows, seed):
 
 def test_a_small_newer_campaign_is_the_separate_batch(surveyed):
     is_late = surveyed["equipment_id"] > "A-060"
-    parts = dataset.divided(surveyed.assign(campaign=np.where(is_late, "b", "a")), seed=0, keep_batch=True)
+    parts = dataset.split(surveyed.assign(campaign=np.where(is_late, "b", "a")), seed=0, keep_batch=True)
     assert (parts["part"] == "batch").sort_index().equals(is_late)
     assert parts.groupby("equipment_id")["part"].nunique().max() == 1
 
@@ -115,10 +115,12 @@ def test_class_errors_follow_equation_7_and_never_vanish():
 @pytest.mark.parametrize(("gamma", "even"), [(0, 2.1972), (2, 0.9765)])
 def test_the_losses_and_their_gradients(gamma, even):
     emphasis, label = np.array([2, 1, 0.5]), np.array([0, 1, 2, 1])
-    assert fusion.penalty(np.zeros((1, 3)), label[:1], emphasis, gamma)[0] == pytest.approx(even, abs=1e-4)
+    assert fusion.focal_loss(np.zeros((1, 3)), label[:1], emphasis, gamma)[0] == pytest.approx(even, abs=1e-4)
     logits = np.random.default_rng(0).normal(size=(4, 3))
-    expected = approx_fprime(logits.ravel(), lambda flat: fusion.penalty(flat.reshape(4, 3), label, emphasis, gamma)[0])
-    assert fusion.penalty(logits, label, emphasis, gamma)[1].ravel() == pytest.approx(expected, abs=1e-5)
+    expected = approx_fprime(
+        logits.ravel(), lambda flat: fusion.focal_loss(flat.reshape(4, 3), label, emphasis, gamma)[0]
+    )
+    assert fusion.focal_loss(logits, label, emphasis, gamma)[1].ravel() == pytest.approx(expected, abs=1e-5)
 
 
 def test_shapley_values_share_a_product_evenly_and_give_a_sum_its_terms():
@@ -142,11 +144,11 @@ def test_the_papers_sse_is_blind_to_a_reversed_relation():
 
 def test_entropy_and_mutual_information_are_in_bits():
     rows = pd.DataFrame(dict.fromkeys(AREAS, np.arange(32) % 4)).assign(label=np.arange(32) % 2, part="train")
-    assert mutual_information.of_bands(rows).iloc[0, 1:].tolist() == pytest.approx([2, 1])
+    assert mutual_information.band_information(rows).iloc[0, 1:].tolist() == pytest.approx([2, 1])
 
 
 def test_an_anomaly_scales_just_so_many_bands():
-    areas = perturbations.anomalous(np.ones((50, 5)), np.random.default_rng(0), factor=0.5, count=2)
+    areas = perturbations.scale_bands(np.ones((50, 5)), np.random.default_rng(0), factor=0.5, count=2)
     assert set(areas.sum(axis=1)) == {4}
     assert areas.min(axis=0).max() == 0.5
 

@@ -17,7 +17,7 @@ def counted(steps_minutes):
 @given(STEPS_MINUTES, st.booleans())
 def test_no_hour_holds_a_later_reading_or_a_stale_one(steps_minutes, to_last):
     readings = counted(steps_minutes)
-    hours = resample.on_grid(readings, to_last)
+    hours = resample.resample_unit(readings, to_last)
     age = hours["time"] - readings["time"].array[(8 * hours["top_oil_c"]).astype(int)]
     assert age.between(pd.Timedelta(0), pd.Timedelta(hours=resample.LONGEST_FILL_H)).all()
     assert (hours["is_filled"] == (age > pd.Timedelta(0))).all()
@@ -26,5 +26,5 @@ def test_no_hour_holds_a_later_reading_or_a_stale_one(steps_minutes, to_last):
 
 
 def test_a_spike_is_bridged_and_a_lasting_step_stands():
-    hours = resample.hourly(counted([60] * 8).assign(top_oil_c=[50.0, 51, 90, 52, 53, 80, 81, 82]))
+    hours = resample.resample_all(counted([60] * 8).assign(top_oil_c=[50.0, 51, 90, 52, 53, 80, 81, 82]))
     assert hours["top_oil_c"].tolist() == [50, 51, 51, 52, 53, 53, 81, 82]

@@ -6,17 +6,17 @@ from models.errors import NotEnoughData
 from models.profile import Profile
 from models.top_oil import budgets, serving
 from models.top_oil.features import resample, splits, windows
-from models.top_oil.features.series import HORIZONS, Series
+from models.top_oil.features.series import HORIZONS, HourlyArrays
 from models.top_oil.features.tabular import Features
 from models.top_oil.ml import blending, forecaster, intervals, linear, train
 
 
 def features(readings):
-    return windows.with_modes(resample.hourly(readings))
+    return windows.build(resample.resample_all(readings))
 
 
 def forecast(readings, model=None):
-    return forecaster.next_day(readings, features(readings), model)
+    return forecaster.forecast_next_day(readings, features(readings), model)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def readings(simulated):
 
 @pytest.fixture(scope="module")
 def candidate(readings):
-    return serving.candidate(features(readings), Profile.SMOKE, 0)
+    return serving.train_candidate(features(readings), Profile.SMOKE, 0)
 
 
 def test_beats_the_baselines_with_intervals_that_cover(candidate):
@@ -40,18 +40,18 @@ def test_beats_the_baselines_with_intervals_that_cover(candidate):
 
 def test_the_future_changes_no_feature_and_no_forecast(readings):
     unit = splits.split(before := features(readings))
-    model = train.chosen({"T1": unit}, budgets.NIGHTLY[Profile.SMOKE], 0).units["T1"]
+    model = train.fit_and_blend({"T1": unit}, budgets.SERVING_BUDGETS[Profile.SMOKE], 0).units["T1"]
     changed = readings.copy()
     changed.loc[changed["time"] > before["time"][1300], ["top_oil_c", "load_pu", "ambient_c", "winding_c"]] = 7.0
     after = features(changed)
     pd.testing.assert_frame_equal(before[:1301], after[:1301])
 
-    def told(rows):
-        series, origins = Series(rows), np.arange(1250, 1350)
+    def messages(rows):
+        series, origins = HourlyArrays(rows), np.arange(1250, 1350)
         width = model.half_width_k(series, origins, intervals.spread_k(series))
         return np.array([width, *model.members_k(series, origins, train.members(model)).values()])
 
-    first, second = told(before), told(after)
+    first, second = messages(before), messages(after)
     assert len(first) == 9
     assert np.array_equal(first[:, :51], second[:, :51])
     assert not np.array_equal(first, second)
@@ -60,7 +60,7 @@ def test_the_future_changes_no_feature_and_no_forecast(readings):
 def test_the_backtest_learns_nothing_from_its_period(readings, candidate):
     first = candidate.tables["backtest"].query("model == 'served'")[:24]
     changed = readings.assign(top_oil_c=readings["top_oil_c"] + 5 * (readings["time"] > first["origin"].iloc[0]))
-    again = serving.candidate(features(changed), Profile.SMOKE, 0).tables["backtest"][:24]
+    again = serving.train_candidate(features(changed), Profile.SMOKE, 0).tables["backtest"][:24]
     for column in ("forecast_c", "upper_c"):
         assert again[column].to_numpy() == pytest.approx(first[column].to_numpy(), abs=1e-6)
 
@@ -68,35 +68,37 @@ def test_the_backtest_learns_nothing_from_its_period(readings, candidate):
 @pytest.mark.parametrize("hours_since", [18, 40, 70])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_switching_that_the_model_has_just_learned_from_is_not_forecast_to_repeat(simulated, seed, hours_since):
-    whole = Series(resample.hourly(simulated(720, seed, overload_h=hours_since + 24)))
-    known, last = Series(whole.rows[:-24]), np.array([len(whole) - 25])
-    model = linear.fit(known, known.sound_origins(0, len(known)), ["load_pu", "ambient_c", "winding_c"])
+    whole = HourlyArrays(resample.resample_all(simulated(720, seed, overload_h=hours_since + 24)))
+    known, last = HourlyArrays(whole.rows[:-24]), np.array([len(whole) - 25])
+    model = linear.fit(known, known.valid_origins(0, len(known)), ["load_pu", "ambient_c", "winding_c"])
     assert model.change_k(Features(known, last)).max() < whole.changes(last).max() + 10
 
 
 def test_a_weekly_shutdown_is_familiar(readings):
-    series = Series(
-        resample.hourly(readings.assign(top_oil_c=readings["top_oil_c"] - 30 * (readings["time"].dt.day_of_week == 6)))
+    series = HourlyArrays(
+        resample.resample_all(
+            readings.assign(top_oil_c=readings["top_oil_c"] - 30 * (readings["time"].dt.day_of_week == 6))
+        )
     )
     assert (Features(series, np.arange(400, len(series))).familiarity() == 1).all()
 
 
 def test_no_window_spans_a_long_gap(readings):
-    series = Series(resample.hourly(readings.drop(range(500, 530))))
+    series = HourlyArrays(resample.resample_all(readings.drop(range(500, 530))))
     origins = series.origins(0, len(series))
     assert np.diff(series.hour[np.hstack([series.past(origins, 336), series.future(origins)])]).max() == 1
 
 
 def test_a_frozen_sensor_gives_no_target_and_no_forecast(readings):
     frozen = readings.assign(top_oil_c=readings["top_oil_c"].mask(readings.index > len(readings) - 40, 41.23))
-    series = Series(resample.hourly(frozen))
-    assert (series.oil_c[series.future(series.sound_origins(0, len(series)))] == 41.23).sum() <= 1
+    series = HourlyArrays(resample.resample_all(frozen))
+    assert (series.oil_c[series.future(series.valid_origins(0, len(series)))] == 41.23).sum() <= 1
     assert forecast(frozen).empty
 
 
 def test_a_date_typed_as_1970_builds_no_long_grid(readings):
     stray = readings[:1].assign(time=pd.Timestamp("1970-01-01", tz="UTC"))
-    assert len(resample.hourly(pd.concat([stray, readings], ignore_index=True))) < 1510
+    assert len(resample.resample_all(pd.concat([stray, readings], ignore_index=True))) < 1510
 
 
 @pytest.mark.parametrize("minutes", [1, 7, 15, 45, 60])
@@ -114,7 +116,7 @@ def test_any_interval_is_forecast_from_its_last_reading(minutes):
 
 @pytest.mark.parametrize("hours", [1, 5, 30, 100])
 def test_a_newcomer_gets_an_honest_forecast(simulated, candidate, hours):
-    oil = resample.hourly(simulated(hours + 48, seed=4))[["campaign", "time", "top_oil_c"]]
+    oil = resample.resample_all(simulated(hours + 48, seed=4))[["campaign", "time", "top_oil_c"]]
     starts = range(0, 24, 4)
     known = pd.concat([oil[at : at + hours].assign(equipment_id=f"new {at:02}") for at in starts], ignore_index=True)
     truth = pd.concat([oil["top_oil_c"][at + hours :][:24] for at in starts], ignore_index=True)
@@ -122,7 +124,7 @@ def test_a_newcomer_gets_an_honest_forecast(simulated, candidate, hours):
         ahead = forecast(known, model)
         assert truth.between(ahead["lower_c"], ahead["upper_c"]).mean() > 0.75
     with pytest.raises(NotEnoughData):
-        serving.candidate(features(known), Profile.SMOKE, 0)
+        serving.train_candidate(features(known), Profile.SMOKE, 0)
 
 
 def test_a_stored_model_serves_without_the_covariates_that_it_knew(readings, candidate):

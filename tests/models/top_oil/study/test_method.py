@@ -18,14 +18,14 @@ from models.top_oil.study import dataset, feature_selection, kernel_pca, tshap
 
 @pytest.fixture(scope="module")
 def subject(simulated):
-    return dataset.subject(windows.with_modes(resample.hourly(simulated(500))), Profile.SMOKE)
+    return dataset.select_transformer(windows.build(resample.resample_all(simulated(500))), Profile.SMOKE)
 
 
-@pytest.mark.parametrize("architecture", ["SOFTS", *dataset.RIVALS])
+@pytest.mark.parametrize("architecture", ["SOFTS", *dataset.BASELINE_NETWORKS])
 def test_every_network_passes_the_battery(battery, subject, architecture):
-    study = dataset.Case(subject, Profile.SMOKE, 0)
+    study = dataset.StudyDataset(subject, Profile.SMOKE, 0)
     examples = network.examples([(study.channels(["load_pu"]), study.train[48:112])], 24)
-    design = dataset.Design(24, 1, architecture, d_model=16, d_ff=8, dropout=0.0, top_k=1)
+    design = dataset.Hyperparameters(24, 1, architecture, d_model=16, d_ff=8, dropout=0.0, top_k=1)
     battery(lambda: design.build(4), network.change, dataset.squared_error, examples, epochs=10, learning_rate=1e-2)
 
 
@@ -75,7 +75,7 @@ def test_tshap_is_the_time_weighted_shapley_value():
 def test_tshap_ranks_noise_last(subject):
     noisy = subject.assign(noise=np.random.default_rng(0).random(len(subject)))
     lookbacks = pd.DataFrame({"lookback_h": [24], "is_chosen": [True]})
-    selection = feature_selection.selection(dataset.Case(noisy, Profile.SMOKE, 0), lookbacks)
+    selection = feature_selection.select_features(dataset.StudyDataset(noisy, Profile.SMOKE, 0), lookbacks)
     importance = feature_selection.importance_c(selection.attributions)
     assert importance.index[-1] == "noise"
     assert importance["noise"] < 0.2 * importance.max()
@@ -84,10 +84,12 @@ def test_tshap_ranks_noise_last(subject):
 
 def test_the_test_period_changes_no_channel_and_no_network_of_the_study(subject):
     def fitted(rows):
-        study = dataset.Case(rows, Profile.SMOKE, 0)
-        scores, channels = feature_selection.decomposed(study, pd.DataFrame({"lookback_h": [24], "is_chosen": [True]}))
+        study = dataset.StudyDataset(rows, Profile.SMOKE, 0)
+        scores, channels = feature_selection.choose_modes(
+            study, pd.DataFrame({"lookback_h": [24], "is_chosen": [True]})
+        )
         fit = study.with_rows(channels).fit(study.untuned(24), ["load_pu", *feature_selection.COMPONENTS])
-        return scores, channels[:400], training.weights(fit.network)
+        return scores, channels[:400], training.export_weights(fit.network)
 
     changed = subject.copy()
     changed.loc[400:, ["top_oil_c", "load_pu"]] *= 3
@@ -99,7 +101,7 @@ def test_the_test_period_changes_no_channel_and_no_network_of_the_study(subject)
 
 def test_a_short_history_is_no_subject(simulated):
     with pytest.raises(NotEnoughData, match="three weeks"):
-        dataset.subject(windows.with_modes(resample.hourly(simulated(100))), Profile.SMOKE)
+        dataset.select_transformer(windows.build(resample.resample_all(simulated(100))), Profile.SMOKE)
 
 
 def test_the_papers_known_answers():
@@ -109,12 +111,14 @@ def test_the_papers_known_answers():
     assert (baselines["rmse_c"] ** 2).tolist() == pytest.approx(baselines["mse"].tolist(), abs=3e-4)
     reductions = 100 * (1 - paper_values.METHODS.loc["SOFTS"] / paper_values.METHODS.loc["BP"])
     assert reductions.tolist() == pytest.approx([22.74, 40.98, 26.41], abs=0.01)
-    kept = [len(feature_selection.retained(paper_values.SHAP["shap_c"], at)) for at in paper_values.THRESHOLDS.index]
+    kept = [
+        len(feature_selection.features_above(paper_values.SHAP["shap_c"], at)) for at in paper_values.THRESHOLDS.index
+    ]
     assert kept == paper_values.THRESHOLDS["features"].tolist() == [10, 7, 4]
 
 
 def test_the_papers_8484_hours_split_as_in_softs():
     time = pd.date_range("2023-08-01", periods=8484, freq="h", tz="UTC")
     readings = pd.DataFrame({"campaign": "c", "equipment_id": "T", "time": time, "top_oil_c": np.sin(range(8484))})
-    unit = splits.split(resample.hourly(readings))
+    unit = splits.split(resample.resample_all(readings))
     assert np.diff([0, unit.validation_start, unit.test_start, 8484]).tolist() == [5938, 850, 1696]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from models.profile import Profile
 from models.transformer import simulator
-from models.transformer.faults import D1, T1, T2, named
+from models.transformer.faults import D1, T1, T2, to_names
 from models.transformer.features import alignment, priors, windows
 from models.transformer.gases import KEY_GASES
 from models.transformer.ml.dataset import Windows
@@ -17,7 +17,7 @@ SERIES = st.lists(st.integers(-9, 9), min_size=2, max_size=5)
 
 def test_a_gap_is_filled_by_gaussian_weights_and_an_absent_source_stays_absent():
     values = np.array([[[1, np.nan], [np.nan, np.nan], [4, np.nan], [10, np.nan]]])
-    filled = alignment.filled(values, np.array([[0.0, 1, 2, 3]]))[0]
+    filled = alignment.fill_gaps(values, np.array([[0.0, 1, 2, 3]]))[0]
     assert filled[1, 0] == pytest.approx(np.average([1, 4, 10], weights=np.exp([-0.5, -0.5, -2])))
     assert np.isnan(filled[:, 1]).all()
 
@@ -44,7 +44,7 @@ def test_warping_finds_a_lag():
 
 def test_later_readings_change_no_window(readings):
     def features(rows):
-        store = windows.steps(windows.cleaned(rows[rows["equipment_id"] == "T03"]))
+        store = windows.build(windows.clean(rows[rows["equipment_id"] == "T03"]))
         return Windows.cut(store, np.arange(len(store)), {}).examples().rows
 
     early, whole = features(readings[readings["time"] <= readings["time"].median()]), features(readings)
@@ -56,11 +56,11 @@ def test_later_readings_change_no_window(readings):
 def test_a_step_averages_the_faster_sources_since_the_step_before(samples):
     rows = samples("12h", pd_pc=[10, 20, 40, 900.0])
     rows.loc[[1, 3], KEY_GASES] = np.nan
-    assert windows.steps(windows.cleaned(rows))["pd_pc"].tolist() == [10, 30]
+    assert windows.build(windows.clean(rows))["pd_pc"].tolist() == [10, 30]
 
 
 def test_a_spike_is_flagged_and_kept(samples):
-    cleaned = windows.cleaned(samples("1h", h2_ppm=[10, 10, 10, 500, 10, 10]))
+    cleaned = windows.clean(samples("1h", h2_ppm=[10, 10, 10, 500, 10, 10]))
     assert cleaned.loc[cleaned["is_spike"], "h2_ppm"].tolist() == [500]
 
 
@@ -77,8 +77,8 @@ def test_a_simulated_fault_grows_and_gasses_as_physics_says(state):
     random, end = np.random.default_rng(0), pd.Timestamp("2026-01-01", tz="UTC")
     units = [simulator.transformer(end, 80, 24, simulator.Fault(state, 70, 10), random)["gases"] for _ in range(7)]
     assert units[0]["label"].iloc[[0, -1]].tolist() == ["N", state]
-    calls = named(rule_diagnosis.call(np.array([unit[KEY_GASES].iloc[-1] for unit in units])))
-    assert pd.Series(calls).mode()[0] == state
+    predictions = to_names(rule_diagnosis.diagnose(np.array([unit[KEY_GASES].iloc[-1] for unit in units])))
+    assert pd.Series(predictions).mode()[0] == state
 
 
 def test_the_simulated_record_has_the_papers_size():

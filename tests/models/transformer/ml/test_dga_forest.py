@@ -38,11 +38,11 @@ def collection(samples):
 
 
 def trained(readings):
-    return serving.candidate(readings, windows.steps(windows.cleaned(readings)), Context(), dict, Profile.SMOKE, 0)
+    return serving.train_candidate(readings, windows.build(windows.clean(readings)), Context(), dict, Profile.SMOKE, 0)
 
 
 def named(candidate, readings):
-    return serving.assess_with_model(readings, windows.steps(windows.cleaned(readings)), Context(), candidate.model)[
+    return serving.assess_with_model(readings, windows.build(windows.clean(readings)), Context(), candidate.model)[
         "fault"
     ]
 
@@ -75,7 +75,7 @@ def test_t1_t2_allows_either_and_trains_as_the_gases_say():
     either = np.array(["T1/T2"] * 3)
     assert faults.is_right(["T1", "T2", "T3"], either).tolist() == [True, True, False]
     ppm = np.array([TYPICAL[state] for state in ("T1", "T2", "T3")])
-    assert list(faults.named(labels.states_of(either, ppm))) == ["T1", "T2", "T2"]
+    assert list(faults.to_names(labels.states_of(either, ppm))) == ["T1", "T2", "T2"]
 
 
 def test_rounded_and_exchanged_copies_stay_together(samples):
@@ -97,5 +97,5 @@ def test_a_collection_left_out_takes_its_copies_with_it(collection):
     first["label"] = np.random.default_rng(0).permutation(first["label"])
     copies = first.assign(equipment_id="copy " + first["equipment_id"])
     rows = pd.concat([first.assign(collection="a"), pd.concat([second, copies]).assign(collection="b")])
-    table = dga_holdout.scores(dga_holdout.calls(serving.Labelled(rows, Context()), Profile.SMOKE, 0))
+    table = dga_holdout.scores(dga_holdout.predict_held_out(serving.LabelledSamples(rows, Context()), Profile.SMOKE, 0))
     assert table.set_index(["protocol", "method"])["accuracy_pct"]["a left out", "random forest"] < 40

@@ -4,7 +4,7 @@ import torch
 from safetensors.numpy import save_file
 from torch.nn import functional
 
-from data_contracts.errors import Refusal
+from data_contracts.errors import InputError
 from models.ml import training
 from models.profile import Profile
 from models.transformer import serving
@@ -17,7 +17,7 @@ from resources.registry import pretrained
 
 @pytest.fixture(scope="module")
 def record(store):
-    return experiments.record_of(store, dict)
+    return experiments.build_training_set(store, dict)
 
 
 @pytest.mark.parametrize("kind", [pi_transformer.PiTransformer, pi_transformer.CnnLstm])
@@ -26,7 +26,7 @@ def test_the_battery(battery, record, kind):
     some = record.examples.take(rows)
 
     def build():
-        built = kind(pi_transformer.Shape(source_width=4, width=16))
+        built = kind(pi_transformer.Architecture(source_width=4, width=16))
         built.median[:], built.spread[:] = map(torch.tensor, record.scale(record.split(RANDOM, 0)))
         return built
 
@@ -85,12 +85,12 @@ def test_a_checkpoint_loads_from_a_folder_and_a_wrong_one_is_refused(tmp_path):
     assert maps.std() > 0
 
     save_file({"embedding": np.ones(3)}, tmp_path / "model.safetensors")
-    with pytest.raises(Refusal, match="no plain ResNet"):
+    with pytest.raises(InputError, match="no plain ResNet"):
         pretrained.resnet(str(tmp_path))
 
 
 def test_the_served_network_speaks_only_where_it_has_its_sources(readings, store):
-    model = serving.candidate(readings, store, Context(), dict, Profile.SMOKE, 0).model
+    model = serving.train_candidate(readings, store, Context(), dict, Profile.SMOKE, 0).model
     store = store.assign(
         **{name: store[name].mask(store["equipment_id"] == "T03") for name in store.filter(like="pd_")}
     )

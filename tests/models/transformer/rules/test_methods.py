@@ -12,7 +12,7 @@ GASES = st.lists(st.floats(0.1, 1e4), min_size=5, max_size=5)
 
 
 def called(method, ppm, names=duval.ZONES):
-    return faults.named(method(np.array([ppm], dtype=float)), names).fillna("none")[0]
+    return faults.to_names(method(np.array([ppm], dtype=float)), names).fillna("none")[0]
 
 
 @pytest.mark.parametrize(
@@ -96,14 +96,14 @@ def test_shares_and_ratios_ignore_the_amount_of_gas(ppm, factor):
     ],
 )
 def test_the_ratio_methods(ppm, iec, rogers):
-    assert called(ratios.iec_60599, ppm, ratios.CALLS) == iec
-    assert called(ratios.rogers, ppm, ratios.CALLS) == rogers
+    assert called(ratios.iec_60599, ppm, ratios.DIAGNOSES) == iec
+    assert called(ratios.rogers, ppm, ratios.DIAGNOSES) == rogers
 
 
 def test_the_expert_rule_hears_the_camera_and_the_discharge_sensor():
     ppm = np.tile([20.0, 100, 40, 80, 1], (5, 1))
-    calls = ratios.expert(ppm, np.array([np.nan, 30, 70, 120, 30]), np.array([np.nan, 50, 50, 50, 900]))
-    assert list(faults.named(calls, ratios.CALLS)) == ["T", "T1", "T2", "T3", "PD"]
+    predictions = ratios.expert(ppm, np.array([np.nan, 30, 70, 120, 30]), np.array([np.nan, 50, 50, 50, 900]))
+    assert list(faults.to_names(predictions, ratios.DIAGNOSES)) == ["T", "T1", "T2", "T3", "PD"]
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,9 @@ def test_the_expert_rule_hears_the_camera_and_the_discharge_sensor():
     ],
 )
 def test_the_rules_call_covers_what_the_triangle_cannot_see(ppm, fault):
-    assert called(rule_diagnosis.call, ppm) == fault
+    assert called(rule_diagnosis.diagnose, ppm) == fault
 
 
 @given(GASES)
 def test_five_gases_always_point_to_one_fault(ppm):
-    assert called(rule_diagnosis.call, ppm) in faults.STATES[1:]
+    assert called(rule_diagnosis.diagnose, ppm) in faults.STATES[1:]

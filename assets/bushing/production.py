@@ -1,5 +1,7 @@
 """From bushing readings to levels, warnings and verdicts."""
 
+from typing import Annotated
+
 import numpy as np
 import pandas as pd
 
@@ -14,8 +16,14 @@ from models.profile import Profile
 family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simulator.fleet(end, seed, profile))
 
 
+def _values_only(readings: pd.DataFrame) -> pd.DataFrame:
+    return readings.drop(columns=readings.filter(regex="^source_|_text$").columns)
+
+
 @family.per_cohort_asset
-def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+def cleaned(
+    readings: Annotated[pd.DataFrame, _values_only], equipment: pd.DataFrame, events: pd.DataFrame
+) -> pd.DataFrame:
     """A row for each electrical reading: oil values filled forward, spikes flagged, faulty sensors blank."""
     return features.cleaning.clean(readings, equipment, events)
 

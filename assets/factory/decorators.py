@@ -2,6 +2,9 @@
 
 A function's name is the asset's, its docstring the description, and its parameters name its inputs
 (see `assets.factory.inputs`). One that raises `NotEnoughData` leaves an empty table that says why.
+
+A parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`, so that what it leaves out of a large table
+is freed before the function runs.
 """
 
 import inspect
@@ -137,7 +140,11 @@ class Family:
 
 
 def _call(function: Callable[..., Any], inputs: Inputs) -> Any:
-    return function(**inputs.gather(parameters(function)))
+    arguments = inputs.gather(parameters(function))
+    for name, annotation in inspect.get_annotations(function).items():
+        for narrow in getattr(annotation, "__metadata__", ()):
+            arguments[name] = narrow(arguments[name])
+    return function(**arguments)
 
 
 def _docstring(function: Callable[..., Any]) -> str:

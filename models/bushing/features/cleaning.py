@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from models.bushing.features.batches import Columns, in_batches, join_kept_rows
 from models.bushing.features.monitor import Monitor
 from models.bushing.indicators import ELECTRICAL, INDICATORS
 
@@ -15,28 +16,31 @@ def clean(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame)
     The paper deletes whatever lies outside the box-plot fences, which is every severe reading. Here
     `NAME_is_suspect` marks only the first reading to leave them, and `is_outlier` one that stayed alone.
     """
-    monitor = Monitor(readings, equipment, events)
-    readings, is_kept = monitor.readings, _is_kept_row(monitor)
-    rows = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
-    columns: dict[str, np.ndarray] = {}
-    is_outlier = np.zeros(len(readings), bool)
-    for name in readings.columns.intersection(list(INDICATORS)):
+    columns, is_kept = in_batches(readings, lambda batch: _clean_sensors(Monitor(batch, equipment, events)))
+    descriptive = readings.filter(DESCRIPTIVE)
+    if not is_kept.all():  # A label or a defect may have come with an oil reading.
+        texts = descriptive.filter(["defect", "label"]).groupby(descriptive["equipment_id"]).ffill()
+        descriptive = descriptive.assign(**texts)
+    return join_kept_rows(descriptive, is_kept, columns)
+
+
+def _clean_sensors(monitor: Monitor) -> tuple[Columns, np.ndarray]:
+    """The cleaned values and flags at every row, and which rows are kept."""
+    is_kept, is_outlier = _is_kept_row(monitor), np.zeros(len(monitor.readings), bool)
+    columns: Columns = {}
+    for name in monitor.readings.columns.intersection(list(INDICATORS)):
         sensor = monitor.sensor(name)
         sensor.value[sensor.is_silent | sensor.is_frozen] = np.nan
-        columns |= {name: sensor.value[rows], f"{name}_is_suspect": sensor.is_suspect[rows]}
+        columns |= {name: sensor.value, f"{name}_is_suspect": sensor.is_suspect}
         is_outlier |= sensor.is_outlier
     columns |= {
         "is_outlier": _any_since_last_kept(is_outlier, is_kept),
         "is_first": _any_since_last_kept(monitor.starts, is_kept),
-        "is_energized": monitor.is_energized[rows],
-        "tap_reference_ma": monitor.tap_reference_ma[rows],
-        "pressure_reference_kpa": monitor.pressure_reference_kpa[rows],
+        "is_energized": monitor.is_energized,
+        "tap_reference_ma": monitor.tap_reference_ma,
+        "pressure_reference_kpa": monitor.pressure_reference_kpa,
     }
-    descriptive = readings.filter(DESCRIPTIVE)
-    if not is_kept.all():  # A label or a defect may have come with an oil reading.
-        texts = descriptive.filter(["defect", "label"]).groupby(descriptive["equipment_id"]).ffill()
-        descriptive = descriptive.assign(**texts).iloc[rows]
-    return pd.concat([descriptive.reset_index(drop=True), pd.DataFrame(columns, copy=False)], axis=1)
+    return columns, is_kept
 
 
 def _is_kept_row(monitor: Monitor) -> np.ndarray:
@@ -48,5 +52,7 @@ def _is_kept_row(monitor: Monitor) -> np.ndarray:
 
 
 def _any_since_last_kept(flags: np.ndarray, is_kept: np.ndarray) -> np.ndarray:
-    """For each kept row, whether it or any dropped row just before it is flagged."""
-    return np.diff(np.cumsum(flags, dtype=np.int32)[is_kept], prepend=0) > 0
+    """At each kept row, whether it or any dropped row just before it is flagged."""
+    carried = np.zeros(len(flags), bool)
+    carried[is_kept] = np.diff(np.cumsum(flags, dtype=np.int32)[is_kept], prepend=0) > 0
+    return carried

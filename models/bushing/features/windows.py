@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.bushing.features import physics, sensor_health
+from models.bushing.features.batches import Columns, in_batches, join_kept_rows
 from models.bushing.features.cleaning import DESCRIPTIVE
 from models.bushing.features.monitor import is_first_row, seconds_of, spans
 from models.bushing.indicators import INDICATORS
@@ -21,12 +22,24 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     `history` counts the unbroken rows up to and with each one, so its window is the `min(history, 60)` rows that
     end there. `elapsed_h`, `ageing_h` and `moisture_rise_ppm_h` are what Eq. 9-11 need.
     """
+    columns, is_live = in_batches(cleaned, _features)
+    return join_kept_rows(cleaned.filter(DESCRIPTIVE), is_live, columns)
+
+
+def positions(rows: np.ndarray, history: np.ndarray, after: int = 0) -> np.ndarray:
+    """The rows of the window that ends at each of `rows`, shaped (row, time). A short one repeats its first row.
+
+    `after` stretches it over the windows of that many following rows.
+    """
+    first = rows - history[rows] + 1
+    return np.clip(rows[:, None] + np.arange(1 - LENGTH, 1 + after), first[:, None], len(history) - 1)
+
+
+def _features(cleaned: pd.DataFrame) -> tuple[Columns, np.ndarray]:
+    """The features at every row, and which rows are live."""
     is_live = cleaned["is_energized"].to_numpy()
-    rows = slice(None) if is_live.all() else is_live
-    seconds, is_first = (
-        seconds_of(cleaned["time"]),
-        cleaned["is_first"].to_numpy() | is_first_row(cleaned["equipment_id"]),
-    )
+    seconds = seconds_of(cleaned["time"])
+    is_first = cleaned["is_first"].to_numpy() | is_first_row(cleaned["equipment_id"])
     columns = {name: _without_spikes(cleaned, name, is_first) for name in INDICATORS}
     columns |= {name: cleaned[name].to_numpy() for name in ("tap_reference_ma", "pressure_reference_kpa")}
     columns |= {name: np.zeros(len(cleaned), np.float32) for name in ("elapsed_h", "ageing_h", "moisture_rise_ppm_h")}
@@ -43,18 +56,7 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
         columns["ageing_h"][unit] = np.cumsum(rate * np.diff(time, prepend=time[0])) / 3600
         # Eq. 11 takes the size of the change, so that drying out would count as getting wet.
         columns["moisture_rise_ppm_h"][unit] = np.where(history > LENGTH, np.fmax(rise, 0), 0)
-    live = {name: columns.pop(name)[rows] for name in list(columns)}  # One column at a time is held twice.
-    descriptive = {name: column.array[rows] for name, column in cleaned.filter(DESCRIPTIVE).items()}
-    return pd.DataFrame(descriptive | live, copy=False)
-
-
-def positions(rows: np.ndarray, history: np.ndarray, after: int = 0) -> np.ndarray:
-    """The rows of the window that ends at each of `rows`, shaped (row, time). A short one repeats its first row.
-
-    `after` stretches it over the windows of that many following rows.
-    """
-    first = rows - history[rows] + 1
-    return np.clip(rows[:, None] + np.arange(1 - LENGTH, 1 + after), first[:, None], len(history) - 1)
+    return columns, is_live
 
 
 def _without_spikes(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> np.ndarray:

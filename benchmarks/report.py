@@ -21,7 +21,7 @@ from assets.factory.discovery import FAMILIES
 from benchmarks.timing import timed
 from models.evaluation import plotting
 from models.profile import Profile
-from pipelines.cli import app
+from pipelines.cli.app import app
 from resources.campaigns import demo
 from resources.home import Home
 from resources.report import family_charts
@@ -45,7 +45,7 @@ def enlarge(home: Home) -> int:
     for family, names in health.groupby("family")["equipment_id"]:
         wanted = UNITS // health["family"].nunique() - len(names)
         for table in ("readings", "assessments", "verdicts", *family_charts.for_family(family).TABLES):
-            rows, tags = lake.read(f"{family}/{table}"), lake.metadata_by_part(f"{family}/{table}")
+            rows, parts = lake.read(f"{family}/{table}"), lake.metadata_by_part(f"{family}/{table}")
             if rows.empty:
                 continue
             for copy in count():
@@ -54,7 +54,7 @@ def enlarge(home: Home) -> int:
                     break
                 part = rows[rows["equipment_id"].isin(chosen)]
                 part = part.assign(equipment_id=part["equipment_id"] + f" #{copy}")
-                lake.write(f"{family}/{table}", part, next(iter(tags.values())), f"copy-{copy}")
+                lake.write(f"{family}/{table}", part, next(iter(parts.values())), f"copy-{copy}")
         readings += lake.rows(f"{family}/readings")
     return readings
 

@@ -49,14 +49,14 @@ def olive_oil():
 
 def simulated():
     """The 740 spectra of the demo's archive."""
-    sheet, spectra = simulator.open_all(simulator.SPECTRA[Profile.QUICK], "RET", np.random.default_rng(0), new=5)
+    sheet, spectra = simulator.survey(simulator.SPECTRA[Profile.QUICK], "RET", np.random.default_rng(0), new=5)
     areas = np.array([bands.areas(simulator.WAVENUMBER_PER_CM, spectrum) for spectrum in spectra])
     unit = pd.factorize(sheet["equipment_id"])[0]
     return Specimens(areas, pd.Categorical(ageing_class(sheet)[0], CLASSES).codes.astype(int), unit, unit)
 
 
 def cross_validated(pool, budget, seed):
-    """Calls of the ensemble and its learners on every spectrum, tuned afresh inside each of five outer folds."""
+    """Predictions of the ensemble and its learners on every spectrum, tuned afresh inside each of five outer folds."""
     parts = []
     for kept, held in splits.group_folds(pool.insulator, pool.label, 5, seed):
         folds, test = tuning.Folds(pool.take(kept), pool.label.max() + 1, budget.folds, seed), pool.take(held)
@@ -69,10 +69,12 @@ def cross_validated(pool, budget, seed):
 
 def main(name):
     pool = {"olive-oil": olive_oil, "simulated": simulated}[name]()
-    calls = cross_validated(pool, BUDGETS[Profile.FULL], seed=0)
-    table = tables.scores(calls).drop(columns=["precision", "recall"]).set_index("model")
+    predictions = cross_validated(pool, BUDGETS[Profile.FULL], seed=0)
+    table = tables.scores(tables.read_predictions(predictions)).drop(columns=["precision", "recall"]).set_index("model")
     if name == "simulated":
-        table["severe_called_light"] = ((calls["truth"] == 2) & (calls["called"] == 0)).groupby(calls["model"]).sum()
+        table["severe_called_light"] = (
+            ((predictions["truth"] == 2) & (predictions["called"] == 0)).groupby(predictions["model"]).sum()
+        )
     print(f"{name}: {len(pool)} spectra; the commonest class has {np.bincount(pool.label).max() / len(pool):.3f}")
     print(table.round(3).to_string())
 

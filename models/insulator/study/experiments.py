@@ -137,7 +137,7 @@ def shuffle_labels(pool: Specimens, seed: int) -> Specimens:
 
 
 def prediction_rows(predictions: Mapping[str, np.ndarray], test: Specimens, **columns: object) -> pd.DataFrame:
-    """`model`, `insulator`, `truth` and `predicted`, with any further `columns`."""
+    """`model`, `insulator`, `truth` and the prediction, `called`, with any further `columns`."""
     shared = {"insulator": test.insulator, "truth": test.label, **columns}
     return pd.concat(
         [pd.DataFrame({"model": model, **shared, "called": predicted}) for model, predicted in predictions.items()],

@@ -1,7 +1,8 @@
 """The detector of spikes and frozen sensors, for every family. It flags readings, and never removes one.
 
-Its functions take one sensor's `values` in time order, missing in the rows where it did not report; such a row keeps
-the flags of the reading before it. Nothing before a row marked in `starts` counts, so one array may hold many units.
+Its functions take one sensor's `values` in time order, missing in the rows where it did not report; such a row is
+suspect or frozen if the reading before it was. Nothing before a row marked in `starts` counts, so one array may hold
+many units.
 """
 
 from typing import NamedTuple

@@ -56,7 +56,7 @@ def with_upstream(last: AssetDef) -> list[AssetDef]:
     return found[::-1]
 
 
-def stale(family: str, ordered: Collection[AssetDef], run_settings: RunSettings) -> list[AssetDef]:
+def out_of_date(family: str, ordered: Collection[AssetDef], run_settings: RunSettings) -> list[AssetDef]:
     """Those of these assets that are out of date, or depend on one that is."""
     readings, found = ReadingsView(run_settings.home.lake, family, run_settings.now), list[AssetDef]()
     for asset_def in ordered:

@@ -160,7 +160,9 @@ class _FamilyWork(NamedTuple):
         unread = [name for name in settled if not partitions.is_ingested(run_settings.home, family, name)]
         will_change = bool(unread) or tasks.has_work(runner, family, plan.train)
         study = graph.asset_defs(family, lambda asset_def: asset_def.is_study and plan.studies)
-        return cls(family, unread, will_change, study if will_change else graph.stale(family, study, run_settings))
+        return cls(
+            family, unread, will_change, study if will_change else graph.out_of_date(family, study, run_settings)
+        )
 
 
 def _update_tasks(runner: JobRunner, work: list[_FamilyWork], plan: Plan) -> tuple[dict[str, Task], dict[str, Task]]:

@@ -46,7 +46,7 @@ def update_family(runner: JobRunner, family: str, unread: Collection[str], train
 def has_work(runner: JobRunner, family: str, train: bool) -> bool:
     """Whether `update_family` would launch anything if no campaign had changed."""
     ordered = dict.fromkeys([*_upstream_of_model(family, train), *_upstream_of_verdicts(family)])
-    return bool(graph.stale(family, ordered, runner.run_settings))
+    return bool(graph.out_of_date(family, ordered, runner.run_settings))
 
 
 def experiment(runner: JobRunner, family: str, name: str) -> Outcome:
@@ -60,10 +60,10 @@ def experiment(runner: JobRunner, family: str, name: str) -> Outcome:
 def paper_outputs(runner: JobRunner, family: str) -> Outcome:
     """Make a study's tables and figures, except those that depend on a failed experiment."""
     study, run_settings = graph.asset_defs(family, lambda asset_def: asset_def.is_study), runner.run_settings
-    failed = graph.stale(family, [asset_def for asset_def in study if asset_def.trains], run_settings)
+    failed = graph.out_of_date(family, [asset_def for asset_def in study if asset_def.trains], run_settings)
     runnable = [asset_def for asset_def in study if set(failed).isdisjoint(graph.with_upstream(asset_def))]
     will_change = bool(
-        run_settings.home.lake.parts(f"{family}/readings") and graph.stale(family, runnable, run_settings)
+        run_settings.home.lake.parts(f"{family}/readings") and graph.out_of_date(family, runnable, run_settings)
     )
     failures = _refresh(runner, family, "study", runnable)
     return Outcome([f"{family}: the study is done"] if will_change and not (failed or failures) else [], failures)
@@ -90,5 +90,5 @@ def _upstream_of_verdicts(family: str) -> list[AssetDef]:
 
 
 def _refresh(runner: JobRunner, family: str, title: str, asset_defs: Collection[AssetDef]) -> list[str]:
-    keys = [key for asset_def in graph.stale(family, asset_defs, runner.run_settings) for key in asset_def.keys]
+    keys = [key for asset_def in graph.out_of_date(family, asset_defs, runner.run_settings) for key in asset_def.keys]
     return runner.materialize(f"{family} {title}", keys)

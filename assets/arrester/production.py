@@ -56,5 +56,5 @@ def assessments(
 
 @family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
-    """The newest assessment of each arrester, or an earlier finding that no like measurement has cleared."""
+    """The newest assessment of each arrester, or an earlier finding that no measurement of its kind has cleared."""
     return arrester.assess.current_status(assessments)

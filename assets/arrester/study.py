@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 @family.experiment(
     search_trials="Each trial of sparrow search, random search and TPE, with its validation error.",
     search_calls="The state that each search's network, and the manual one, predicts for each acquisition.",
-    search_epochs="The training of the sparrows' choice, epoch by epoch.",
-    layers="The modules of the sparrows' choice.",
-    noise_scores="The scores of the sparrows' choice under white noise.",
+    search_epochs="The training of the network that sparrow search chose, epoch by epoch.",
+    layers="The modules of that network.",
+    noise_scores="The scores of that network under white noise.",
 )
 def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
     return study.experiments.searches(windows, profile, seed)
@@ -42,7 +42,7 @@ def rivals(
 def protocol_calls(
     readings: pd.DataFrame, windows: pd.DataFrame, search_trials: pd.DataFrame, profile: Profile
 ) -> pd.DataFrame:
-    """The state called for each window when windows, not arresters, are split."""
+    """The state predicted for each window when windows, not arresters, are split."""
     return study.experiments.protocols(readings, windows, search_trials, profile)
 
 
@@ -108,5 +108,5 @@ def confusion(search_calls: pd.DataFrame, protocol_calls: pd.DataFrame) -> "Figu
 
 @family.figure
 def search(search_trials: pd.DataFrame, search_epochs: pd.DataFrame) -> "Figure":
-    """Sparrow search, random search and TPE at the same budget, and the training of the sparrows' choice."""
+    """Sparrow search, random search and TPE at the same budget, and the training of the chosen network."""
     return study.figures.search(search_trials, search_epochs)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def baselines(
     samples: pd.DataFrame, base_outputs: pd.DataFrame, limits: BushingLimits, profile: Profile, seed: int
 ) -> pd.DataFrame:
-    """Every other method's answer for each test sample."""
+    """Every baseline's prediction for each test sample."""
     return study.baselines.predict_all(samples, base_outputs, limits, profile, seed)
 
 

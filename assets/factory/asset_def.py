@@ -180,12 +180,12 @@ class AssetDef:
 def _materialize_result(lake: Lake, key: dg.AssetKey, is_paper_output: bool) -> dg.MaterializeResult:
     name = key.to_user_string()
     parts, rows = lake.metadata_by_part(name).values(), lake.rows(name)
-    empty_reason = None if rows else next((metadata.empty_reason for metadata in parts), None)
+    empty_reason = None if rows else next((part.empty_reason for part in parts), None)
     shown = metadata.table_metadata(lake.head(name, metadata.MAX_ROWS + 1), empty_reason, is_paper_output)
     return dg.MaterializeResult(
         asset_key=key,
         metadata=shown | {"dagster/row_count": rows},
-        data_version=dg.DataVersion(digest(*(metadata.content_digest for metadata in parts))),
+        data_version=dg.DataVersion(digest(*(part.content_digest for part in parts))),
     )
 
 

@@ -3,8 +3,8 @@
 A function's name is the asset's, its docstring the description, and its parameters name its inputs
 (see `assets.factory.inputs`). One that raises `NotEnoughData` leaves an empty table that says why.
 
-A parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`, so that what it leaves out of a large table
-is freed before the function runs.
+In a function that takes no `model`, a parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`. What
+that leaves out of a large table is freed before the function runs.
 """
 
 import inspect

@@ -1,4 +1,4 @@
-"""The FTIR ensemble paper's six tables, and what its figures show."""
+"""The insulator paper's six tables, and what its figures show."""
 
 from typing import TYPE_CHECKING
 

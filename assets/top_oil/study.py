@@ -102,7 +102,7 @@ def number_of_modes(mode_counts: pd.DataFrame) -> pd.DataFrame:
 
 @family.paper_table(3)
 def shap_values(attributions: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
-    """Each feature's mean absolute TSHAP value. The paper's features are others, so its values stand by rank."""
+    """Each feature's mean absolute TSHAP value. The paper has other features, matched to ours by rank."""
     return study.tables.shap_values(attributions, choices)
 
 

@@ -86,6 +86,8 @@ class TransformerManifest(Manifest, frozen=True):
 
 def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     rows, reason = columns.parse(raw, campaign)
+    for name in rows.columns.intersection(["tank", "fluid"]):  # These are keywords, which may be typed full-width.
+        rows[name] = rows[name].astype("str").str.normalize("NFKC")
     for name in ("tank", "fluid", "sampling"):
         if stated := getattr(campaign.manifest, name):
             rows[name] = rows[name].fillna(stated) if name in rows else stated

@@ -51,7 +51,7 @@ class DelimitedFile:
     @classmethod
     def open(cls, path: Path, shown_as: str, vocabulary: Vocabulary, encoding: str | None = None) -> "DelimitedFile":
         """Check the file's size, and detect its encoding, separator and width."""
-        size, lines, sample = _measure(path, shown_as)
+        size, lines, sample = _scan_file(path, shown_as)
         is_stated, encoding = bool(encoding), encoding or detect_encoding(sample)
         with io.TextIOWrapper(_open_binary(path), encoding, "replace") as file:
             text = next(_text_blocks(file, shown_as, size_limits.LINE.maximum // 4), "")
@@ -157,7 +157,7 @@ def _open_binary(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
-def _measure(path: Path, shown_as: str) -> tuple[int, int, bytes]:
+def _scan_file(path: Path, shown_as: str) -> tuple[int, int, bytes]:
     """The bytes and lines of a file, and its first piece that is not plain ASCII."""
     packed, size, lines, sample = path.stat().st_size, 0, 0, b""
     with _open_binary(path) as file:

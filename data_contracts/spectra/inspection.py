@@ -1,4 +1,4 @@
-"""The ageing class that an inspection gives (Table 1 of the FTIR ensemble paper)."""
+"""The ageing class that an inspection gives (Table 1 of the insulator paper)."""
 
 import numpy as np
 import pandas as pd

@@ -26,7 +26,7 @@ _EVIDENCE = (["resistive_current_ma"], ["resistive_current_ma", "total_current_m
 
 
 def hottest_section(comparisons: pd.DataFrame, gate_k: float) -> pd.DataFrame:
-    """The largest `excess_k` over peers, and `section_rule`: its section, or 0 under the gate.
+    """The largest `excess_k` over peers, and its section as `section_rule`; 0 if the excess is under `gate_k`.
 
     No section is named where every one is past the gate and none has twice the excess of the coolest.
     """
@@ -67,7 +67,7 @@ def assess_readings(
     ]
     rows["urgency"] = pd.concat(shares, axis=1).max(axis=1).clip(lower=0)
 
-    status, reason = _evaluate(rows, findings.faults(rows, limits))
+    status, reason = _evaluate(rows, findings.broken_limits(rows, limits))
     within_limits = rows[status == Status.NORMAL]
     status[within_limits.index], reason[within_limits.index] = _evaluate(
         within_limits, findings.all_clear(within_limits, limits)

@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def format_reasons(formatter: Callable[..., str], *columns: np.ndarray | pd.Series) -> pd.Series:
-    """For each row, the sentence that `formatter` makes of its values, and a space unless it is empty."""
+    """For each row, the sentence that `formatter` makes of its values, with a trailing space unless it is empty."""
     rows = pd.DataFrame({index: np.asarray(column) for index, column in enumerate(columns)})
     kinds = rows.groupby(list(rows.columns), sort=False, dropna=False).ngroup()
     sentences = [formatter(*row) for row in rows[~kinds.duplicated()].itertuples(index=False)]

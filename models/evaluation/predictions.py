@@ -1,4 +1,4 @@
-"""The one table of predictions, from which every study takes its scores, confusion matrices and leak table.
+"""The table of predictions from which the studies take scores, confusion matrices and leak tables.
 
 Each experiment stores its results under its family's own column names, and its study reads them into this form.
 """
@@ -106,7 +106,7 @@ class ClassPredictions(Predictions):
         return metrics.confusion(*self._classes(names))
 
     def class_scores(self, names: Sequence[str] | None = None) -> pd.DataFrame:
-        """Support, precision, recall and F1 of each class that occurs, or else of those that `names` names by code."""
+        """Support, precision, recall and F1 of each class. With `names`, a class is an index into them."""
         return metrics.class_scores(*self._classes(names))
 
     def commonest_share(self) -> float:
@@ -141,6 +141,6 @@ class Forecasts(Predictions):
 
 
 def in_percent(scores: Any, *names: str, suffix: str = "_pct") -> dict[str, Any]:
-    """These entries of a mapping or columns of a table, and the ends of their intervals, as `NAME_pct`, times 100."""
+    """The named scores and the ends of their intervals, times 100: `NAME_pct`, `NAME_pct_low` and `NAME_pct_high`."""
     ends = ("", "_low", "_high")
     return {name + suffix + end: 100 * scores[name + end] for name in names for end in ends if name + end in scores}

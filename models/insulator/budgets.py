@@ -7,7 +7,7 @@ from models.profile import Profile
 
 @dataclass(frozen=True)
 class Budget:
-    """The paper gives none of these.
+    """The effort of one profile. The paper states none of these.
 
     Attributes:
         folds: For tuning, and for the outputs from which the two tiers learn.

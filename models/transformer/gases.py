@@ -31,7 +31,7 @@ class Gases(NamedTuple):
 
     @property
     def midpoint(self) -> np.ndarray:
-        """The value for shares and ratios: half of a bound."""
+        """The value for shares and ratios: the value itself, or half the limit for a cell such as `<1`."""
         return (self.lower + self.upper) / 2
 
 

@@ -67,6 +67,14 @@ def test_a_laboratory_file_from_rows_to_verdicts(user):
     assert user.sql("select source_row from transformer.rejected order by 1")["source_row"].tolist() == [6, 7]
 
 
+def test_a_tank_and_a_fluid_typed_in_full_width_letters_are_understood(user):
+    main, ester = ("".join(chr(ord(letter) + 0xFEE0) for letter in word) for word in ("MAIN", "FR3"))
+    files = {"a.csv": LABORATORY.replace("MAIN", main).replace("FR3", ester)}
+    typed, plain = user.campaign("typed", files), user.campaign("plain", {"a.csv": LABORATORY})
+    columns = ["equipment_id", "tank", "fluid"]
+    pd.testing.assert_frame_equal(checked(user, typed)[columns], checked(user, plain)[columns])
+
+
 def test_a_tap_changer_named_in_the_headers_is_not_judged(user):
     files = {"a.csv": "Timestamp,LTC: Hydrogen (ppm),LTC: Acetylene (ppm)\n2026-04-03 10:00,900,1450\n"}
     found = assess.assess_readings(checked(user, user.campaign("feed", files, equipment_id="T1")), assess.Context())

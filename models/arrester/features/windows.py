@@ -1,6 +1,6 @@
 """The feature store: what the network sees of an acquisition, in windows that overlap by half.
 
-The paper cuts 512 samples at 100 kHz, a quarter of a cycle at a chance phase. Here a window is one cycle in 512
+The paper cuts 512 samples at 100 kHz, a quarter of a cycle at any phase. Here a window is one cycle in 512
 points, starting at a zero of the voltage, so that every rate and both frequencies give the same picture.
 """
 

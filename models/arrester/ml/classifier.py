@@ -82,7 +82,10 @@ class Scaling:
         return Examples(scaled | ({"label": rows["label"].to_numpy()} if rows["label"].dtype.kind == "i" else {}))
 
     def is_familiar(self, examples: Examples) -> np.ndarray:
-        """Whether each window is at most twice as far from the mean as any in training. Another type's is not."""
+        """Whether each window is at most twice as far from the mean as any in training.
+
+        A window from another type of arrester usually is not.
+        """
         near = [_distance(examples.rows[s]) <= _MAX_REACH * self.arrays[f"{s}/reach"] for s in self.sources]
         return np.all(near, axis=0)
 

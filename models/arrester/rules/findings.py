@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     template: str
 
 
-def faults(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
+def broken_limits(rows: pd.DataFrame, limits: ArresterLimits) -> list[list[Finding]]:
     """For each kind of evidence, the findings of a broken limit; and last, those of an untrustworthy reading."""
     pulse = "UHF pulse of {uhf_pulse_v:.2g} V against noise of {uhf_noise_v:.1g} V"
     is_named = (rows["model_confidence"] >= limits.model_confidence) & rows["section_model"].gt(0).fillna(False)

@@ -78,7 +78,7 @@ def specimen(state: int, random: np.random.Generator) -> Arrester:
 
 
 def laboratory(end: pd.Timestamp, random: np.random.Generator, sessions: int) -> SimulatedCampaign:
-    """On each day, six new arresters in one hall, one in each state, in a chance order."""
+    """On each day, six new arresters in one hall, one in each state, in random order."""
     bench = _Bench(random)
     for session, day in enumerate(pd.date_range(end=end.floor("D") - pd.Timedelta(days=30), periods=sessions)):
         air_c = _air_c(random.uniform(12, 26), random.uniform(0, 2.5))

@@ -1,5 +1,7 @@
 """Aligns every indicator with the electrical readings, and flags spikes. No reading is altered."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -34,8 +36,8 @@ def _clean_sensors(monitor: Monitor) -> tuple[Columns, np.ndarray]:
         columns |= {name: sensor.value, f"{name}_is_suspect": sensor.is_suspect}
         is_outlier |= sensor.is_outlier
     columns |= {
-        "is_outlier": _any_since_last_kept(is_outlier, is_kept),
-        "is_first": _any_since_last_kept(monitor.starts, is_kept),
+        "is_outlier": _any_since_last_kept(is_outlier, is_kept, monitor.units.values()),
+        "is_first": _any_since_last_kept(monitor.starts, is_kept, monitor.units.values()),
         "is_energized": monitor.is_energized,
         "tap_reference_ma": monitor.tap_reference_ma,
         "pressure_reference_kpa": monitor.pressure_reference_kpa,
@@ -51,8 +53,10 @@ def _is_kept_row(monitor: Monitor) -> np.ndarray:
     return is_kept
 
 
-def _any_since_last_kept(flags: np.ndarray, is_kept: np.ndarray) -> np.ndarray:
-    """At each kept row, whether it or any dropped row just before it is flagged."""
+def _any_since_last_kept(flags: np.ndarray, is_kept: np.ndarray, units: Iterable[slice]) -> np.ndarray:
+    """At each kept row, whether it or a dropped row of the same bushing just before it is flagged."""
     carried = np.zeros(len(flags), bool)
-    carried[is_kept] = np.diff(np.cumsum(flags, dtype=np.int32)[is_kept], prepend=0) > 0
+    for rows in units:
+        flagged_so_far = np.cumsum(flags[rows], dtype=np.int32)[is_kept[rows]]
+        carried[rows][is_kept[rows]] = np.diff(flagged_so_far, prepend=0) > 0
     return carried

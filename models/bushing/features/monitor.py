@@ -40,7 +40,7 @@ def spans(starts: np.ndarray) -> list[slice]:
 
 
 class Monitor:
-    """Readings by equipment and time, with the home's two registers. Every array has an entry for each reading."""
+    """Readings by equipment and time, with `equipment.csv` and `events.csv`. Arrays have an entry a reading."""
 
     def __init__(self, readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> None:
         self.readings, self.equipment, self.events = readings, equipment, events

@@ -17,7 +17,7 @@ _GAP_INTERVALS = 3
 
 
 def build(cleaned: pd.DataFrame) -> pd.DataFrame:
-    """The live rows, in which the reading before stands in for one that is suspect.
+    """The rows of energized bushings, with each suspect value replaced by the reading before it.
 
     `history` counts the unbroken rows up to and with each one, so its window is the `min(history, 60)` rows that
     end there. `elapsed_h`, `ageing_h` and `moisture_rise_ppm_h` are what Eq. 9-11 need.

@@ -56,7 +56,9 @@ class BaseLearners:
         np.minimum.at(starts, run, rows)
         into_run = rows - starts[run]
         runs = Examples({"windows": series.windows(starts, after=int(into_run.max()))})
-        convolved = training.predict(self.convolution, lambda net, b: net.along(b["windows"]).softmax(-1), runs)
+        convolved = training.predict(
+            self.convolution, lambda net, b: net.sliding_logits(b["windows"]).softmax(-1), runs
+        )
         ends, end = np.unique(rows - position % STEP, return_inverse=True)
         steps = Examples({"windows": series.windows(ends)})
         encoded = training.predict(self.encoder, lambda net, b: net(b["windows"]).softmax(-1), steps)

@@ -30,9 +30,9 @@ class Convolution(nn.Module):
         self.layers, self.head = nn.Sequential(*layers), nn.Linear(CHANNELS[-1], len(LEVELS))
 
     def forward(self, windows: Tensor) -> Tensor:
-        return self.along(windows)[:, 0]
+        return self.sliding_logits(windows)[:, 0]
 
-    def along(self, series: Tensor) -> Tensor:
+    def sliding_logits(self, series: Tensor) -> Tensor:
         """Logits of every window of longer series, shaped (batch, window, level). Overlaps are convolved once."""
         features = self.layers(series[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)[:, 0]
         return (features @ self.head.weight.T).unfold(1, _OUTPUTS, 1).mean(-1) + self.head.bias

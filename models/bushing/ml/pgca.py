@@ -90,7 +90,7 @@ class Pgca(nn.Module):
 
 
 def loss(network: Pgca, batch: Batch) -> Tensor:
-    """Eq. 15."""
+    """The meta-learner's training loss (Eq. 15)."""
     logits, hyperparameters = network(batch), network.hyperparameters
     level, warning = logits[:, :-1], logits[:, -1]
     return (

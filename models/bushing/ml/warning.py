@@ -16,7 +16,7 @@ _TIPPING = 0.1
 
 
 def has_cause(levels: np.ndarray, trends: np.ndarray) -> np.ndarray:
-    """Whether an indicator is rising, or the level is about to tip.
+    """Whether a warning is allowed: an indicator is rising, or a worse level is already likely enough.
 
     In a staged test every calm ends with the next stage, so the warning's head learns to expect the worst of a quiet
     bushing. In service a warning is given only where this holds.
@@ -29,7 +29,7 @@ def best_threshold(score: np.ndarray, is_precursor: np.ndarray) -> tuple[float, 
     """The positive threshold on `score` with the best F1, and that F1. With no precursor to go by, it never warns."""
     if not (is_precursor & (score > 0)).any():
         return NEVER, 0.0
-    _, false_alarms, misses, hits, thresholds = confusion_matrix_at_thresholds(is_precursor, score)
+    _, false_alarms, misses, hits, thresholds = confusion_matrix_at_thresholds(is_precursor, np.nan_to_num(score))
     f1 = np.where(thresholds > 0, 2 * hits / (2 * hits + false_alarms + misses), 0)
     return float(thresholds[f1.argmax()]), float(f1.max())
 

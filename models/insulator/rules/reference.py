@@ -16,7 +16,7 @@ def setups(windows: pd.DataFrame) -> pd.Series:
 
 
 def compare_to_unaged(windows: pd.DataFrame) -> pd.DataFrame:
-    """Each sound spectrum against the median of the unaged ones of its set-up and compound.
+    """Each usable spectrum against the median of the unaged ones of its set-up and compound.
 
     Returns:
         Missing where there is no such reference: `kept_*_pct`, each methyl band's ratio as a share of the unaged

@@ -180,7 +180,7 @@ def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
 
 
 def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test: Specimens) -> pd.DataFrame:
-    """The meta-learner's way to its optimum. The test curve is only watched: nothing stops on it."""
+    """The meta-learner's loss and accuracy after each step. The test curve does not affect training."""
     steps: list[fusion.Fusion] = []
     fusion.fit(
         out_of_fold,

@@ -1,4 +1,4 @@
-"""Anomalous bands (Eq. 13), noise (Eq. 14), and what else befalls a spectrum in a laboratory."""
+"""Disturbed test spectra: anomalous bands (Eq. 13), noise (Eq. 14), a bowed baseline and another contact pressure."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -137,7 +137,7 @@ def scores(predictions: ClassPredictions) -> pd.DataFrame:
 
 
 def models(predictions: pd.DataFrame, part: str) -> pd.DataFrame:
-    """The ensemble, its learners, the ensemble less each, and the baselines; and how often severe is called light."""
+    """Scores of the ensemble, each learner, each ablation and the baselines, and severe spectra taken for light."""
     part_rows = predictions[
         (predictions["part"] == part) & ~predictions["model"].str.contains(",|weighting|augmentation")
     ]

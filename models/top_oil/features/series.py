@@ -141,7 +141,7 @@ class HourlyArrays:
 
     @cached_property
     def _frozen_at(self) -> np.ndarray:
-        """For a repeated value, the row at which its run was found to be frozen; beyond the end for all others."""
+        """For each repeated value, the row at which its run was found frozen; `len(self)` for other rows."""
         position = np.arange(len(self))
         run_start = np.maximum.accumulate(np.where(np.diff(self.oil_c, prepend=np.nan) != 0, position, 0))
         found, frozen = np.full(len(self), len(self)), np.flatnonzero(self.is_frozen)

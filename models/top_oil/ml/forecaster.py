@@ -66,7 +66,7 @@ class Forecaster:
         return self.blend_k(self.members_k(series, origins, self.shares))
 
     def half_width_k(self, series: HourlyArrays, origins: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        """Half of the 90% interval. The linear member's errors steer it: they are the blend's, at far less cost."""
+        """Half the width of the 90% interval, from the linear member's errors as a cheap stand-in for the blend's."""
         unlearned = 0 if self.learned_hour is None else int(np.searchsorted(series.hour, self.learned_hour))
         tracked = intervals.trackable(series, max(origins[0] - intervals.TRACKED_H - 6, unlearned), origins[-1])
         errors = series.changes(tracked)

@@ -21,7 +21,7 @@ _TRUST_IN_STRETCH_H = 2 * DAY_H
 
 
 class Calibration(NamedTuple):
-    """The stretch at each horizon, and the 90% error of the tracked forecast in the half-widths that it gives.
+    """For each horizon, the factor from mean absolute error to half-width; and the 90% error in those half-widths.
 
     The default is the ratio of a normal distribution's 90% error to its mean absolute one.
     """

@@ -163,5 +163,5 @@ class StudyDataset:
 
 
 def squared_error(forecaster: nn.Module, batch: training.Batch) -> Tensor:
-    """Eq. 15, in K²."""
+    """The mean squared error in K² (Eq. 15)."""
     return nn.functional.mse_loss(network.change(forecaster, batch), batch["change"])

@@ -32,7 +32,7 @@ def lookbacks(dataset: StudyDataset) -> pd.DataFrame:
 
 
 def choose_modes(dataset: StudyDataset, lookbacks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each number of modes, and the subject's rows with the best one's modes and components."""
+    """A row for each number of modes, and the study's series with the best one's modes and components."""
     series, rows, tables = dataset.series, [], {}
     learned, hyperparameters = (
         series.oil_c[: dataset.train_rows],
@@ -56,7 +56,7 @@ def choose_modes(dataset: StudyDataset, lookbacks: pd.DataFrame) -> tuple[pd.Dat
 
 
 def with_components(dataset: StudyDataset, modes: np.ndarray) -> pd.DataFrame:
-    """The subject's rows with these modes and their two kernel components."""
+    """The study's series with these modes and their two kernel components."""
     components = kernel_pca.components(dataset.scale(modes), dataset.train_rows, len(COMPONENTS), dataset.seed)
     names = [*windows.mode_names(modes.shape[1]), *COMPONENTS]
     return dataset.series.rows.assign(**dict(zip(names, np.hstack([modes, components]).T, strict=True)))

@@ -87,7 +87,7 @@ def searches(trials: pd.DataFrame, forecast_rows: pd.DataFrame) -> pd.DataFrame:
 
 def leak(forecast_rows: pd.DataFrame) -> pd.DataFrame:
     """Each model under each way of making the modes."""
-    rows = _read(by_method(forecast_rows)).rows
+    rows = _as_forecasts(by_method(forecast_rows)).rows
     rows[["model", "protocol"]] = rows["method"].str.split("; ", expand=True)
     table = _in_celsius(Forecasts(rows).leak_table(experiments.TRAILING, "model"), "model", "protocol")
     return table.sort_values("model", ascending=False, kind="stable", ignore_index=True)
@@ -98,7 +98,7 @@ def by_method(forecast_rows: pd.DataFrame) -> dict[str, np.ndarray]:
     return {str(name): rows[AHEAD].to_numpy() for name, rows in forecast_rows.groupby("method", sort=False)}
 
 
-def _read(forecasts: dict[str, np.ndarray]) -> Forecasts:
+def _as_forecasts(forecasts: dict[str, np.ndarray]) -> Forecasts:
     """Each method's errors against the measured oil. Intervals resample blocks of about a week."""
     truth, methods = forecasts[MEASURED], [name for name in forecasts if name != MEASURED]
     blocks = np.arange(len(truth)) * max(len(truth) // WEEK_H, _MIN_BLOCKS) // len(truth)
@@ -109,7 +109,7 @@ def _read(forecasts: dict[str, np.ndarray]) -> Forecasts:
 
 def _score_methods(forecasts: dict[str, np.ndarray], against: str) -> pd.DataFrame:
     """A row for each method; `finding` says whether its difference from `against` has an interval that excludes 0."""
-    everything = _read(forecasts)
+    everything = _as_forecasts(forecasts)
     reference, findings = everything.where(method=against), []
     for (name,), part in everything.by("method"):
         excess = part.lead_over(reference)

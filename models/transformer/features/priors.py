@@ -32,7 +32,7 @@ def log_ratios(ppm: np.ndarray) -> np.ndarray:
 
 
 def standard_ratios(measured: np.ndarray, fault: np.ndarray) -> np.ndarray:
-    """The target of Eq. 20: the ratios of the fault that the gases point to, and of healthy gas its own."""
+    """The target ratios of Eq. 20: those of the indicated fault or, for healthy gas, the sample's own."""
     return np.where((fault > N)[..., None], _STANDARD_RATIOS[fault], measured)
 
 

@@ -105,7 +105,7 @@ class DgaForest:
 
 
 def _in_zone(ppm: np.ndarray, by_rule: np.ndarray) -> np.ndarray:
-    """The states that Duval's zone supports, and those for which the two gases that it cannot see speak."""
+    """The states that Duval's zone supports, and those to which H2 and C2H6, which the triangle omits, point."""
     zone = duval.triangle(ppm)
     supported = zone[:, None] == np.arange(len(STATES))
     # The triangle's line between T1 and T2 is its least certain, and above 700 °C little ethane survives.

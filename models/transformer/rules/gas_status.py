@@ -88,7 +88,7 @@ def _has_fallen(ppm: np.ndarray, high: np.ndarray, run: np.ndarray) -> np.ndarra
 
 
 def _note_gaps(found: pd.DataFrame, ppm: np.ndarray) -> None:
-    """Name the key gases not measured. Nothing is `normal` without acetylene, or on a monitor hydrogen."""
+    """Name, in place, the key gases not measured. `normal` needs acetylene or, on a monitor, hydrogen."""
     is_absent = np.isnan(ppm[:, : len(KEY_GASES)])
     if is_absent.any():
         names = list(NAMES.values())

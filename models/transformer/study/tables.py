@@ -79,7 +79,7 @@ def accuracy(predictions: pd.DataFrame) -> pd.DataFrame:
                 "train_pct": 100 * group.loc[group["part"] == "train", "is_right"].mean(),
                 "published_train_pct": published[0],
             }
-            | _read(_test_rows(group, protocol)).mean_score().named("test_pct", 100)
+            | _as_predictions(_test_rows(group, protocol)).mean_score().named("test_pct", 100)
             | {"published_test_pct": published[1]}
         )
     return pd.DataFrame(rows)
@@ -91,7 +91,7 @@ def leak(predictions: pd.DataFrame) -> pd.DataFrame:
     in_both = tested[tested.duplicated(["method", "deal", "sample"], keep=False)]
     if in_both.empty:
         raise NotEnoughData("The two splits share no test sample.")
-    gains = _read(in_both).leak_table(GROUPED, "method").set_index("method")
+    gains = _as_predictions(in_both).leak_table(GROUPED, "method").set_index("method")
     grouped, random = (gains[gains["protocol"] == protocol] for protocol in (GROUPED, RANDOM))
     columns = {"by_transformer_pct": 100 * grouped["accuracy"], "random_pct": 100 * random["accuracy"]}
     table = grouped[["cases"]].assign(**columns, **in_percent(random, "gain", suffix="_points"))
@@ -138,8 +138,8 @@ def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame
     for variant, group in pd.concat([whole, ablations]).groupby("method", sort=False):
         rows.append(
             {"variant": variant}
-            | _read(group).mean_score().named("accuracy_pct", 100)
-            | _read(group).lead_over(_read(whole)).named("change_points", 100)
+            | _as_predictions(group).mean_score().named("accuracy_pct", 100)
+            | _as_predictions(group).lead_over(_as_predictions(whole)).named("change_points", 100)
             | {"severity_mae": group["severity_error"].mean(), "location_pct": 100 * group["is_located"].mean()}
             | {"delay_days": _delay_days(group)}
         )
@@ -174,7 +174,7 @@ def _test_rows(predictions: pd.DataFrame, protocol: str = GROUPED) -> pd.DataFra
     return predictions[(predictions["part"] == "test") & (predictions["protocol"] == protocol)].reset_index(drop=True)
 
 
-def _read(table: pd.DataFrame) -> ClassPredictions:
+def _as_predictions(table: pd.DataFrame) -> ClassPredictions:
     """An experiment's table of predictions. Intervals resample whole transformers."""
     table = table.fillna({"called": "no diagnosis"})
     return ClassPredictions.from_table(table, "label", "called", "group", "is_right", case_columns=("deal", "sample"))

@@ -41,7 +41,7 @@ _COOLING_DAYS = 10
 
 
 def sections(unit: EquipmentView) -> list[Section]:
-    """The next day and its past error, the cooling, which leads while it is warned of, and the history."""
+    """The forecast, its past error, the cooling and the history. During a cooling warning, the cooling is first."""
     levels = unit.levels(limit_c="abnormal", emergency_c="severe")
     oil, hot_spot = unit.trends("assessments", ["top_oil_c", "hot_spot_c"]).values()
     ahead, cooling = [_forecast(unit, levels), _past_error(unit)], _cooling(unit)

@@ -44,8 +44,8 @@ def write(pages: Pages, home: Home, families: Sequence[str]) -> None:
 
 def is_simulated(home: Home, families: Sequence[str]) -> bool:
     """Whether the home's readings are simulated; it never holds both kinds."""
-    tags = (metadata for family in families for metadata in home.lake.metadata_by_part(f"{family}/readings").values())
-    return any(metadata.origin == "simulated" for metadata in tags)
+    parts = (metadata for family in families for metadata in home.lake.metadata_by_part(f"{family}/readings").values())
+    return any(metadata.origin == "simulated" for metadata in parts)
 
 
 def _page(pages: Pages, path: str, registry: Registry, served: int | None, reason: str) -> None:

@@ -43,10 +43,10 @@ def write(home: Home, studies: list[Study]) -> Path:
     pages, paths = Pages(home.reports), []
     with pages.lock():
         for study in studies:
-            tags = [home.lake.metadata(f"{study.family}/{name}") for name in study.captions]
-            if any(tags) and home.lake.parts(f"{study.family}/readings"):
+            parts = [home.lake.metadata(f"{study.family}/{name}") for name in study.captions]
+            if any(parts) and home.lake.parts(f"{study.family}/readings"):
                 paths.append(path := f"studies/{study.family}.html")
-                content = (study, study.title, study.departures, tags)
+                content = (study, study.title, study.departures, parts)
                 pages.refresh(f"{study.family} study", [path], content, partial(_page, pages, home.lake, study, path))
         pages.keep_only("studies", paths)
         methods.write(pages, home, [study.family for study in studies])

@@ -92,3 +92,11 @@ def test_a_fleet_gives_the_same_in_batches_as_whole(bench, monkeypatch, batch_ro
     monkeypatch.setattr(batches, "BATCH_ROWS", batch_rows)
     pd.testing.assert_frame_equal(bench.cleaned(*units), whole[0])
     pd.testing.assert_frame_equal(bench.store(*units), whole[1])
+
+
+def test_a_spike_in_one_bushings_last_oil_readings_does_not_flag_the_next_bushing(bench):
+    first = bench.healthy(100, oil_every=1)
+    first.loc[90:, "pd_pc":"thd_pct"] = np.nan
+    first.loc[95, "h2_ppm"] = 5000.0
+    assert bench.monitor(first).sensor("h2_ppm").is_outlier.any()
+    assert not bench.cleaned(first, bench.healthy(50, "B2")).query("equipment_id == 'B2'")["is_outlier"].any()

@@ -83,7 +83,7 @@ def test_the_encoder_is_torchs_own_in_output_and_gradient(monkeypatch, is_traini
 
 def test_convolving_a_series_once_gives_every_windows_answer():
     network, series = networks.Convolution(8).eval(), torch.randn(1, 70, 8)
-    torch.testing.assert_close(network.along(series)[0], network(series[0].unfold(0, 60, 1).mT))
+    torch.testing.assert_close(network.sliding_logits(series)[0], network(series[0].unfold(0, 60, 1).mT))
 
 
 def test_the_residual_and_its_strength():

@@ -7,7 +7,7 @@ import dagster as dg
 import numpy as np
 import pandas as pd
 
-from assets.factory.inputs import Inputs, parameters
+from assets.factory.inputs import Inputs
 from assets.factory.versioning import code_version
 from models.errors import NotEnoughData
 from models.ml import promotion
@@ -72,13 +72,13 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
 
 def call_with_model(function: Callable[..., pd.DataFrame], inputs: Inputs) -> pd.DataFrame:
     """Call an asset function with the champion. If it raises, but works without a model, retire the model."""
-    version, others = inputs.champion.version, parameters(function, exclude=["model"])
+    version = inputs.champion.version
     try:
-        return function(**inputs.gather(parameters(function)))
+        return inputs.call(function)
     except Exception as error:  # What an outdated model raises depends on its library.
         if version is None or isinstance(error, MemoryError):
             raise
-        table = function(model=None, **inputs.gather(others))
+        table = inputs.call(function, model=None)
         dg.get_dagster_logger().exception(f"Version {version} of {inputs.family} is retired.")
         with inputs.registry.update_deployment() as state:
             state.broken[version] = _summarize_error(error)

@@ -2,9 +2,6 @@
 
 A function's name is the asset's, its docstring the description, and its parameters name its inputs
 (see `assets.factory.inputs`). One that raises `NotEnoughData` leaves an empty table that says why.
-
-In a function that takes no `model`, a parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`. What
-that leaves out of a large table is freed before the function runs.
 """
 
 import inspect
@@ -57,7 +54,7 @@ class Family:
 
         def decorate(function: Function) -> Function:
             def compute(inputs: Inputs) -> Tables:
-                return register_candidate(_call(function, inputs), inputs, parameters(function))
+                return register_candidate(inputs.call(function), inputs, parameters(function))
 
             outputs = {"candidate": _docstring(function), **by_products}
             # A version that breaks calls for a new one, although the data is the same.
@@ -73,7 +70,7 @@ class Family:
         names = parameters(function, exclude=("model", "rows"))
 
         def compute(inputs: Inputs) -> Tables:
-            return {"model": select_model(inputs, lambda model, rows: function(model, rows, **inputs.gather(names)))}
+            return {"model": select_model(inputs, lambda model, rows: inputs.call(function, model=model, rows=rows))}
 
         outputs = {"model": "The served model. A candidate must beat it, and the plain baseline, on unseen rows."}
         self._add(
@@ -94,7 +91,7 @@ class Family:
         def decorate(function: Function) -> Function:
             if not tables:
                 return self._single_output(AssetKind.EXPERIMENT, function)
-            self._add(AssetKind.EXPERIMENT, tables, parameters(function), lambda inputs: _call(function, inputs))
+            self._add(AssetKind.EXPERIMENT, tables, parameters(function), lambda inputs: inputs.call(function))
             return function
 
         return decorate
@@ -116,7 +113,7 @@ class Family:
 
         def compute(inputs: Inputs) -> Tables:
             uses_model = kind is not AssetKind.EXPERIMENT and "model" in names
-            return {name: call_with_model(function, inputs) if uses_model else _call(function, inputs)}
+            return {name: call_with_model(function, inputs) if uses_model else inputs.call(function)}
 
         self._add(kind, {name: _docstring(function)}, names, compute)
         return function
@@ -126,7 +123,7 @@ class Family:
             return inputs.provenance(parameters(function)).profile or str(inputs.run_settings.profile)
 
         def compute(inputs: Inputs) -> Tables:
-            table = to_table(_call(function, inputs))
+            table = to_table(inputs.call(function))
             origin = table.get("data_origin", inputs.readings.data_origin)
             return {name: table.assign(data_origin=origin, profile=profile(inputs))}
 
@@ -137,14 +134,6 @@ class Family:
         self, kind: AssetKind, outputs: Mapping[str, str], names: list[str], *work: Callable[[Inputs], Any]
     ) -> None:
         self.asset_defs.append(AssetDef(self.name, self.limits, kind, outputs, names, *work))
-
-
-def _call(function: Callable[..., Any], inputs: Inputs) -> Any:
-    arguments = inputs.gather(parameters(function))
-    for name, annotation in inspect.get_annotations(function).items():
-        for narrow in getattr(annotation, "__metadata__", ()):
-            arguments[name] = narrow(arguments[name])
-    return function(**arguments)
 
 
 def _docstring(function: Callable[..., Any]) -> str:

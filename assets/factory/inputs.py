@@ -8,12 +8,15 @@
 | `model` | the served model, or None |
 | `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
+
+A parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`. What that leaves out of a large table is
+freed before the function runs.
 """
 
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import dagster as dg
 import pandas as pd
@@ -27,6 +30,8 @@ from resources.lake.store import PartMetadata, content_digest
 from resources.registry.champion import Champion, select_champion
 from resources.registry.store import Registry
 from resources.run_settings import RunSettings
+
+Result = TypeVar("Result")
 
 _NOT_TABLES = ("profile", "seed", "limits", "equipment", "events")
 
@@ -92,6 +97,14 @@ class Inputs:
             purpose = " to learn from" if self.is_for_training else ""
             raise NotEnoughData(f"There is no {self.family} campaign{purpose}.")
         return {name: self._value(name) for name in names}
+
+    def call(self, function: Callable[..., Result], **given: object) -> Result:
+        """Call an asset's function with these arguments, and with the input that each other parameter names."""
+        arguments = self.gather(parameters(function, exclude=given)) | given
+        for name, annotation in inspect.get_annotations(function).items():
+            for narrow in getattr(annotation, "__metadata__", ()):
+                arguments[name] = narrow(arguments[name])
+        return function(**arguments)
 
     def provenance(self, names: Collection[str]) -> Provenance:
         """The profile, model version and limits that shaped these inputs, which may not be this run's."""

@@ -25,13 +25,11 @@ def in_batches(
     Returns:
         The kept rows of each column, and the mask over all of `table`.
     """
-    if len(table) <= BATCH_ROWS:
-        columns, is_kept = compute(table)
-        return {name: values[is_kept] for name, values in columns.items()}, is_kept
     firsts = np.flatnonzero(is_first_row(table["equipment_id"]))
-    starts = firsts[np.diff(firsts // BATCH_ROWS, prepend=-1) > 0]
-    columns, is_kept, filled = {}, np.empty(len(table), bool), 0
-    for start, stop in pairwise([*starts, len(table)]):
+    borders = firsts[1:][np.diff(firsts // BATCH_ROWS) > 0]
+    columns: Columns = {}
+    is_kept, filled = np.empty(len(table), bool), 0
+    for start, stop in pairwise([0, *borders, len(table)]):
         batch, is_kept[start:stop] = compute(table.iloc[start:stop])
         kept = np.flatnonzero(is_kept[start:stop])
         for name, values in batch.items():

@@ -1,12 +1,10 @@
-"""The assets of each campaign, alike in every family: `raw`, then `readings`, `rejected`, `merged` and `intake`."""
+"""The tables of each campaign, alike in every family: `raw`, then `readings`, `rejected`, `merged` and `intake`."""
 
-from collections.abc import Iterator
 from typing import Any
 
-import dagster as dg
 import pandas as pd
 
-from assets.factory.metadata import table_metadata
+from assets.factory.metadata import Preview
 from assets.factory.versioning import code_version, digest
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
@@ -21,87 +19,53 @@ TABLES = ("raw", "readings", "rejected", "merged", "intake")
 INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accepted", "repeated", "rejected"]
 
 
-def partitions_name(family: str) -> str:
-    """The name of the dynamic partitions that are a family's campaigns."""
-    return f"{family}_campaigns"
-
-
 def campaign_cache_key(home: Home, family: str, name: str) -> str:
     """A digest of all that a campaign's tables depend on: its files and our code."""
     return digest(code_version(family), home.campaigns.fingerprint(name))
 
 
-def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
-    """The assets that read a family's campaigns, with one partition for each campaign.
-
-    Bad input fails the contract check but no step, so earlier readings remain and the rest of the run goes on.
-    """
-    family = schema.family
-    partitions = dg.DynamicPartitionsDefinition(name=partitions_name(family))
-
-    def spec(name: str, description: str, upstream: list[list[str]]) -> dg.AssetSpec:
-        return dg.AssetSpec(
-            [family, name],
-            description=description,
-            deps=map(dg.AssetKey, upstream),
-            partitions_def=partitions,
-            group_name=family,
-            code_version=code_version(family),
-            kinds={"parquet"},
-        )
-
-    @dg.multi_asset(
-        name=f"{family}__raw", specs=[spec("raw", "A campaign's files as read, under their own headers.", [])]
-    )
-    def raw(context: dg.AssetExecutionContext, workspace: RunSettings) -> dg.MaterializeResult:
-        return dg.MaterializeResult(metadata=_write_raw(workspace.home, family, context.partition_key))
-
+def descriptions(schema: Schema) -> dict[str, str]:
+    """The description of each of `TABLES`."""
     glossary = "".join(f"\n- `{q.name}`: {q.description}." for q in schema.quantities)
-    descriptions = {
+    return {
+        "raw": "A campaign's files as read, under their own headers.",
         "readings": f"Readings that passed the contract, in our names, units and UTC.\n{glossary}",
         "rejected": "Each row that was left out, with its file, its row and the reason.",
         "merged": "Each row that went into another's reading: joined to it, repeated, or corrected, with the change.",
         "intake": "Whether the campaign was accepted, and where each of its rows went.",
     }
-    contract = dg.AssetCheckSpec(
-        "contract",
-        asset=[family, "readings"],
-        description="The family's Great Expectations suite. Readings that fail it are never published.",
+
+
+def is_ingested(home: Home, family: str, name: str) -> bool:
+    """Whether the lake holds a campaign's present files. A refused one never counts, so it is tried again."""
+    cache_key = campaign_cache_key(home, family, name)
+    return all(
+        (metadata := home.lake.metadata(f"{family}/{table}", name)) and metadata.cache_key == cache_key
+        for table in TABLES
     )
 
-    @dg.multi_asset(
-        name=f"{family}__readings",
-        specs=[spec(name, text, [[family, "raw"]]) for name, text in descriptions.items()],
-        check_specs=[contract],
-    )
-    def readings(
-        context: dg.AssetExecutionContext, workspace: RunSettings
-    ) -> Iterator[dg.AssetCheckResult | dg.MaterializeResult]:
-        home, name = workspace.home, context.partition_key
-        raw_metadata = home.lake.metadata(f"{family}/raw", name)
-        if raw_metadata is None:
-            raise dg.Failure(f"Materialize {family}/raw for {name} first.")
-        try:
-            record, metadata_of, expectations = _publish(workspace, family, name, raw_metadata)
-        except InputError as error:
-            record, metadata_of = {"state": "refused", "message": str(error)}, {}
-            yield dg.AssetCheckResult(passed=False, description=str(error), metadata={"campaign": name})
-        else:
-            yield dg.AssetCheckResult(passed=True, metadata={"campaign": name, "expectations": expectations})
-        # Written last: its cache key tells the next run that this campaign is done.
-        summary = pd.DataFrame([{"campaign": name, "family": family, **record}], columns=[*INTAKE_COLUMNS, "notes"])
-        summary = summary.astype(dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"})
-        home.lake.write(f"{family}/intake", summary, PartMetadata(raw_metadata.cache_key), name)
-        metadata_of["intake"] = table_metadata(summary)
-        for table in descriptions:
-            metadata = metadata_of.get(table, {"refused": "Any earlier result stands."})
-            yield dg.MaterializeResult(asset_key=[family, table], metadata=metadata)
 
-    return [raw, readings]
+def remove_withdrawn(home: Home) -> None:
+    """Delete the tables of campaigns that have left a family. One with an invalid manifest keeps its own."""
+    valid, invalid = home.campaigns.open_all()
+    for family in FAMILIES:
+        kept = {*invalid, *(name for name in valid if valid[name].schema.family == family)}
+        for table in TABLES:
+            home.lake.keep_only(f"{family}/{table}", kept)
 
 
-# Tables are held only in these two functions: Dagster never frees the locals of one that builds a result.
-def _write_raw(home: Home, family: str, name: str) -> dict[str, Any]:
+def preview(home: Home, family: str, table: str, name: str, max_rows: int) -> Preview | None:
+    """What the UI shows of a campaign's rows in one of `TABLES`, or None if it has never been written."""
+    key = f"{family}/{table}"
+    if (metadata := home.lake.metadata(key, name)) is None:
+        return None
+    rows = home.lake.read(key, [name])
+    return Preview(rows.head(max_rows).copy(), len(rows), metadata.empty_reason, metadata.cache_key)
+
+
+def read_campaign(run_settings: RunSettings, family: str, name: str) -> None:
+    """Write a campaign's `raw`. Bad input raises nothing here; `publish_campaign` reports it."""
+    home = run_settings.home
     cache_key, problem, notes = campaign_cache_key(home, family, name), None, ""
     try:
         campaign = home.campaigns.open(name)
@@ -109,13 +73,26 @@ def _write_raw(home: Home, family: str, name: str) -> dict[str, Any]:
     except InputError as error:
         table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(error)
     home.lake.write(f"{family}/raw", table, PartMetadata(cache_key, problem, notes), name)
-    return table_metadata(table, problem)
 
 
-def _publish(
-    run_settings: RunSettings, family: str, name: str, raw_metadata: PartMetadata
-) -> tuple[dict[str, Any], dict[str, Any], int]:
-    """Write the validated tables. Returns the row of `intake`, each table's metadata and the expectations met."""
+def publish_campaign(run_settings: RunSettings, family: str, name: str) -> None:
+    """Write a campaign's other tables from its `raw`. If it is refused, `intake` says why and earlier readings stay."""
+    home = run_settings.home
+    raw_metadata = home.lake.metadata(f"{family}/raw", name)
+    if raw_metadata is None:
+        raise InputError(f"Materialize {family}/raw for {name} first.")
+    try:
+        record = _publish(run_settings, family, name, raw_metadata)
+    except InputError as error:
+        record = {"state": "refused", "message": str(error)}
+    # Written last: its cache key tells the next run that this campaign is done.
+    summary = pd.DataFrame([{"campaign": name, "family": family, **record}], columns=[*INTAKE_COLUMNS, "notes"])
+    summary = summary.astype(dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"})
+    home.lake.write(f"{family}/intake", summary, PartMetadata(raw_metadata.cache_key), name)
+
+
+def _publish(run_settings: RunSettings, family: str, name: str, raw_metadata: PartMetadata) -> dict[str, Any]:
+    """Write the validated tables. Returns the row of `intake`."""
     if raw_metadata.empty_reason:
         raise InputError(raw_metadata.empty_reason)
     home = run_settings.home
@@ -135,8 +112,7 @@ def _publish(
     for table, rows in tables.items():
         home.lake.write(f"{family}/{table}", rows, metadata, name)
     summary_text = _intake_summary(admitted, name, ReadingsView(home.lake, family, run_settings.now))
-    record = {"state": "accepted", "rows_read": sum(admitted.counts.values()), **admitted.counts, **summary_text}
-    return record, {table: table_metadata(rows) for table, rows in tables.items()}, admitted.expectations
+    return {"state": "accepted", "rows_read": sum(admitted.counts.values()), **admitted.counts, **summary_text}
 
 
 def _intake_summary(admitted: intake.Intake, name: str, view: ReadingsView) -> dict[str, str]:

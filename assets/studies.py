@@ -7,12 +7,12 @@ from assets.factory.discovery import FAMILIES
 from resources.run_settings import RunSettings
 
 _PAPER_OUTPUTS = {
-    name: [
-        spec
+    name: {
+        output: description
         for asset_def in family.asset_defs
         if asset_def.kind is AssetKind.PAPER_OUTPUT
-        for spec in asset_def.asset.specs
-    ]
+        for output, description in asset_def.outputs.items()
+    }
     for name, family in FAMILIES.items()
 }
 
@@ -21,14 +21,11 @@ _PAPER_OUTPUTS = {
     key_prefix="studies",
     group_name="studies",
     kinds={"html"},
-    deps=[spec.key for specs in _PAPER_OUTPUTS.values() for spec in specs],
+    deps=[dg.AssetKey([family, output]) for family, outputs in _PAPER_OUTPUTS.items() for output in outputs],
 )
 def report(workspace: RunSettings) -> dg.MaterializeResult:
     """A page for each paper: our tables beside the published values, the figures, the leak and our departures."""
     from resources.report.views import studies
 
-    captions = {
-        name: {spec.key.path[-1]: spec.description or "" for spec in specs} for name, specs in _PAPER_OUTPUTS.items()
-    }
-    page = studies.write(workspace.home, [studies.Study(*study) for study in captions.items()])
+    page = studies.write(workspace.home, [studies.Study(*study) for study in _PAPER_OUTPUTS.items()])
     return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(page)})

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from assets import ingestion
 from assets.factory.discovery import FAMILIES
 from assets.factory.versioning import digest
 from data_contracts.errors import InputError
@@ -90,7 +91,7 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: RunSettings
 
     moving, changed = _scan_folders(context, home)
     # Sizes and times only say where to look; the content decides.
-    due = [name for name in changed if name not in family_of or not partitions.is_ingested(home, family_of[name], name)]
+    due = [name for name in changed if name not in family_of or not ingestion.is_ingested(home, family_of[name], name)]
     if not due:
         return dg.SkipReason(f"Waiting for the files of {', '.join(moving)}." if moving else "Nothing has changed.")
     # No run key: a file that is changed and changed back must be read each time.

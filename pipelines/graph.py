@@ -9,6 +9,7 @@ import dagster as dg
 
 from assets import fleet
 from assets.factory.asset_def import AssetDef
+from assets.factory.dagster_asset import family_assets
 from assets.factory.discovery import FAMILIES
 from data_contracts.errors import InputError
 from resources.lake.readings import ReadingsView
@@ -18,7 +19,7 @@ from resources.run_settings import RunSettings
 @cache
 def all_assets() -> list[dg.AssetsDefinition]:
     """The assets of every family, and those that span the families."""
-    return [*(asset for family in FAMILIES.values() for asset in family.assets), *fleet.ASSETS]
+    return [*(asset for family in FAMILIES.values() for asset in family_assets(family)), *fleet.ASSETS]
 
 
 def group_keys(name: str) -> set[dg.AssetKey]:

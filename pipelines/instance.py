@@ -10,7 +10,7 @@ import dagster as dg
 import yaml
 from sqlalchemy.exc import DBAPIError
 
-from assets.factory.asset_def import GPU_POOL
+from assets.factory.dagster_asset import GPU_POOL
 from data_contracts.errors import InputError
 from pipelines.alerts import Notifier
 from resources.fs import atomic, process_id

@@ -12,7 +12,9 @@ from typing import NamedTuple
 import dagster as dg
 import filelock
 
-from assets.factory.asset_def import CORES_LOCK, AssetDef
+from assets import ingestion
+from assets.factory.asset_def import AssetDef
+from assets.factory.dagster_asset import CORES_LOCK
 from assets.factory.discovery import FAMILIES
 from data_contracts.errors import InputError
 from pipelines import alerts, graph, partitions, tasks, workers
@@ -92,7 +94,7 @@ class NightlyRun:
             cluster.check(settings.cluster)
         fail_orphaned_runs(self.instance, home)
         configure_gpu_pool(self.instance, settings)
-        partitions.remove_withdrawn(home)
+        ingestion.remove_withdrawn(home)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
@@ -157,7 +159,7 @@ class _FamilyWork(NamedTuple):
     def find(cls, runner: JobRunner, family: str, campaigns: list[str], plan: Plan) -> "_FamilyWork":
         run_settings = runner.run_settings
         settled = [name for name in campaigns if name not in plan.unsettled]
-        unread = [name for name in settled if not partitions.is_ingested(run_settings.home, family, name)]
+        unread = [name for name in settled if not ingestion.is_ingested(run_settings.home, family, name)]
         will_change = bool(unread) or tasks.has_work(runner, family, plan.train)
         study = graph.asset_defs(family, lambda asset_def: asset_def.is_study and plan.studies)
         return cls(

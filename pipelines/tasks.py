@@ -90,5 +90,6 @@ def _upstream_of_verdicts(family: str) -> list[AssetDef]:
 
 
 def _refresh(runner: JobRunner, family: str, title: str, asset_defs: Collection[AssetDef]) -> list[str]:
-    keys = [key for asset_def in graph.out_of_date(family, asset_defs, runner.run_settings) for key in asset_def.keys]
+    stale = graph.out_of_date(family, asset_defs, runner.run_settings)
+    keys = [dg.AssetKey([family, output]) for asset_def in stale for output in asset_def.outputs]
     return runner.materialize(f"{family} {title}", keys)

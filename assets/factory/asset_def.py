@@ -1,27 +1,20 @@
 """One asset function: whether its tables are up to date, and how they are written to the lake."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
 
-import dagster as dg
 import pandas as pd
 
-from assets.factory import metadata
-from assets.factory.inputs import Inputs, upstream
-from assets.factory.versioning import code_version, digest
+from assets.factory.inputs import Inputs
+from assets.factory.metadata import Preview
+from assets.factory.versioning import digest
 from data_contracts.errors import InputError
 from models.assessment.status import ASSESSMENT_COLUMNS, Limits
 from models.errors import NotEnoughData
 from resources.lake.readings import ReadingsView
 from resources.lake.store import WHOLE, Lake, PartMetadata
 from resources.run_settings import RunSettings
-
-GPU_POOL = "gpu"
-# Held by whatever is using the machine's cores: a nightly run, or a training launched on its own.
-CORES_LOCK = "cores"
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -61,8 +54,8 @@ class AssetDef:
         return next(iter(self.outputs))
 
     @property
-    def keys(self) -> list[dg.AssetKey]:
-        return [dg.AssetKey([self.family, output]) for output in self.outputs]
+    def table_keys(self) -> list[str]:
+        return [f"{self.family}/{output}" for output in self.outputs]
 
     @property
     def trains(self) -> bool:
@@ -83,7 +76,7 @@ class AssetDef:
             is_cached = all(self._is_cached(part, inputs) for part, inputs in parts.items())
         except InputError:  # Materializing it will report the error.
             return False
-        return is_cached and all(lake.parts(key) == sorted(parts) for key in self._table_keys)
+        return is_cached and all(lake.parts(key) == sorted(parts) for key in self.table_keys)
 
     def refresh(self, run_settings: RunSettings) -> None:
         """Compute and write each part. If the run allows reuse, skip those whose cache key matches."""
@@ -94,41 +87,11 @@ class AssetDef:
             if not (run_settings.reuse and self._is_cached(part, inputs)):
                 self._write(part, inputs)
 
-    @cached_property
-    def asset(self) -> dg.AssetsDefinition:
-        """The Dagster asset."""
-        specs = [
-            dg.AssetSpec(
-                key,
-                description=description,
-                deps=upstream(self.family, self.input_names),
-                group_name=f"{self.family}_study" if self.is_study else self.family,
-                code_version=code_version(self.family),
-                kinds={"parquet"},
-            )
-            for key, description in zip(self.keys, self.outputs.values(), strict=True)
-        ]
-
-        @dg.multi_asset(name=f"{self.family}__{self.name}", specs=specs, pool=GPU_POOL if self.trains else None)
-        def materialize(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
-            home = workspace.home
-            try:
-                # A night holds the cores already, and where there is a GPU the pool makes training take turns.
-                must_wait = self.trains and not workspace.reuse and not home.settings().gpu
-                with home.lock(CORES_LOCK) if must_wait else nullcontext(), home.lock(f"{self.family}.{self.name}"):
-                    self.refresh(workspace)
-                    results = [
-                        _materialize_result(home.lake, key, self.kind is AssetKind.PAPER_OUTPUT) for key in self.keys
-                    ]
-            except InputError as refusal:
-                raise dg.Failure(str(refusal)) from None
-            yield from results
-
-        return materialize
-
-    @property
-    def _table_keys(self) -> list[str]:
-        return [key.to_user_string() for key in self.keys]
+    def preview(self, lake: Lake, key: str, max_rows: int) -> Preview:
+        """What the UI shows of one of its tables."""
+        parts, rows = lake.metadata_by_part(key).values(), lake.rows(key)
+        empty_reason = None if rows else next((part.empty_reason for part in parts), None)
+        return Preview(lake.head(key, max_rows), rows, empty_reason, digest(*(part.content_digest for part in parts)))
 
     def _parts(self, run_settings: RunSettings, readings: ReadingsView) -> dict[str, Inputs]:
         inputs = Inputs(
@@ -143,7 +106,7 @@ class AssetDef:
     def _remove_outdated_parts(self, lake: Lake, parts: Mapping[str, Inputs]) -> None:
         """Remove the parts that are gone or have lost a campaign to another, so that no row is ever in two."""
         part_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
-        for key in self._table_keys:
+        for key in self.table_keys:
             cohorts = {part: stored.cohort for part, stored in lake.metadata_by_part(key).items() if part in parts}
             lake.keep_only(key, [part for part in cohorts if all(part_of.get(c, part) == part for c in cohorts[part])])
 
@@ -153,7 +116,7 @@ class AssetDef:
     def _is_cached(self, part: str, inputs: Inputs) -> bool:
         lake, cache_key = inputs.run_settings.home.lake, self._cache_key(inputs)
         return all(
-            (metadata := lake.metadata(key, part)) and metadata.cache_key == cache_key for key in self._table_keys
+            (metadata := lake.metadata(key, part)) and metadata.cache_key == cache_key for key in self.table_keys
         )
 
     def _write(self, part: str, inputs: Inputs) -> None:
@@ -173,20 +136,8 @@ class AssetDef:
                 cache_key = before
                 break
         metadata = PartMetadata(cache_key, empty_reason, cohort=tuple(inputs.cohort or ()), **provenance._asdict())
-        for key, output in zip(self._table_keys, self.outputs, strict=True):
+        for key, output in zip(self.table_keys, self.outputs, strict=True):
             lake.write(key, tables[output], inputs.with_digests(metadata, tables[output]), part)
-
-
-def _materialize_result(lake: Lake, key: dg.AssetKey, is_paper_output: bool) -> dg.MaterializeResult:
-    name = key.to_user_string()
-    parts, rows = lake.metadata_by_part(name).values(), lake.rows(name)
-    empty_reason = None if rows else next((part.empty_reason for part in parts), None)
-    shown = metadata.table_metadata(lake.head(name, metadata.MAX_ROWS + 1), empty_reason, is_paper_output)
-    return dg.MaterializeResult(
-        asset_key=key,
-        metadata=shown | {"dagster/row_count": rows},
-        data_version=dg.DataVersion(digest(*(part.content_digest for part in parts))),
-    )
 
 
 def _empty_table(output: str) -> pd.DataFrame:

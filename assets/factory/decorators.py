@@ -9,12 +9,10 @@ import io
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import dagster as dg
 import pandas as pd
 
 from assets.factory.asset_def import AssetDef, AssetKind, Tables
 from assets.factory.inputs import Inputs, parameters
-from assets.ingestion import ingestion_assets
 from assets.promotion import call_with_model, register_candidate, select_model
 from data_contracts.schema.declaration import Schema
 from models.assessment.status import Limits
@@ -32,14 +30,8 @@ class Family:
     def __init__(
         self, schema: Schema, limits: type[Limits], simulate: Callable[[pd.Timestamp, int, Profile], Any]
     ) -> None:
-        self.name, self.limits, self.simulate = schema.family, limits, simulate
-        self.ingestion = ingestion_assets(schema)
+        self.name, self.schema, self.limits, self.simulate = schema.family, schema, limits, simulate
         self.asset_defs: list[AssetDef] = []
-
-    @property
-    def assets(self) -> list[dg.AssetsDefinition]:
-        """Every Dagster asset of the family."""
-        return [*self.ingestion, *(each.asset for each in self.asset_defs)]
 
     def per_cohort_asset(self, function: Function) -> Function:
         """A table computed separately for each cohort, so that a changed campaign recomputes only its own."""

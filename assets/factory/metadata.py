@@ -1,7 +1,7 @@
 """The metadata by which the Dagster UI shows a table or a figure."""
 
 import base64
-from typing import Any
+from typing import Any, NamedTuple
 
 import dagster as dg
 import pandas as pd
@@ -9,6 +9,15 @@ import pandas as pd
 _MAX_ROWS_SHOWN_WHOLE = 200
 MAX_ROWS = 500
 _PREVIEW_ROWS = 10
+
+
+class Preview(NamedTuple):
+    """A stored table's first rows, its number of rows, why it is empty, and a value that changes with its content."""
+
+    head: pd.DataFrame
+    rows: int
+    empty_reason: str | None = None
+    version: str = ""
 
 
 def table_metadata(

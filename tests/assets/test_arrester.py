@@ -4,9 +4,7 @@ from sklearn.metrics import f1_score, recall_score
 
 from assets import arrester
 
-TABLES = sorted(
-    key.path[1] for asset in arrester.family.assets for key in asset.keys if key.path[1].startswith("table_")
-)
+TABLES = sorted(name for each in arrester.family.asset_defs for name in each.outputs if name.startswith("table_"))
 
 
 @pytest.fixture(scope="module")

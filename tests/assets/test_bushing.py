@@ -6,9 +6,7 @@ from assets import bushing
 from models.bushing import simulator
 from models.profile import Profile
 
-TABLES = sorted(
-    key.path[1] for asset in bushing.family.assets for key in asset.keys if key.path[1].startswith("table_")
-)
+TABLES = sorted(name for each in bushing.family.asset_defs for name in each.outputs if name.startswith("table_"))
 NEW_DEFECT = "bubbles in the oil"
 
 

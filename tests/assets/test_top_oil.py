@@ -5,10 +5,10 @@ from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_err
 from assets import top_oil
 
 PAPER_OUTPUTS = sorted(
-    key.path[1]
-    for asset in top_oil.family.assets
-    for key in asset.keys
-    if key.path[1].startswith(("table_", "study_", "figure_"))
+    name
+    for each in top_oil.family.asset_defs
+    for name in each.outputs
+    if name.startswith(("table_", "study_", "figure_"))
 )
 
 

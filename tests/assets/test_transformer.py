@@ -10,10 +10,10 @@ from models.profile import Profile
 from models.transformer import assess
 
 PAPER_OUTPUTS = [
-    key.path[1]
-    for asset in transformer.family.assets
-    for key in asset.keys
-    if key.path[1].startswith(("table_", "study_", "figure_"))
+    name
+    for each in transformer.family.asset_defs
+    for name in each.outputs
+    if name.startswith(("table_", "study_", "figure_"))
 ]
 LABORATORY = """Serial No,Tank,Sample Date,Oil Type,H2,CH4,C2H6,C2H4,C2H2
 004417,MAIN,2026-04-03,mineral,35,12,8,4,<1

@@ -10,7 +10,7 @@ from functools import partial
 import dagster as dg
 import pytest
 
-from assets.factory.asset_def import GPU_POOL
+from assets.factory.dagster_asset import GPU_POOL
 from pipelines.instance import fail_orphaned_runs, open_instance
 from resources.fs import process_id as processes
 from resources.home import Home

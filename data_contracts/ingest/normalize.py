@@ -15,7 +15,6 @@ from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign, Quantity
 
 _RESERVED = re.compile(r"campaign|equipment_id|time|label|status|reason|(is|source)_.*|.*_(text|is_bound|h)")
-_EARLIEST_MONITOR = pd.Timestamp("1980-01-01", tz="UTC")
 
 
 @dataclass
@@ -243,8 +242,9 @@ class FileNormalizer:
         series = [self.rows[name] for name in ("equipment_id", *schema.identity) if name in self.rows]
         series += [self.cells[self.header_of["tag"]]] if "tag" in self.header_of else []
         time = times.parse(cells, self.campaign, self.location, series)
-        if schema.needs_time and time.min() < _EARLIEST_MONITOR:
-            time = time.mask(time < _EARLIEST_MONITOR)
+        earliest = pd.Timestamp(schema.earliest_year, 1, 1, tz="UTC")
+        if schema.needs_time and time.min() < earliest:
+            time = time.mask(time < earliest)
         if time.hasnans:
             zone = self.campaign.manifest.timezone
             self._reject(time.isna() & strings.tidy(cells.where(time.isna())).isna(), "the time is blank")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -85,6 +85,7 @@ class Vocabulary:
     spellings: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     stems: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     covariates: frozenset[str] = frozenset()
+    recognize: Callable[[str], tuple[str, str | None] | None] | None = None
 
     @classmethod
     def of(cls, campaign: Campaign | None) -> "Vocabulary":
@@ -98,6 +99,7 @@ class Vocabulary:
             {match_key(spelling): (name, rank) for spelling, name, rank in reversed(ranked) if stated.get(name, True)},
             {match_key(name.rpartition("_")[0]): (name, _OUR_NAME) for name in quantities if stated.get(name, True)},
             frozenset(map(match_key, campaign.manifest.covariates if campaign else ())),
+            schema.recognize if schema else None,
         )
 
     def match_header(self, header: str) -> HeaderMatch | None:
@@ -105,7 +107,11 @@ class Vocabulary:
         for name, column in self.stated.items():
             if column and column.source == header and name not in self.quantities:
                 return HeaderMatch(name, header, header, _STATED - 1)
-        return next(filter(None, (self._match_split(header, *split) for split in _ways_to_split(header))), None)
+        found = next(filter(None, (self._match_split(header, *split) for split in _ways_to_split(header))), None)
+        if self.recognize and (found is None or found.rank > _OUR_NAME) and (own := self.recognize(header)):
+            name, unit = own
+            return HeaderMatch(name, header, match_key(header), _ALIAS, unit) if self.stated.get(name, True) else None
+        return found
 
     def count_known(self, cells: Iterable[str]) -> int:
         """How many different columns of ours a row of cells names."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from data_contracts.errors import InputError
 from data_contracts.schema.manifest import MANIFEST, Manifest
@@ -66,7 +67,10 @@ class Schema:
         prefix: The column of words that a prefix of the headers stands for, as in `LTC: Hydrogen`.
         labels: Our word for each spelling of a label, in lower case.
         needs_time: Whether undated cases are refused.
+        earliest_year: Where a time is needed, one before this year is that of a clock that was never set.
         manifest: The keys of its manifests.
+        recognize: The quantity and unit of a header that no list of aliases could cover; None if it is not one.
+        rearrange: Makes a plain table of the cells of a small sheet that is laid out in the family's own way.
         read: Replaces `tables.read`, for instrument files. It gives the `raw` table.
         parse: Replaces `columns.parse`, where `raw` is no plain table or more columns follow from it.
         screen: The family's own reasons to reject rows; missing for a row that may pass.
@@ -79,7 +83,10 @@ class Schema:
     prefix: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
     needs_time: bool = True
+    earliest_year: int = 1980
     manifest: type[Manifest] = Manifest
+    recognize: Callable[[str], tuple[str, str | None] | None] | None = None
+    rearrange: "Callable[[pa.Table, Campaign], pa.Table] | None" = None
     read: "Callable[[Campaign], pd.DataFrame] | None" = None
     parse: "Callable[[pd.DataFrame, Campaign], Parsed] | None" = None
     screen: Callable[[pd.DataFrame], pd.Series] | None = None

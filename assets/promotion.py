@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import combinations
 
 import dagster as dg
 import numpy as np
 import pandas as pd
 
-from assets.factory.inputs import Inputs
+from assets.factory.inputs import Inputs, is_model, parameters
 from assets.factory.versioning import code_version
 from models.errors import NotEnoughData
 from models.ml import promotion
-from models.ml.artifact import Candidate, ModelArtifact
+from models.ml.artifact import Candidate, ModelArtifact, asset_name, output_of
 from models.ml.promotion import ChampionScores, Decision
 from resources.registry.champion import retirement_reason, trained_after_as_of
 
@@ -19,7 +20,7 @@ LossFn = Callable[[ModelArtifact, pd.DataFrame], np.ndarray]
 
 
 def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -> Mapping[str, pd.DataFrame]:
-    """Store a candidate trained on the inputs `names`. Returns its card as the table `candidate`, and its others."""
+    """Store a candidate trained on the inputs `names`, and its `others`. Returns their cards and tables by asset."""
     run_settings, readings = inputs.run_settings, inputs.readings
     campaigns = readings.lake.metadata_by_part(f"{inputs.family}/readings")
     last = pd.to_datetime(pd.Series({name: metadata.last_time for name, metadata in campaigns.items()}), utc=True)
@@ -29,8 +30,9 @@ def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -
     card = inputs.registry.add(
         candidate,
         family=inputs.family,
+        output=inputs.output,
         trained_at=pd.Timestamp.now("UTC"),
-        campaigns=inputs.campaigns,
+        **_campaigns_by_use(candidate, inputs.campaigns),
         data_origin=readings.data_origin,
         data_until=None if pd.isna(until) else until,
         is_backdated=run_settings.as_of is not None and last.max() > readings.now,
@@ -41,7 +43,13 @@ def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -
     )
     shown = {"family", "version", "trained_at", "recipe", "data_origin", "profile", "seed", "code_version", "baseline"}
     row = card.model_dump(include=shown) | {"measure": card.loss} | card.scores
-    return {"candidate": pd.DataFrame([row]), **candidate.tables}
+    tables = {asset_name(inputs.output, "candidate"): pd.DataFrame([row]), **candidate.tables}
+    for output, other in candidate.others.items():
+        if isinstance(other, str):
+            tables[asset_name(output, "candidate")] = pd.DataFrame({"family": [inputs.family], "reason": other})
+        else:
+            tables |= register_candidate(other, inputs.of(output), names)
+    return tables
 
 
 def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
@@ -49,15 +57,16 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
     registry, version, reason = inputs.registry, None, "No model has been trained yet."
     try:
         with suppress(dg.Failure):
-            version = int(inputs.gather(["candidate"])["candidate"]["version"].iloc[0])
+            version = _newest_candidate(inputs)
     except NotEnoughData as error:
         reason = str(error)
     if version in registry.versions():
         _compare_and_promote(inputs, version, loss_fn)
         reason = registry.deployment().reasons.get(version, f"Version {version} has not been compared yet.")
     champion = inputs.champion
-    hold_note = f"A rollback holds until `gridhealth models release {inputs.family}`." if champion.is_held else ""
-    no_model_note = "" if champion.version else "The verdicts rest on no trained model."
+    release = f"gridhealth models release {inputs.family}" + f" --output {inputs.output}" * bool(inputs.output)
+    hold_note = f"A rollback holds until `{release}`." if champion.is_held else ""
+    no_model_note = "" if champion.version or inputs.output else "The verdicts rest on no trained model."
     if champion.note and version in registry.deployment().promoted and version != champion.version:
         reason = ""  # The reason for its promotion no longer applies.
     row = {
@@ -71,18 +80,46 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
 
 
 def call_with_model(function: Callable[..., pd.DataFrame], inputs: Inputs) -> pd.DataFrame:
-    """Call an asset function with the champion. If it raises, but works without a model, retire the model."""
-    version = inputs.champion.version
+    """Call an asset function with the champions. If it raises, but works without some of them, retire those."""
+    lines = {name: inputs.of(output_of(name, "model")) for name in filter(is_model, parameters(function))}
+    served = {name: version for name, line in lines.items() if (version := line.champion.version)}
     try:
         return inputs.call(function)
+    except MemoryError:
+        raise
     except Exception as error:  # What an outdated model raises depends on its library.
-        if version is None or isinstance(error, MemoryError):
-            raise
-        table = inputs.call(function, model=None)
-        dg.get_dagster_logger().exception(f"Version {version} of {inputs.family} is retired.")
-        with inputs.registry.update_deployment() as state:
-            state.broken[version] = _summarize_error(error)
-        return table
+        for names in (names for count in range(len(served)) for names in combinations(served, count + 1)):
+            try:
+                table = inputs.call(function, **dict.fromkeys(names))
+            except Exception:  # These were not the ones at fault.
+                continue
+            for name in names:
+                dg.get_dagster_logger().exception(f"Version {served[name]} of {inputs.family}/{name} is retired.")
+                with lines[name].registry.update_deployment() as state:
+                    state.broken[served[name]] = _summarize_error(error)
+            return table
+        raise
+
+
+def _campaigns_by_use(candidate: Candidate, offered: list[str]) -> dict[str, list[str]]:
+    """Of the campaigns `offered`, those that were learned from, those that were only scored on, and the rest."""
+    if "campaign" not in candidate.learned:
+        return {"campaigns": offered}
+    learned, scored = (set(rows["campaign"].unique()) for rows in (candidate.learned, candidate.holdout))
+    return {
+        "campaigns": [name for name in offered if name in learned],
+        "held_out": [name for name in offered if name in scored - learned],
+        "unused": [name for name in offered if name not in scored | learned],
+    }
+
+
+def _newest_candidate(inputs: Inputs) -> int:
+    """The version in the table of the output's candidate. Raises `NotEnoughData`, with the reason, if it has none."""
+    name = asset_name(inputs.output, "candidate")
+    row = inputs.gather([name])[name].iloc[0]
+    if "version" not in row:
+        raise NotEnoughData(row["reason"])
+    return int(row["version"])
 
 
 def _compare_and_promote(inputs: Inputs, version: int, loss_fn: LossFn) -> None:
@@ -96,6 +133,8 @@ def _compare_and_promote(inputs: Inputs, version: int, loss_fn: LossFn) -> None:
     ):
         return
     decision = promotion.against_baseline(registry.holdout(version), card.baseline)
+    if card.objection:
+        decision = Decision(False, f"The candidate may not serve. {card.objection}")
     if decision.is_promoted and champion.version:
         if card.is_backdated and not champion.later and not registry.card(champion.version).is_backdated:
             decision = Decision(False, "The candidate was trained as of a past time, so the served model stays.")

@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from assets.factory.asset_def import AssetDef, AssetKind, Tables
-from assets.factory.inputs import Inputs, parameters
+from assets.factory.inputs import Inputs, is_model, parameters
 from assets.promotion import call_with_model, register_candidate, select_model
 from data_contracts.schema.declaration import Schema
 from models.assessment.status import Limits
+from models.ml.artifact import MAIN, asset_name, output_of
 from models.profile import Profile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,35 +43,45 @@ class Family:
         return self._single_output(AssetKind.TABLE, function)
 
     def candidate(self, **by_products: str) -> Callable[[Function], Function]:
-        """The training asset. The function returns a `Candidate`; `by_products` describe its further tables."""
+        """A training asset, named `candidate` or, for a further output, such as `risk_candidate`.
+
+        The function returns a `Candidate`; `by_products` describe its further tables and the candidates in `others`.
+        """
 
         def decorate(function: Function) -> Function:
-            def compute(inputs: Inputs) -> Tables:
-                return register_candidate(inputs.call(function), inputs, parameters(function))
+            tables, names = {function.__name__: _docstring(function), **by_products}, parameters(function)
+            served = [output for name in tables if (output := output_of(name, "candidate")) is not None]
 
-            outputs = {"candidate": _docstring(function), **by_products}
-            # A version that breaks calls for a new one, although the data is the same.
-            self._add(
-                AssetKind.CANDIDATE, outputs, parameters(function), compute, lambda i: i.registry.deployment().broken
-            )
+            def compute(inputs: Inputs) -> Tables:
+                return register_candidate(inputs.call(function), inputs.of(served[0]), names)
+
+            def broken(inputs: Inputs) -> object:
+                """A version that breaks calls for a new one, although the data is the same."""
+                return [inputs.of(output).registry.deployment().broken for output in served]
+
+            self._add(AssetKind.CANDIDATE, tables, names, compute, broken)
             return function
 
         return decorate
 
     def promotion(self, function: Function) -> Function:
-        """The asset `model`. The function returns the loss of a stored `model` on each of the held-out `rows`."""
-        names = parameters(function, exclude=("model", "rows"))
+        """The asset `model` from the function `served_loss`; for a further output, `risk_model` from `risk_loss`.
+
+        The function returns the loss of a stored `model` on each of the held-out `rows`.
+        """
+        output = (output_of(function.__name__, "loss") or MAIN).removeprefix("served")
+        name, names = asset_name(output, "model"), parameters(function, exclude=("model", "rows"))
 
         def compute(inputs: Inputs) -> Tables:
-            return {"model": select_model(inputs, lambda model, rows: inputs.call(function, model=model, rows=rows))}
+            row = select_model(inputs.of(output), lambda model, rows: inputs.call(function, model=model, rows=rows))
+            return {name: row}
 
-        outputs = {"model": "The served model. A candidate must beat it, and the plain baseline, on unseen rows."}
         self._add(
             AssetKind.PROMOTION,
-            outputs,
-            ["candidate", *names],
+            {name: "The served model. A candidate must beat it, and the plain baseline, on unseen rows."},
+            [asset_name(output, "candidate"), *names],
             compute,
-            lambda i: (i.registry.deployment(), i.champion),
+            lambda inputs: (inputs.of(output).registry.deployment(), inputs.of(output).champion),
         )
         return function
 
@@ -104,7 +115,7 @@ class Family:
         name, names = function.__name__, parameters(function)
 
         def compute(inputs: Inputs) -> Tables:
-            uses_model = kind is not AssetKind.EXPERIMENT and "model" in names
+            uses_model = kind is not AssetKind.EXPERIMENT and any(map(is_model, names))
             return {name: call_with_model(function, inputs) if uses_model else inputs.call(function)}
 
         self._add(kind, {name: _docstring(function)}, names, compute)

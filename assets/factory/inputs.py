@@ -5,7 +5,7 @@
 | `profile`, `seed` | the run's |
 | `limits` | the family's, with the changes in `settings.yaml` |
 | `equipment`, `events` | `equipment.csv` and `events.csv` |
-| `model` | the served model, or None |
+| `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
 | `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
 
@@ -24,11 +24,11 @@ import pandas as pd
 from assets.factory.versioning import code_version, digest
 from models.assessment.status import Limits
 from models.errors import NotEnoughData
-from models.ml.artifact import ModelArtifact
+from models.ml.artifact import MAIN, output_of
 from resources.lake.readings import ReadingsView
 from resources.lake.store import PartMetadata, content_digest
 from resources.registry.champion import Champion, select_champion
-from resources.registry.store import Registry
+from resources.registry.store import ModelCard, Registry
 from resources.run_settings import RunSettings
 
 Result = TypeVar("Result")
@@ -39,6 +39,11 @@ _NOT_TABLES = ("profile", "seed", "limits", "equipment", "events")
 def parameters(function: Callable[..., Any], exclude: Collection[str] = ()) -> list[str]:
     """The names of a function's parameters, less those in `exclude`."""
     return [name for name in inspect.signature(function).parameters if name not in exclude]
+
+
+def is_model(name: str) -> bool:
+    """Whether a parameter names a served model."""
+    return output_of(name, "model") is not None
 
 
 def upstream(family: str, names: Collection[str]) -> list[dg.AssetKey]:
@@ -61,6 +66,7 @@ class Inputs:
     Attributes:
         is_for_training: Leave out the campaigns marked `use: assess`.
         cohort: Read only these campaigns, and of each table only the part that is named after the first of them.
+        output: The served output whose `registry` and `champion` are meant.
     """
 
     run_settings: RunSettings
@@ -68,6 +74,11 @@ class Inputs:
     limits: type[Limits]
     is_for_training: bool = False
     cohort: list[str] | None = None
+    output: str = MAIN
+
+    def of(self, output: str | None) -> "Inputs":
+        """The same inputs, for one of the family's served outputs."""
+        return replace(self, output=output or MAIN)
 
     @property
     def family(self) -> str:
@@ -75,7 +86,7 @@ class Inputs:
 
     @property
     def registry(self) -> Registry:
-        return self.run_settings.home.registry(self.family)
+        return self.run_settings.home.registry(self.family).of(self.output)
 
     @property
     def champion(self) -> Champion:
@@ -115,8 +126,8 @@ class Inputs:
         if "profile" in names:
             profile = str(self.run_settings.profile)
         if "model" in names:
-            version = self.champion.version
-            profile = profile or (self.registry.card(version).profile if version else "")
+            card = self._served_card("model")
+            version, profile = (card.version, profile or card.profile) if card else (None, profile)
         if "limits" in names:
             limits = self._value("limits").model_dump_json()
         return Provenance(profile, version, limits)
@@ -144,7 +155,7 @@ class Inputs:
 
     def _parts(self, name: str) -> dict[str, PartMetadata]:
         """The metadata of each part that the asset may read, if the parameter `name` names a table."""
-        if name in (*_NOT_TABLES, "readings", "model"):
+        if name in (*_NOT_TABLES, "readings") or is_model(name):
             return {}
         lake, key = self.run_settings.home.lake, f"{self.family}/{name}"
         if self.cohort:
@@ -158,9 +169,8 @@ class Inputs:
             return self._value(name)
         if name == "readings":
             return self.readings.versions(self.campaigns)
-        if name == "model":
-            version = self.champion.version
-            return version and self.registry.card(version)
+        if is_model(name):
+            return self._served_card(name)
         # By content, so that a table that is recomputed to the same rows invalidates nothing downstream.
         return [
             ((self.is_for_training and part.learnable_digest) or part.content_digest, part.empty_reason)
@@ -168,6 +178,9 @@ class Inputs:
         ]
 
     def _value(self, name: str) -> Any:
+        if is_model(name):
+            card = self._served_card(name)
+            return card and self.of(card.output).registry.load(card.version)
         home = self.run_settings.home
         loaders: dict[str, Callable[[], Any]] = {
             "profile": lambda: self.run_settings.profile,
@@ -175,14 +188,15 @@ class Inputs:
             "limits": lambda: home.settings().limits_of(self.family, self.limits),
             "equipment": home.equipment,
             "events": home.events,
-            "model": self._model,
             "readings": lambda: self.readings.read(self.campaigns),
         }
         return loaders[name]() if name in loaders else self._read_table(name)
 
-    def _model(self) -> ModelArtifact | None:
-        version = self.champion.version
-        return None if version is None else self.registry.load(version)
+    def _served_card(self, name: str) -> ModelCard | None:
+        """The card of the served model that the parameter `name` names."""
+        inputs = self.of(output_of(name, "model"))
+        version = inputs.champion.version
+        return None if version is None else inputs.registry.card(version)
 
     def _read_table(self, name: str) -> pd.DataFrame:
         key, parts = f"{self.family}/{name}", self._parts(name)

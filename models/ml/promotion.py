@@ -47,10 +47,11 @@ def against_champion(holdout: pd.DataFrame, champion: ChampionScores) -> Decisio
     """Whether a candidate beats the champion on rows that neither had learned from when it was scored.
 
     Those are the rows that are new to the served model, and those that it too once held out. On the latter it is
-    given the worse of its loss then and its loss now, since labels may have been corrected in between.
+    given the worse of its loss then and its loss now, since labels may have been corrected in between. Where there
+    are no such rows, each is judged by its lead over the baseline on the rows that it held out itself.
     """
     earlier = _losses_on(champion.holdout, holdout)
-    is_shared, is_new = earlier["loss"].notna(), _is_new(holdout, champion.until)
+    is_shared, is_new = earlier["loss"].notna(), is_unseen(holdout, champion.until)
     # Read first: on wrong labels, a model that learned them would beat a good one.
     for column, who in (("baseline_loss", "the baseline"), ("loss", "the candidate")):
         now, then = holdout.loc[is_shared, column], earlier.loc[is_shared, column]
@@ -62,8 +63,7 @@ def against_champion(holdout: pd.DataFrame, champion: ChampionScores) -> Decisio
             )
     new, once_held = holdout[is_new], holdout[is_shared & ~is_new]
     if new.empty and once_held.empty:
-        rows = f"{len(holdout):,} held-out rows, all of which the served model learned from"
-        return _decide(holdout["loss"].mean(), champion.loss(holdout), "the served model", rows)
+        return _by_lead_over_baseline(holdout, champion.holdout)
     total = len(new) * champion.loss(new) if len(new) else 0.0
     if len(once_held):
         total += len(once_held) * max(champion.loss(once_held), earlier.loc[is_shared & ~is_new, "loss"].mean())
@@ -71,15 +71,28 @@ def against_champion(holdout: pd.DataFrame, champion: ChampionScores) -> Decisio
     return _decide(losses.mean(), total / len(losses), "the served model", f"{len(losses):,} rows held out from both")
 
 
+def is_unseen(rows: pd.DataFrame, until: pd.DataFrame) -> pd.Series:
+    """Whether each row is of other equipment than a model learned from, or later than its `learned_until`."""
+    last = until.set_index("equipment_id")["time"].reindex(rows["equipment_id"]).set_axis(rows.index)
+    return ~rows["equipment_id"].isin(until["equipment_id"]) | (_utc(rows["time"]) > _utc(last))
+
+
+def _by_lead_over_baseline(holdout: pd.DataFrame, champion_holdout: pd.DataFrame) -> Decision:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ours, theirs = (rows["loss"].mean() / rows["baseline_loss"].mean() for rows in (holdout, champion_holdout))
+    wins = not ours >= theirs
+    return Decision(
+        wins,
+        f"The served model learned from all {len(holdout):,} held-out rows, so each is judged on its own. The "
+        f"candidate's loss is {ours:.0%} of the baseline's, {'less' if wins else 'no less'} than the served model's "
+        f"{theirs:.0%}.",
+    )
+
+
 def _decide(loss: float, opponent_loss: float, opponent: str, rows: str) -> Decision:
     wins = bool(loss < opponent_loss and not np.isclose(loss, opponent_loss, rtol=1e-4, atol=0))
     verb = "beats" if wins else "does not beat"
     return Decision(wins, f"The candidate {verb} {opponent} on {rows} (loss {loss:.4g} against {opponent_loss:.4g}).")
-
-
-def _is_new(rows: pd.DataFrame, until: pd.DataFrame) -> pd.Series:
-    last = until.set_index("equipment_id")["time"].reindex(rows["equipment_id"]).set_axis(rows.index)
-    return ~rows["equipment_id"].isin(until["equipment_id"]) | (_utc(rows["time"]) > _utc(last))
 
 
 def _losses_on(scored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

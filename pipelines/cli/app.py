@@ -118,24 +118,28 @@ def list_models(context: typer.Context, family: Families = None) -> None:
     registry.show(home_folder(context.obj), family)
 
 
+Output = Annotated[str, typer.Option(help="A further output of the family, such as risk. By default, its main model.")]
+
+
 @models.command()
 def rollback(
     context: typer.Context,
     family: str,
     to: Annotated[int | None, typer.Option(metavar="VERSION", help="By default, the one served before.")] = None,
+    output: Output = "",
 ) -> None:
     """Serve an earlier version, and hold it until it is released."""
     from pipelines.cli import registry
 
-    registry.roll_back(home_folder(context.obj), family, to)
+    registry.roll_back(home_folder(context.obj), family, output, to)
 
 
 @models.command()
-def release(context: typer.Context, family: str) -> None:
+def release(context: typer.Context, family: str, output: Output = "") -> None:
     """End a rollback's hold, so that a better candidate is promoted again."""
     from pipelines.cli import registry
 
-    registry.release(home_folder(context.obj), family)
+    registry.release(home_folder(context.obj), family, output)
 
 
 @app.command()

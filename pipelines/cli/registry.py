@@ -13,18 +13,24 @@ from pipelines.cli.messages import log
 from resources.home import Home
 from resources.lake.readings import ReadingsView
 from resources.registry.champion import retirement_reason, select_champion
+from resources.registry.store import Registry
 
 _COLUMNS = [
     *("family", "version", "state", "trained_at", "profile", "loss", "baseline_loss", "data_origin"),
-    *("seed", "measure", "baseline", "campaigns", "data_until", "recipe", "reason"),
+    *("seed", "measure", "baseline", "campaigns", "data_until", "recipe", "reason", "output"),
 ]
-_TERMINAL_COLUMNS = _COLUMNS[:8]
+_TERMINAL_COLUMNS = ["family", "output", *_COLUMNS[1:8]]
 
 
 def show(folder: Path, families: list[str] | None) -> None:
     """Print every version: the main columns on a terminal, all of them as CSV elsewhere."""
     home = Home(folder)
-    rows = [row for name in families or FAMILIES for row in _version_rows(home, schema_of(name, "--family").family)]
+    rows = [
+        row
+        for family in (schema_of(name, "--family").family for name in families or FAMILIES)
+        for output in home.registry(family).outputs()
+        for row in _version_rows(home, family, output)
+    ]
     if not rows:
         log(f"{folder} holds no model yet. `gridhealth run` trains them.")
     if not sys.stdout.isatty():
@@ -38,17 +44,18 @@ def show(folder: Path, families: list[str] | None) -> None:
         Console(markup=False, highlight=False).print(table)
 
 
-def roll_back(folder: Path, family: str, to: int | None) -> None:
+def roll_back(folder: Path, family: str, output: str, to: int | None) -> None:
     """Serve the version before the served one, or the one named, and hold it against later candidates."""
     home = Home(folder)
-    registry, readings = home.registry(schema_of(family, "FAMILY").family), _readings(home, family)
+    registry, readings = _registry(home, family, output), _readings(home, family)
+    name, release = f"{family} {output}".strip(), f"release {family}" + f" --output {output}" * bool(output)
     if to is not None and to not in registry.versions():
-        raise InputError(f"{family} has no version {to}. `gridhealth models list` shows those that it has.")
+        raise InputError(f"{name} has no version {to}. `gridhealth models list` shows those that it has.")
     if to is not None and (objection := retirement_reason(registry.card(to), readings)):
         raise InputError(f"Version {to} cannot serve: {objection}.")
     served = select_champion(registry, readings).version
     if to is None and served is None:
-        raise InputError(f"{family} serves no model, so there is nothing to roll back.")
+        raise InputError(f"{name} serves no model, so there is nothing to roll back.")
     today = f"{readings.now:%Y-%m-%d}"
     with registry.update_deployment() as deployment:
         before = list(deployment.promoted)
@@ -65,26 +72,33 @@ def roll_back(folder: Path, family: str, to: int | None) -> None:
         }
         deployment.is_held = True
     version = select_champion(registry, readings).version
-    print(f"{family} now serves {f'version {version}' if version else 'no model'}.")
-    log(f"That holds until `gridhealth models release {family}`. The verdicts follow at the next run.")
+    print(f"{name} now serves {f'version {version}' if version else 'no model'}.")
+    log(f"That holds until `gridhealth models {release}`. The verdicts follow at the next run.")
 
 
-def release(folder: Path, family: str) -> None:
+def release(folder: Path, family: str, output: str) -> None:
     """End a rollback, so that candidates can be promoted again."""
-    registry = Home(folder).registry(schema_of(family, "FAMILY").family)
+    registry, name = _registry(Home(folder), family, output), f"{family} {output}".strip()
     if not registry.deployment().is_held:
-        raise InputError(f"No rollback holds {family}.")
+        raise InputError(f"No rollback holds {name}.")
     with registry.update_deployment() as deployment:
         deployment.is_held = False
-    print(f"{family} is released: the next candidate may replace the served model.")
+    print(f"{name} is released: the next candidate may replace the served model.")
+
+
+def _registry(home: Home, family: str, output: str) -> Registry:
+    main = home.registry(schema_of(family, "FAMILY").family)
+    if output not in main.outputs():
+        raise InputError(f"{family} has no model of {output!r}. `gridhealth models list` shows its outputs.")
+    return main.of(output)
 
 
 def _readings(home: Home, family: str) -> ReadingsView:
     return ReadingsView(home.lake, family, pd.Timestamp.now("UTC"))
 
 
-def _version_rows(home: Home, family: str) -> list[dict[str, object]]:
-    registry, readings = home.registry(family), _readings(home, family)
+def _version_rows(home: Home, family: str, output: str) -> list[dict[str, object]]:
+    registry, readings = home.registry(family).of(output), _readings(home, family)
     deployment, champion, rows = registry.deployment(), select_champion(registry, readings), []
     for card in map(registry.card, registry.versions()):
         objection = deployment.broken.get(card.version) or retirement_reason(card, readings)

@@ -14,7 +14,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from safetensors.numpy import load_file, save
 
 from data_contracts.errors import InputError
-from models.ml.artifact import Candidate, ModelArtifact
+from models.ml.artifact import MAIN, Candidate, ModelArtifact
 from models.ml.promotion import learned_until
 from resources.fs import atomic
 
@@ -29,6 +29,10 @@ class ModelCard(BaseModel, frozen=True, validate_by_name=True, serialize_by_alia
     """What a model was trained on, how it scored, and against which baseline.
 
     Attributes:
+        campaigns: Those that it learned from.
+        held_out: The campaigns that only scored it.
+        unused: The campaigns that it could have used and did not. None if the card does not tell these three
+            apart; `campaigns` then lists them all.
         data_until: The newest reading that it learned from or was scored on; None if all were undated.
         is_backdated: It was trained as of a past time, with later readings hidden.
         cache_key: A digest of its code, rows and settings.
@@ -49,6 +53,11 @@ class ModelCard(BaseModel, frozen=True, validate_by_name=True, serialize_by_alia
     data_until: AwareDatetime | None = None
     is_backdated: bool = Field(default=False, validation_alias="is_look_back", serialization_alias="is_look_back")
     cache_key: str = Field(default="", validation_alias="data_stamp", serialization_alias="data_stamp")
+    output: str = MAIN
+    held_out: list[str] = []
+    unused: list[str] | None = None
+    objection: str = ""
+    notes: list[str] = []
     format: int = FORMAT
 
 
@@ -71,9 +80,20 @@ class DeploymentState(BaseModel, validate_by_name=True, serialize_by_alias=True)
 
 @dataclass(frozen=True)
 class Registry:
-    """One family's models: `vNNNN/` folders that never change, and `service.json`."""
+    """The models of one output: `vNNNN/` folders that never change, and `service.json`.
+
+    The registry of a family's main output holds that of each further one, in a folder named after it.
+    """
 
     root: Path
+
+    def outputs(self) -> list[str]:
+        """The main output, and each further one that has been trained."""
+        return [MAIN, *sorted({folder.parent.name for folder in self.root.glob("[a-z]*/v[0-9]*")})]
+
+    def of(self, output: str) -> "Registry":
+        """The registry of one of `outputs`."""
+        return Registry(self.root / output)
 
     def versions(self) -> list[int]:
         """Every stored version, oldest first."""
@@ -82,7 +102,7 @@ class Registry:
     def add(self, candidate: Candidate, **facts: object) -> ModelCard:
         """Store a candidate under the next version; `facts` fill the rest of its card."""
         losses, model = candidate.holdout[["loss", "baseline_loss"]].mean(), candidate.model
-        facts |= {"recipe": candidate.recipe, "loss": candidate.loss, "baseline": candidate.baseline}
+        facts |= {name: getattr(candidate, name) for name in ("recipe", "loss", "baseline", "objection", "notes")}
         with FileLock(self.root / ".lock"):
             # The number of a version that a user has deleted is not given again.
             version = max([*self.versions(), *self.deployment().reasons], default=0) + 1
@@ -101,6 +121,8 @@ class Registry:
                     skops.io.load(temporary / "estimators.skops", trusted=_TRUSTED)
                 candidate.holdout.to_parquet(temporary / "holdout.parquet", index=False)
                 learned_until(candidate.learned).to_parquet(temporary / "learned.parquet", index=False)
+                if candidate.shares is not None:
+                    candidate.shares.to_parquet(temporary / "shares.parquet")
         return card
 
     def card(self, version: int) -> ModelCard:
@@ -124,6 +146,11 @@ class Registry:
     def learned(self, version: int) -> pd.DataFrame:
         """The last time that a version learned from, for each equipment."""
         return pd.read_parquet(self._folder(version) / "learned.parquet")
+
+    def shares(self, version: int) -> pd.DataFrame | None:
+        """The weight of each member for each equipment, if the version is a blend."""
+        path = self._folder(version) / "shares.parquet"
+        return pd.read_parquet(path) if path.exists() else None
 
     def deployment(self) -> DeploymentState:
         """The deployment state, without any promoted version whose folder was deleted."""

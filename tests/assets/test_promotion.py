@@ -28,6 +28,7 @@ class Threshold(Limits):
 class Toy:
     def __init__(self, folder):
         self.home, self.calls, self.weight, self.during_training = Home(folder), Counter(), "slope", lambda: None
+        self.alarm, self.learned = lambda main: "No alarm was ever raised.", lambda windows: windows
         self.family = family = Family(SCHEMA, Threshold, None)
 
         def errors(model, rows):
@@ -38,7 +39,7 @@ class Toy:
             self.calls["windows"] += 1
             return readings
 
-        @family.candidate()
+        @family.candidate(alarm_candidate="A further output of the same fit.")
         def candidate(windows, seed):
             self.calls["candidate"] += 1
             self.during_training()
@@ -47,14 +48,20 @@ class Toy:
             recent = windows.drop(held.index)[-80:]
             model = ModelArtifact({self.weight: recent["top_oil_c"].sum() / recent["load_pu"].sum()})
             holdout = held.assign(loss=errors(model, held), baseline_loss=(held["top_oil_c"] - 45) ** 2)
-            return Candidate(model, "a slope", "K²", "a constant", holdout, windows)
+            main = Candidate(model, "a slope", "K²", "a constant", holdout, self.learned(windows))
+            return replace(main, others={"alarm": self.alarm(main)})
 
         family.promotion(lambda model, rows: errors(model, rows).to_numpy())
 
+        @family.promotion
+        def alarm_loss(model, rows):
+            return errors(model, rows).to_numpy()
+
         @family.asset
-        def assessments(readings, model, limits):
+        def assessments(readings, model, alarm_model, limits):
             self.calls["assessments"] += 1
-            return readings.assign(slope=model.settings[self.weight] if model else np.nan)
+            slope, alarm = (each.settings[self.weight] if each else np.nan for each in (model, alarm_model))
+            return readings.assign(slope=slope, alarm=alarm)
 
     def publish(self, name, hours, slope=60, unit="T1", use="train", origin="measured", shuffled=False):
         random = np.random.default_rng(0)
@@ -192,6 +199,52 @@ def test_a_model_that_breaks_while_assessing_gives_way_to_the_rules_and_is_train
     assert np.isnan(toy.slope)
     assert "KeyError" in toy.night(train=False).reason
     assert (toy.night().served_version, toy.slope) == (2, 60)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda main: "No alarm was ever raised.", "No alarm was ever raised."),
+        (lambda main: replace(main, holdout=main.holdout.assign(baseline_loss=0.0)), "does not beat a constant"),
+        (lambda main: replace(main, objection="It raises too many false alarms."), "too many false alarms"),
+    ],
+)
+def test_a_further_output_is_not_served_on_the_merit_of_the_main_one(toy, change, reason):
+    toy.alarm = change
+    toy.publish("second", slice(200, 400), slope=70)
+    assert toy.night().served_version == 2
+    assert reason in toy.home.lake.read("top_oil/alarm_model")["reason"].item()
+    assert toy.home.lake.read("top_oil/assessments")["alarm"].isna().all()
+
+
+def test_a_further_output_is_promoted_and_rolled_back_on_its_own(toy, user):
+    toy.alarm = lambda main: main
+    assert not toy.night(seed=1).is_promoted
+    assert toy.home.lake.read("top_oil/assessments")["alarm"].round(-1).eq(60).all()
+    assert "no model of 'siren'" in user.call("models", "rollback", "top_oil", "--output", "siren").err
+    user.succeed("models", "rollback", "top_oil", "--output", "alarm")
+    assert toy.night(seed=1).served_version == 1
+    assert toy.home.lake.read("top_oil/assessments")["alarm"].isna().all()
+
+
+def test_of_two_served_models_only_the_broken_one_is_retired(toy):
+    toy.alarm = lambda main: replace(main, model=ModelArtifact({}))
+    toy.night(seed=1)
+    registry = toy.home.registry("top_oil")
+    assert (list(registry.deployment().broken), list(registry.of("alarm").deployment().broken)) == ([], [1])
+    assert toy.slope == 60
+
+
+def test_only_a_campaign_that_was_learned_from_retires_a_model(user):
+    toy = Toy(user.home)
+    toy.learned = lambda windows: windows[windows["campaign"] == "a"]
+    for name, unit in (("a", "T1"), ("b", "T2"), ("c", "T3")):
+        toy.publish(name, slice(200), unit=unit)
+    toy.night()
+    card = toy.home.registry("top_oil").card(1)
+    assert (card.campaigns, card.unused, card.held_out) == (["a"], ["b"], ["c"])
+    toy.home.lake.keep_only("top_oil/readings", ["a"])
+    assert toy.night(train=False).served_version == 1
 
 
 def test_a_deleted_version_leaves_the_line(promoted):

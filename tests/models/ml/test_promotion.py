@@ -60,10 +60,12 @@ def test_corrupted_labels_do_not_although_the_served_model_misses_them(loss, bas
     assert "wrong labels" in decision.reason
 
 
-@pytest.mark.parametrize(("loss_today", "is_promoted"), [(0.5, False), (3.0, True)])
-def test_with_no_fair_row_the_candidate_must_win_against_the_odds(loss_today, is_promoted):
-    incumbent = served(undated(slice(40), 5.0), undated(slice(200), 0.0), loss_today)
-    assert promotion.against_champion(undated(slice(100, 140), 1.0), incumbent).is_promoted is is_promoted
+@pytest.mark.parametrize(("loss", "is_promoted"), [(1.0, True), (6.0, False)])
+def test_rows_that_only_the_served_model_learned_from_never_count_for_it(loss, is_promoted):
+    asked = []
+    incumbent = served(undated(slice(40), 5.0), undated(slice(200), 0.0), 0.0, asked)
+    assert promotion.against_champion(undated(slice(100, 140), loss), incumbent).is_promoted is is_promoted
+    assert not asked
 
 
 @given(st.lists(st.floats(0, 1e6), min_size=1, max_size=50))

@@ -17,6 +17,9 @@ from data_contracts.parsing import numbers
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
+_XLSX_1904 = re.compile(rb"""date1904=["'](1|true)["']""")
+_XLS_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"  # The record Date1904, set, and the one that follows it.
+_DAY_COUNT = re.compile(r"[2-6]\d{4}(\.\d+)?")
 
 
 def sheets(path: Path, shown_as: str, wanted: list[str]) -> Iterator[tuple[str, pa.Table]]:
@@ -36,6 +39,22 @@ def sheets(path: Path, shown_as: str, wanted: list[str]) -> Iterator[tuple[str, 
                 if sheet.end:
                     size_limits.COLUMNS.check(sheet.end[1] + 1, shown_as)
                     yield listed.name, _cells(sheet)
+
+
+def counts_from_1904(path: Path) -> bool:
+    """Whether the workbook counts its days from 1904, as Excel for the Mac did, and not from 1900."""
+    if not zipfile.is_zipfile(path):
+        return _XLS_1904 in path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        return "xl/workbook.xml" in archive.namelist() and bool(_XLSX_1904.search(archive.read("xl/workbook.xml")))
+
+
+def days_from_1900(cells: pa.ChunkedArray) -> pa.Array:
+    """The times of a 1904 workbook, with each count of days that lacks a date's format counted from 1900."""
+    return pa.array(
+        [numbers.to_text(float(cell) + 1462) if _DAY_COUNT.fullmatch(cell) else cell for cell in cells.to_pylist()],
+        pa.string(),
+    )
 
 
 def _cells(sheet: CalamineSheet) -> pa.Table:

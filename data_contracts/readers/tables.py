@@ -144,6 +144,8 @@ def _read_workbook(path: Path, shown_as: str, campaign: Campaign | None) -> dict
     wanted, vocabulary = campaign.manifest.sheets if campaign else [], Vocabulary.of(campaign)
     found = {name: _apply_header([cells], shown_as, campaign) for name, cells in excel.sheets(path, shown_as, wanted)}
     found = {name: table for name, table in found.items() if len(table)}
+    if excel.counts_from_1904(path):
+        found = {name: _with_days_from_1900(table, vocabulary) for name, table in found.items()}
 
     def score(table: pa.Table) -> tuple[bool, bool]:
         names = {match.name for match in map(vocabulary.match_header, table.column_names) if match}
@@ -160,6 +162,13 @@ def _read_workbook(path: Path, shown_as: str, campaign: Campaign | None) -> dict
             f"{shown_as}: sheets with no readings were left out: {quote_list(unread)}. If wrong: {advice}"
         )
     return {name: table for name, table in found.items() if name not in unread}
+
+
+def _with_days_from_1900(table: pa.Table, vocabulary: Vocabulary) -> pa.Table:
+    for position, header in enumerate(table.column_names):
+        if _column_kind(header, vocabulary) == "time":
+            table = table.set_column(position, header, excel.days_from_1900(table[position]))
+    return table
 
 
 def _read_parquet(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:

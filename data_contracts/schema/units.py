@@ -22,12 +22,12 @@ KINDS: dict[str, dict[str, tuple[float, str]]] = {
         "ppb": (1e-9, "nl/l"),
     },
     "current": {
-        "A": (1, "amp amps ampere amperes"),
+        "A": (1, "amp amps ampere amperes \N{CYRILLIC SMALL LETTER A}"),
         "kA": (1e3, ""),
-        "mA": (1e-3, "milliamp milliamps milliampere"),
-        "uA": (1e-6, "μa microamp microamps microampere"),
+        "mA": (1e-3, "milliamp milliamps milliampere ма"),
+        "uA": (1e-6, "μa microamp microamps microampere мка"),
     },
-    "voltage": {"V": (1, "volt volts"), "kV": (1e3, "kilovolt"), "mV": (1e-3, "millivolt millivolts")},
+    "voltage": {"V": (1, "volt volts в"), "kV": (1e3, "kilovolt кв"), "mV": (1e-3, "millivolt millivolts мв")},
     "charge": {"pC": (1, "picocoulomb"), "nC": (1e3, "nanocoulomb")},
     "capacitance": {"pF": (1, ""), "nF": (1e3, ""), "uF": (1e6, "μf")},
     "pressure": {

@@ -16,6 +16,7 @@ from data_contracts.arrester.channels import Acquisition
 from data_contracts.arrester.manifest import ArresterManifest, Channel, ChannelRole
 from data_contracts.errors import InputError, Problems
 from data_contracts.ingest import columns
+from data_contracts.parsing.headers import Vocabulary
 from data_contracts.readers import tables
 from data_contracts.schema.declaration import Campaign, Parsed, Quantity, TextColumn
 from data_contracts.schema.manifest import MANIFEST
@@ -56,7 +57,14 @@ Reader = Callable[[Path], list[Trace]]
 
 def read(campaign: Campaign) -> pd.DataFrame:
     """The cells of the campaign's tables, and a row that lists each of its waveform files."""
-    records = [path for path in campaign.files(waveforms.SUFFIXES) if waveforms.is_waveform(path)]
+    named = {
+        _as_path(row[name], campaign) for row in _manifest(campaign).acquisitions for name in _FILES if name in row
+    }
+    records = [
+        path
+        for path in campaign.files(waveforms.SUFFIXES)
+        if path in named or waveforms.is_waveform(path, _encoding(path, campaign))
+    ]
     others = sorted(set(campaign.files(tables.SUFFIXES)).difference(records))
     sheets = [_relative_name(path, campaign) for path in others if not tables.is_prose(path, campaign)]
     if not sheets and not records and not _manifest(campaign).acquisitions:
@@ -65,13 +73,31 @@ def read(campaign: Campaign) -> pd.DataFrame:
     listed = pd.DataFrame({"source_file": pd.array([_relative_name(path, campaign) for path in records], dtype="str")})
     parts = [listed.assign(source_row=1, **{_RECORD: True})]
     if sheets:
-        parts.append(tables.read(replace(campaign, manifest=campaign.manifest.model_copy(update={"files": sheets}))))
+        parts.append(_read_sheets(sheets, campaign))
     return pd.concat(parts[::-1], ignore_index=True)
+
+
+def _read_sheets(names: list[str], campaign: Campaign) -> pd.DataFrame:
+    """The cells of these files, without any that a sheet names as a record, whether or not it looks like one."""
+    cells = tables.read(replace(campaign, manifest=campaign.manifest.model_copy(update={"files": names})))
+    vocabulary = Vocabulary.of(campaign)
+    headers = [header for header in cells if (match := vocabulary.match_header(header)) and match.name in _FILES]
+    named = {_as_path(cell, campaign) for header in headers for cell in cells[header].dropna().unique()}
+    sheets = [name for name in names if campaign.folder / name not in named]
+    return _read_sheets(sheets, campaign) if 0 < len(sheets) < len(names) else cells
+
+
+def _as_path(cell: object, campaign: Campaign) -> Path:
+    return campaign.folder / str(cell).strip().replace("\\", "/")
+
+
+def _encoding(path: Path, campaign: Campaign) -> str | None:
+    return campaign.for_file(_relative_name(path, campaign)).manifest.encoding
 
 
 def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     """One row for each acquisition, and a rejected row for each waveform file that is damaged or in no sheet."""
-    reader: Reader = lru_cache(maxsize=4)(waveforms.read)
+    reader: Reader = lru_cache(maxsize=4)(lambda path: waveforms.read(path, _encoding(path, campaign)))
     is_record = raw[_RECORD].notna()
     records = raw.loc[is_record, "source_file"].tolist()
     cells = [part for part in (raw[~is_record].drop(columns=_RECORD), _listed_in_manifest(campaign)) if len(part)]

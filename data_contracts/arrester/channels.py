@@ -110,7 +110,8 @@ class Acquisition:
         return replace(trace, values=trace.values * (stated.scale * factor))
 
     def _screen(self, role: ChannelRole) -> None:
-        trace, is_uhf = self.traces[role], role.startswith("uhf")
+        is_uhf = role.startswith("uhf")
+        trace = self.traces[role] = self.traces[role] if is_uhf else self.traces[role].with_short_gaps_bridged()
         if np.isinf(trace.values).any():
             self._drop(role, f"is clipped: the {role} runs off the screen")
         elif np.isnan(trace.values).any():

@@ -1,11 +1,13 @@
 """One channel of a record, whatever instrument wrote it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
 
-_FLAT_SAMPLES = 4
+_BY_CHANCE = 4
+_MOST_MISSING = 0.02
+_LONGEST_GAP_S = 1e-3
 
 
 class DamagedRecord(Exception):
@@ -43,22 +45,41 @@ class Trace:
 
     @property
     def is_clipped(self) -> bool:
-        """Whether samples pile up at the highest or lowest value, as they do at the end of a converter's range.
-
-        The top step of a coarsely quantised sine holds at most 2.4 times the samples of the step below it.
-        """
+        """Whether the wave is cut off flat at its highest or lowest value, as at the end of a converter's range."""
         levels, counts = np.unique(self.values, return_counts=True)
         if len(levels) < 8:
             return False
-        return any(
-            side[0] >= _FLAT_SAMPLES and side[0] > 3 * side[1:4].max() for side in (counts, counts[::-1])
-        ) or any(self._has_shoulder(level, np.diff(levels).min()) for level in levels[[0, -1]])
+        ends = ((levels[0], counts), (levels[-1], counts[::-1]))
+        return any(self._piles_up(level, inward) or self._has_shoulders(level, levels) for level, inward in ends)
 
-    def _has_shoulder(self, level: float, step: float) -> bool:
-        """Whether three equal samples end in a fall that no smooth crest has. It finds clipping at low rates."""
+    def _piles_up(self, level: float, counts: np.ndarray) -> bool:
+        """Whether samples in a row stay at `level`, far more of them than at the next levels, which have `counts`.
+
+        The top step of a coarsely quantised sine holds at most 2.4 times the samples of the step below it. Samples
+        that meet there only once a cycle are its crests.
+        """
+        at = self.values == level
+        return bool(min(counts[0], 3 * (at[1:] & at[:-1]).sum()) > 3 * counts[1:4].max() + _BY_CHANCE)
+
+    def _has_shoulders(self, level: float, levels: np.ndarray) -> bool:
+        """Whether three samples at `level` end in a fall that no smooth crest has, twice: clipping at a low rate."""
         at = self.values == level
         ends = np.flatnonzero(at[:-3] & at[1:-2] & at[2:-1] & ~at[3:])
-        return bool((np.abs(self.values[ends + 3] - level) > max(10 * step, np.ptp(self.values) / 100)).any())
+        steep = max(10 * np.diff(levels).min(), np.ptp(levels) / 100)
+        return bool((np.abs(self.values[ends + 3] - level) > steep).sum() > 1)
+
+    def with_short_gaps_bridged(self) -> "Trace":
+        """The trace with a straight line across its missing samples, if they are few and no gap passes 1 ms.
+
+        At 50 Hz that moves the fundamental by about a thousandth at most. Missing samples at either end are cut off.
+        """
+        known = np.flatnonzero(~np.isnan(self.values))
+        if not 0 < len(self.values) - len(known) <= _MOST_MISSING * len(self.values):
+            return self
+        if np.diff(known).max() - 1 > _LONGEST_GAP_S * self.rate_hz:
+            return self
+        values = np.interp(np.arange(known[0], known[-1] + 1), known, self.values[known])
+        return replace(self, values=values, start_s=self.start_s + known[0] / self.rate_hz)
 
 
 def sampling_rate_hz(time_s: np.ndarray, slack_s: float = 0.0) -> float:

@@ -87,7 +87,7 @@ def test_an_undated_record_has_windows(field, waves):
         (lambda rows: rows.assign(current_ma=rows["current_ma"].clip(-2.3, 2.3)), "a.csv is clipped"),
         (lambda rows: rows.assign(voltage_kv=rows["voltage_kv"].clip(-850, 850)), "a.csv is clipped"),
         (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index == 9, 9.9e37)), "a.csv is clipped"),
-        (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index == 9)), "a.csv lacks 1 of"),
+        (lambda rows: rows.assign(current_ma=rows["current_ma"].mask(rows.index // 99 == 1)), "a.csv lacks 99 of"),
         (lambda rows: rows.assign(current_ma=-rows["current_ma"]), "a probe is reversed"),
         (lambda rows: rows.assign(current_ma=1e6 * rows["current_ma"]), "no leakage current"),
         (lambda rows: rows[:300], "in a.csv, the current record lasts 15 ms"),
@@ -149,3 +149,15 @@ def test_sections_are_stretched_over_the_window_with_a_missing_one_bridged(field
 def test_a_temperature_of_nothing_in_particular_is_not_dropped_in_silence(field):
     taken = field.intake({"survey.csv": "arrester,date,Ir (mA),Temp\nA,2026-03-01,0.2,21\n"})
     assert "a temperature without a section number was not read" in taken.notes[0]
+
+
+@pytest.mark.parametrize("in_manifest", [True, False])
+def test_a_file_that_is_named_as_a_record_is_never_read_as_a_table(field, waves, in_manifest):
+    files = {"a.csv": waves().rename(columns={"time_s": "mystery"})}
+    if in_manifest:
+        taken = field.intake(files, acquisitions=[{"equipment_id": "A", "time": NOON, "current_file": "a.csv"}])
+    else:
+        taken = field.intake(files | {"sheet.csv": SHEET})
+    assert taken.readings["equipment_id"].tolist() == ["A"]
+    (reason,) = taken.rejected["reason"]
+    assert reason.startswith("the record is no waveform: it needs a column named time")

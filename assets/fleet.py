@@ -9,7 +9,8 @@ from assets import studies
 from assets.factory.discovery import FAMILIES
 from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
-from models.assessment import fleet
+from models.assessment import findings, fleet
+from models.assessment.evidence import EVIDENCE_TYPES
 from models.assessment.status import ASSESSMENT_COLUMNS
 from resources.home import Home
 from resources.lake.history import History
@@ -35,12 +36,21 @@ def campaigns(workspace: RunSettings) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata=table_metadata(table))
 
 
-_HEALTH = dg.AssetSpec(
-    ["fleet", "health"],
-    description="One row for each family and equipment, worst first: reason, action, age of the evidence and change.",
-    deps=_of_each_family("verdicts"),
+_FINDINGS = dg.AssetSpec(
+    ["fleet", "findings"],
+    description="Each finding that stands: how bad, its value and limit, since when, and the row that holds the value.",
+    deps=[
+        dg.AssetKey([name, "current_evidence"])
+        for name, family in FAMILIES.items()
+        if any("evidence" in each.outputs for each in family.asset_defs)
+    ],
     group_name="fleet",
     kinds={"parquet"},
+)
+_HEALTH = _FINDINGS.replace_attributes(
+    key=["fleet", "health"],
+    description="One row for each family and equipment, worst first: reason, action, age of the evidence and change.",
+    deps=[_FINDINGS.key, *_of_each_family("verdicts")],
 )
 _HISTORY = _HEALTH.replace_attributes(
     key=["fleet", "history"],
@@ -49,38 +59,61 @@ _HISTORY = _HEALTH.replace_attributes(
 )
 
 
-@dg.multi_asset(name="fleet__health", specs=[_HEALTH, _HISTORY])
+@dg.multi_asset(name="fleet__health", specs=[_FINDINGS, _HEALTH, _HISTORY])
 def health(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
-    """Both tables in one step, so that every published list is also in the history."""
+    """The three tables in one step, so that every published list agrees with its findings and is in the history."""
     home = workspace.home
     history = History(home.lake)
     with history.lock():
         now = workspace.now
-        verdicts = [table for family in FAMILIES if len(table := _fleet_verdicts(home, family, now))]
-        no_verdicts = pd.DataFrame(columns=[*ASSESSMENT_COLUMNS, "family", "data_origin"], dtype="str")
-        table = fleet.health(pd.concat(verdicts or [no_verdicts]), now, home.settings().staleness)
-        table = fleet.with_changes(table, history.latest_as_of(now), now)
+        since = findings.held_since(now, history.run_times(now))
+        of_families = [_findings_and_verdicts(home, family, now, since) for family in FAMILIES]
+        found, verdicts = (pd.concat(tables, ignore_index=True) for tables in zip(*of_families, strict=True))
+        table = fleet.with_changes(fleet.health(verdicts), history.latest_as_of(now), now)
         added = history.record(table, now)
         table = table.drop(columns="limits")
+        home.lake.write("fleet/findings", found, PartMetadata(as_of=now))
         home.lake.write("fleet/health", table, PartMetadata(as_of=now))
     counts = table["status"].value_counts().to_dict()
+    yield dg.MaterializeResult(asset_key=_FINDINGS.key, metadata=table_metadata(found))
     yield dg.MaterializeResult(asset_key=_HEALTH.key, metadata=table_metadata(table) | counts)
     yield dg.MaterializeResult(asset_key=_HISTORY.key, metadata={"rows added": added})
 
 
-def _fleet_verdicts(home: Home, family: str, now: pd.Timestamp) -> pd.DataFrame:
-    """A family's verdicts on equipment in service, with the model version and limits that gave them."""
-    readings, table = ReadingsView(home.lake, family, now), home.lake.read(f"{family}/verdicts")
-    if table.empty:
-        return table
-    metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
-    in_service = table.loc[table["campaign"].isin(readings.in_service)].filter([*ASSESSMENT_COLUMNS, "urgency"])
-    return in_service.assign(
-        family=family,
-        data_origin=readings.data_origin,
-        model_version=metadata.model_version,
-        limits=metadata.limits,
+def _findings_and_verdicts(
+    home: Home, family: str, now: pd.Timestamp, since: pd.Timestamp
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A family's findings and verdicts on equipment in service, with the model version and limits that gave them."""
+    readings, newest = ReadingsView(home.lake, family, now), home.lake.read(f"{family}/verdicts")
+    newest = newest.filter([*ASSESSMENT_COLUMNS, "urgency", "risk"])
+    newest = newest[newest["campaign"].isin(readings.in_service)] if len(newest) else _no_verdicts()
+    evidence = home.lake.read(f"{family}/current_evidence")
+    evidence = (
+        evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else _from_verdicts(newest)
     )
+    found, dates = findings.standing(evidence, home.events(), now, since, home.settings().staleness)
+    metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
+    verdicts = findings.verdicts(found, dates, newest).assign(
+        family=family, data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits
+    )
+    found.insert(0, "family", pd.Series(family, found.index, dtype="str"))
+    return found, verdicts
+
+
+def _no_verdicts() -> pd.DataFrame:
+    return pd.DataFrame(columns=ASSESSMENT_COLUMNS, dtype="str").astype({"is_monitor": bool})
+
+
+def _from_verdicts(newest: pd.DataFrame) -> pd.DataFrame:
+    """The evidence of a family that gives only verdicts: one measurement for each."""
+    rows = newest.assign(
+        finding="verdict",
+        kind=newest["is_monitor"].map({True: "monitor", False: "survey"}),
+        time=pd.to_datetime(newest["time"], utc=True),
+        sentence=newest["reason"],
+        **{"is_floor": False, "is_held": False, "vouches": True, "ended_by": "", "priority": 0, "era_day": 0},
+    )
+    return rows.reindex(columns=list(EVIDENCE_TYPES)).astype(EVIDENCE_TYPES)
 
 
 @dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns])

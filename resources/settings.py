@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, PositiveInt, field_validator, model_valid
 
 from data_contracts.families import FAMILIES
 from data_contracts.readers.yaml_files import Document, read_yaml, validate
-from models.assessment.fleet import Staleness
+from models.assessment.findings import Staleness
 from models.profile import Profile
 
 SETTINGS = "settings.yaml"

@@ -10,6 +10,7 @@ from assets.factory.inputs import Inputs
 from assets.factory.metadata import Preview
 from assets.factory.versioning import digest
 from data_contracts.errors import InputError
+from models.assessment.evidence import no_evidence
 from models.assessment.status import ASSESSMENT_COLUMNS, Limits
 from models.errors import NotEnoughData
 from resources.lake.readings import ReadingsView
@@ -141,5 +142,7 @@ class AssetDef:
 
 
 def _empty_table(output: str) -> pd.DataFrame:
+    if output.endswith("evidence"):
+        return no_evidence()
     columns = ASSESSMENT_COLUMNS if output in ("assessments", "verdicts") else ["equipment_id"]
     return pd.DataFrame(columns=columns, dtype="str")

@@ -15,6 +15,7 @@ from assets.factory.asset_def import AssetDef, AssetKind, Tables
 from assets.factory.inputs import Inputs, is_model, parameters
 from assets.promotion import call_with_model, register_candidate, select_model
 from data_contracts.schema.declaration import Schema
+from models.assessment.evidence import condense
 from models.assessment.status import Limits
 from models.ml.artifact import MAIN, asset_name, output_of
 from models.profile import Profile
@@ -41,6 +42,22 @@ class Family:
     def asset(self, function: Function) -> Function:
         """A table computed from all of the family's campaigns, upstream of its verdicts."""
         return self._single_output(AssetKind.TABLE, function)
+
+    def assessments(self, function: Function) -> Function:
+        """The assets `assessments`, `evidence` and `current_evidence`. The function returns an `Evaluation`."""
+        names = parameters(function)
+
+        def compute(inputs: Inputs) -> Tables:
+            return (call_with_model(function, inputs) if any(map(is_model, names)) else inputs.call(function))._asdict()
+
+        def current_evidence(evidence: pd.DataFrame) -> pd.DataFrame:
+            """The evidence that still matters, from which the fleet's findings are made."""
+            return condense(evidence)
+
+        evidence = "The measurements on which findings rest, each with its status, value, limit and source row."
+        self._add(AssetKind.TABLE, {"assessments": _docstring(function), "evidence": evidence}, names, compute)
+        self.asset(current_evidence)
+        return function
 
     def candidate(self, **by_products: str) -> Callable[[Function], Function]:
         """A training asset, named `candidate` or, for a further output, such as `risk_candidate`.

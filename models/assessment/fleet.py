@@ -1,14 +1,13 @@
-"""The fleet list: all families' verdicts, worst first, with stale evidence no longer counted as normal."""
+"""The fleet list: all families' verdicts, worst first."""
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, PositiveFloat
 
 from models.assessment.status import STATUS_NAMES
 
 HEALTH_COLUMNS = [
     *("rank", "family", "equipment_id", "status", "reason", "action", "last_seen", "is_stale"),
-    *("data_origin", "campaign", "source_file", "source_row", "model_version", "limits"),
+    *("data_origin", "campaign", "source_file", "source_row", "model_version", "limits", "risk"),
 ]
 # Families measure unlike things, so within a status those come first whose failure is most sudden and costly.
 PRECEDENCE = ["transformer", "bushing", "top_oil", "arrester", "insulator"]
@@ -17,36 +16,17 @@ IDENTITY = ["family", "equipment_id"]
 CHANGE_SHOWN_FOR = pd.Timedelta(hours=20)
 
 
-class Staleness(BaseModel, frozen=True, extra="forbid"):
-    """Days after which evidence is stale."""
-
-    monitor_days: PositiveFloat = 2
-    sample_days: PositiveFloat = 548
-
-
-def health(verdicts: pd.DataFrame, now: pd.Timestamp, staleness: Staleness) -> pd.DataFrame:
-    """Age and rank the verdicts. Stale evidence turns `normal` into `unknown` and leaves worse standing.
+def health(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Rank the verdicts.
 
     Args:
-        verdicts: A row for each family and equipment. Where a family gives `urgency`, the share of its
-            limit that the worst value has reached, it orders its equipment within a status.
-        now: The time against which evidence is aged.
-        staleness: How long evidence lasts.
+        verdicts: A row for each family and equipment, from `findings.verdicts`. Its `urgency` orders a family's
+            equipment within a status.
     """
-    fleet = verdicts.reindex(columns=verdicts.columns.union(["urgency", "model_version", "limits"])).reset_index(
-        drop=True
-    )
-    fleet = fleet.astype({"urgency": float, "source_row": "Int64", "model_version": "Int64", "limits": "str"})
-    fleet["last_seen"] = pd.to_datetime(fleet["time"], utc=True).dt.as_unit("us")
-    age_days = (now - fleet["last_seen"]) / pd.Timedelta(days=1)
-    valid_days = np.where(fleet["is_monitor"].astype(bool), staleness.monitor_days, staleness.sample_days)
-    fleet["is_stale"] = age_days > valid_days
-
-    silent = fleet["is_stale"] & (fleet["status"] == "normal")
-    fleet.loc[silent, "reason"] = [f"No reading for {days:.0f} days; normal before." for days in age_days[silent]]
-    fleet.loc[silent, "action"] = "Restore the feed or take a new measurement."
-    fleet.loc[silent, "status"] = "unknown"
-
+    optional = {"urgency": float, "risk": float, "source_row": "Int64", "model_version": "Int64", "limits": "str"}
+    fleet = verdicts.reindex(columns=verdicts.columns.union(optional)).reset_index(drop=True).astype(optional)
+    fleet["last_seen"] = pd.to_datetime(fleet["last_seen"], utc=True).dt.as_unit("us")
+    fleet["is_stale"] = fleet["is_stale"].astype(bool)
     fleet["concern"] = pd.Categorical(fleet["status"], STATUS_NAMES).codes
     fleet["precedence"] = fleet["family"].map({family: index for index, family in enumerate(PRECEDENCE)})
     fleet = fleet.sort_values(

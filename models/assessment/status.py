@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,14 @@ ASSESSMENT_COLUMNS = [
 ]
 
 
-class Limits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """The base class of each family's limits: defaults that `settings.yaml` can change."""
+class Limits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True):
+    """The base class of each family's limits: defaults that `settings.yaml` can change.
+
+    Attributes:
+        units: Single units' own limits, by equipment id, finding and status.
+    """
+
+    units: dict[str, dict[str, dict[Literal["attention", "abnormal", "severe"], float]]] = {}
 
 
 def is_confirmed(is_past: pd.Series, equipment_id: pd.Series) -> pd.Series:

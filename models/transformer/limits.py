@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, NonNegativeFloat, PositiveFloat, ValidationInfo, field_validator
 
 from models.assessment.status import Limits
 
@@ -17,7 +17,7 @@ ByAge = Annotated[tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFlo
 BySpan = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], _spread(2)]
 
 
-class GasLimits(Limits, frozen=True):
+class GasLimits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """One gas's limits in ppm: the standard's for sealed units (O2/N2 up to 0.2) and breathing ones, then ours.
 
     Attributes:

@@ -35,6 +35,12 @@ class History:
                 return rows.drop_duplicates(IDENTITY, keep="last")
         return pd.DataFrame()
 
+    def run_times(self, now: pd.Timestamp) -> list[pd.Timestamp]:
+        """The times of the runs before `now`, on the last three days that had one."""
+        days = [day for day in self.lake.parts(KEY) if day <= _day(now)][-3:]
+        times = self.lake.read(KEY, days, ["as_of"])["as_of"] if days else []
+        return [time for time in set(times) if time < now]
+
     def record(self, health: pd.DataFrame, now: pd.Timestamp) -> int:
         """Append the verdicts of `health` that are new today. Returns the number of rows added.
 

@@ -19,10 +19,10 @@ def say(history, hours, limits="{}", **statuses):
     now = NIGHT + pd.Timedelta(hours=hours)
     verdicts = pd.DataFrame({"equipment_id": list(statuses), "status": list(statuses.values())}, dtype="str").assign(
         **dict.fromkeys(["family", "reason", "action", "data_origin", "campaign", "source_file"], "x"),
-        **{"time": None, "is_monitor": False, "source_row": 2, "limits": limits},
+        **{"last_seen": None, "is_stale": False, "source_row": 2, "limits": limits},
     )
     with history.lock():
-        health = fleet.with_changes(fleet.health(verdicts, now, fleet.Staleness()), history.latest_as_of(now), now)
+        health = fleet.with_changes(fleet.health(verdicts), history.latest_as_of(now), now)
         history.record(health, now)
     return health.set_index("equipment_id")["change"].dropna().to_dict()
 

@@ -91,7 +91,7 @@ def _findings_and_verdicts(
     evidence = (
         evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else _from_verdicts(newest)
     )
-    found, dates = findings.standing(evidence, home.events(), now, since, home.settings().staleness)
+    found, dates = findings.standing(evidence, home.events(family), now, since, home.settings().staleness)
     metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
     verdicts = findings.verdicts(found, dates, newest).assign(
         family=family, data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits

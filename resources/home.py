@@ -1,23 +1,16 @@
 """The home folder, which holds a user's campaigns and all that is made from them."""
 
-from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 from filelock import BaseFileLock, FileLock
 
-from data_contracts.ingest import equipment_and_events
 from resources.campaigns.folder import Campaigns
-from resources.fs.file_signature import FileSignature
-from resources.lake.readings import known_equipment
 from resources.lake.store import Lake
+from resources.registers import Registers
 from resources.registry.store import Registry
 from resources.settings import Settings
-
-Reader: TypeAlias = Callable[[Path, Collection[str]], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -33,6 +26,10 @@ class Home:
     @property
     def lake(self) -> Lake:
         return Lake(self.root / "lake")
+
+    @property
+    def registers(self) -> Registers:
+        return Registers(self.root, self.lake)
 
     @property
     def reports(self) -> Path:
@@ -52,20 +49,10 @@ class Home:
     def settings(self) -> Settings:
         return Settings.read(self.root)
 
-    def equipment(self) -> pd.DataFrame:
-        """`equipment.csv`, indexed by `equipment_id`; empty if there is no such file."""
-        return self._read_register(equipment_and_events.read_equipment, self.root / "equipment.csv")
+    def equipment(self, family: str | None = None) -> pd.DataFrame:
+        """What is known of each unit, by `equipment_id`; for a family, only what its rules may use."""
+        return self.registers.equipment(family)
 
-    def events(self) -> pd.DataFrame:
-        """`events.csv` in time order; empty if there is no such file."""
-        return self._read_register(equipment_and_events.read_events, self.root / "events.csv")
-
-    def _read_register(self, read: Reader, path: Path) -> pd.DataFrame:
-        """A register, parsed again only when it or the known ids change: every cache key asks for it."""
-        signature = FileSignature.of(path)
-        return _parse_register(read, path, signature, frozenset(known_equipment(self.lake) if signature else ())).copy()
-
-
-@lru_cache(maxsize=8)
-def _parse_register(read: Reader, path: Path, _signature: FileSignature | None, known: frozenset[str]) -> pd.DataFrame:
-    return read(path, known)
+    def events(self, family: str | None = None) -> pd.DataFrame:
+        """The events in time order; for a family, only the work that was done on its equipment."""
+        return self.registers.events(family)

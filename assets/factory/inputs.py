@@ -4,7 +4,7 @@
 |---|---|
 | `profile`, `seed` | the run's |
 | `limits` | the family's, with the changes in `settings.yaml` |
-| `equipment`, `events` | `equipment.csv` and `events.csv` |
+| `equipment`, `events` | what the register says of the units, and the work done on this family's |
 | `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
 | `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
@@ -186,8 +186,8 @@ class Inputs:
             "profile": lambda: self.run_settings.profile,
             "seed": lambda: self.run_settings.seed,
             "limits": lambda: home.settings().limits_of(self.family, self.limits),
-            "equipment": home.equipment,
-            "events": home.events,
+            "equipment": lambda: home.equipment(self.family),
+            "events": lambda: home.events(self.family),
             "readings": lambda: self.readings.read(self.campaigns),
         }
         return loaders[name]() if name in loaders else self._read_table(name)

@@ -88,6 +88,26 @@ def run(
 
 
 @app.command()
+def note(
+    context: typer.Context,
+    equipment_id: Annotated[str, typer.Argument(metavar="ID")],
+    event: Annotated[str, typer.Argument(metavar="EVENT", help="Such as acknowledged, inspection, repair or retired.")],
+    time: Annotated[str | None, typer.Option(metavar="T", help="When it happened, in UTC; by default now.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="T", help="When an acknowledgement ends.")] = None,
+    label: Annotated[str | None, typer.Option(metavar="L", help="What an inspection found, such as T3 or N.")] = None,
+    text: Annotated[str | None, typer.Option(metavar="WORDS", help="Why, or what was done.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who says so.")] = None,
+    finding: Annotated[str | None, typer.Option(metavar="NAME", help="Only this finding, such as h2_level.")] = None,
+    family: Annotated[str | None, typer.Option(metavar="F", help="Needed where two families share the id.")] = None,
+) -> None:
+    """Add a checked line to events.csv."""
+    from pipelines.cli import notes
+
+    cells = {"time": time, "until": until, "label": label, "note": text, "by": by, "finding": finding, "family": family}
+    notes.add(home_folder(context.obj), equipment_id, event, cells)
+
+
+@app.command()
 def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     """Serve the Dagster UI and daemon, on loopback."""
     from pipelines.cli import server

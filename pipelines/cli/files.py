@@ -11,17 +11,18 @@ import pandas as pd
 
 from data_contracts.errors import InputError
 from data_contracts.families import schema_of
-from data_contracts.ingest import columns, equipment_and_events, intake
+from data_contracts.ingest import columns, intake
 from data_contracts.parsing import strings
 from data_contracts.readers.yaml_files import read_yaml
+from data_contracts.registers import equipment, events
 from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.manifest import MANIFEST
 from pipelines.cli.messages import log
 from resources.campaigns.folder import write_manifest
 
 _REGISTERS: dict[str, Callable[[Path], pd.DataFrame]] = {
-    "equipment.csv": partial(equipment_and_events.read_equipment, log=log),
-    "events.csv": equipment_and_events.read_events,
+    "equipment.csv": partial(equipment.read_equipment, log=log),
+    "events.csv": partial(events.read_events, log=log),
 }
 
 

@@ -1,5 +1,6 @@
 """A family's validated readings, across campaigns and as of a time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -98,9 +99,9 @@ class ReadingsView:
         return time is not None and time > self.now
 
 
-def known_equipment(lake: Lake) -> set[str]:
-    """Every id in the readings of every family."""
-    parts = [(key, *part) for key in map("{}/readings".format, FAMILIES) for part in lake.metadata_by_part(key).items()]
+def known_equipment(lake: Lake, families: Iterable[str] = FAMILIES) -> set[str]:
+    """Every id in the readings of these families."""
+    parts = [(key, *part) for key in map("{}/readings".format, families) for part in lake.metadata_by_part(key).items()]
     return {name for key, campaign, metadata in parts for name in _equipment(lake, key, campaign, metadata.cache_key)}
 
 

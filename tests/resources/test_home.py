@@ -2,7 +2,7 @@ from unittest import mock
 
 import pandas as pd
 
-from data_contracts.ingest import equipment_and_events
+from data_contracts.registers import equipment
 from resources.home import Home
 from resources.lake.store import PartMetadata
 
@@ -10,7 +10,7 @@ from resources.lake.store import PartMetadata
 def test_a_register_is_parsed_once_until_it_or_the_fleet_changes(tmp_path):
     home, file = Home(tmp_path), tmp_path / "equipment.csv"
     file.write_text("equipment_id,site\nt1,North\n")
-    with mock.patch.object(equipment_and_events, "read_equipment", wraps=equipment_and_events.read_equipment) as read:
+    with mock.patch.object(equipment, "read_equipment", wraps=equipment.read_equipment) as read:
         spoilt = home.equipment()
         spoilt.loc["t1", "site"] = "nowhere"
         assert home.equipment()["site"].to_dict() == {"t1": "North"}

@@ -9,6 +9,7 @@ from data_contracts.readers import images
 from data_contracts.schema.conditions import AMBIENT, LOAD
 from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Manifest
+from data_contracts.transformer import lab_headers, nameplate, oil_tests
 
 
 def _gas(formula: str, name: str, *others: str) -> Quantity:
@@ -17,15 +18,15 @@ def _gas(formula: str, name: str, *others: str) -> Quantity:
 
 
 GASES = (
-    _gas("h2", "hydrogen", "wasserstoff", "hydrogène", "hidrógeno"),
+    _gas("h2", "hydrogen", "wasserstoff", "hydrogène", "hidrógeno", "hidrogênio"),
     _gas("ch4", "methane", "methan", "méthane", "metano"),
     _gas("c2h6", "ethane", "ethan", "éthane", "etano"),
     _gas("c2h4", "ethylene", "ethene", "ethelene", "ethen", "ethylen", "éthylène", "etileno"),
     _gas("c2h2", "acetylene", "ethyne", "acethylene", "ethin", "acetylen", "acétylène", "acetileno"),
-    _gas("co", "carbon monoxide", "kohlenmonoxid", "monoxyde de carbone", "monóxido de carbono"),
-    _gas("co2", "carbon dioxide", "kohlendioxid", "dioxyde de carbone", "dióxido de carbono"),
-    _gas("o2", "oxygen", "oxigen", "sauerstoff", "oxygène", "oxígeno"),
-    _gas("n2", "nitrogen", "stickstoff", "azote", "nitrógeno"),
+    _gas("co", "carbon monoxide", "kohlenmonoxid", "kohlenstoffmonoxid", "monoxyde de carbone", "monóxido de carbono"),
+    _gas("co2", "carbon dioxide", "kohlendioxid", "kohlenstoffdioxid", "dioxyde de carbone", "dióxido de carbono"),
+    _gas("o2", "oxygen", "oxigen", "sauerstoff", "oxygène", "oxígeno", "oxigênio"),
+    _gas("n2", "nitrogen", "stickstoff", "azote", "nitrógeno", "nitrogênio"),
 )
 _OTHER_SOURCES = (
     Quantity("ir_max_c", "degC", "Hottest point of the infrared image", ("ir max", "max surface temp"), (-60, 600)),
@@ -36,15 +37,7 @@ _OTHER_SOURCES = (
     Quantity("pd_phase_deg", "degree", "Phase at which the discharge pattern peaks", ("pd phase",), (0, 360)),
     Quantity("vibration_100hz_mm_s", "mm/s", "Tank vibration at twice the mains", ("vibration 100 hz",), (0, 1e3)),
     Quantity("vibration_200hz_mm_s", "mm/s", "Its second harmonic", ("vibration 200 hz",), (0, 1e3)),
-    Quantity(
-        "breakdown_kv",
-        "kV",
-        "Breakdown voltage of the oil",
-        ("bdv", "breakdown voltage", "dielectric strength", "dielectric rigidity", "dielectric breakdown"),
-        possible=(1, 150),
-    ),
-    Quantity("moisture_ppm", "ppm", "Water in the oil", ("moisture", "water", "water content", "h2o"), (0, 1e4)),
-    Quantity("acidity_mg_g", "mg/g", "Acid number, as KOH", ("acidity", "acid number", "acid value"), (0, 20)),
+    *oil_tests.QUANTITIES,
     Quantity(
         "top_oil_c",
         "degC",
@@ -67,28 +60,36 @@ _SPELLINGS = {
     "T3": ("ht", "high temperature overheating", "high-temperature overheating"),
     "T1/T2": ("t1-t2", "t1 / t2", "t12", "lt/mt"),
 }
-_MAIN_TANK = r"(?i).*\bmain\b.*|maintank|tank|mt|m|transformer|xfmr|trn|top|bottom"
+_MAIN_TANK = (
+    r"(?i).*\bmain\b.*|maintank|tank|mt|m|transformer|xfmr|trn|top|bottom|.*principal.*|cuba|tanque|cuve|(haupt)?kessel"
+)
 
 
 class TransformerManifest(Manifest, frozen=True):
     """What holds for every row that does not say otherwise.
 
     Attributes:
+        kind: What the equipment is, such as `reactor` or `current transformer`.
         tank: The compartment sampled, such as `main` or `LTC`.
         fluid: The insulating liquid, such as `mineral` or `natural ester`.
         sampling: Needed only where the spacing of the readings would mislead.
+        blank_gases: What a blank gas beside measured ones means, where the file's habit would mislead.
+        breakdown_method: For a breakdown voltage whose header names no method.
     """
 
+    kind: str | None = None
     tank: str | None = None
     fluid: str | None = None
     sampling: Literal["monitor", "laboratory"] | None = None
+    blank_gases: Literal["not_detected", "not_measured"] | None = None
+    breakdown_method: Literal["iec_60156", "astm_d1816_1mm", "astm_d1816_2mm", "astm_d877"] | None = None
 
 
 def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     rows, reason = columns.parse(raw, campaign)
-    for name in rows.columns.intersection(["tank", "fluid"]):  # These are keywords, which may be typed full-width.
+    for name in rows.columns.intersection(["kind", "tank", "fluid"]):  # Keywords, which may be typed full-width.
         rows[name] = rows[name].astype("str").str.normalize("NFKC")
-    for name in ("tank", "fluid", "sampling"):
+    for name in ("kind", "tank", "fluid", "sampling", "blank_gases"):
         if stated := getattr(campaign.manifest, name):
             rows[name] = rows[name].fillna(stated) if name in rows else stated
     if "tank" in rows:
@@ -98,7 +99,28 @@ def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
         rows["equipment_id"] = rows["equipment_id"].mask(is_apart, rows["equipment_id"] + " " + tank.str.upper())
     if "ir_image" in rows and rows["ir_image"].notna().any():
         rows["ir_pixels"] = images.thumbnails(rows, "ir_image", campaign)
-    return Parsed(rows, reason)
+    rows = oil_tests.merge_breakdown(oil_tests.without_untested(rows), _breakdown_method(campaign))
+    return Parsed(nameplate.parse(rows).assign(gases_in_file=_gases_in_file(raw, rows, campaign)), reason)
+
+
+def _breakdown_method(campaign: Campaign) -> str | None:
+    """The method that the manifest states, or that of the header which it names as `breakdown_kv`."""
+    manifest = campaign.manifest
+    assert isinstance(manifest, TransformerManifest)
+    column = manifest.columns.get("breakdown_kv")
+    method = manifest.breakdown_method or (lab_headers.breakdown_method(column.source) if column else None)
+    return "astm_d1816_1mm" if method == "astm_d1816" else method
+
+
+def _gases_in_file(raw: pd.DataFrame, rows: pd.DataFrame, campaign: Campaign) -> pd.Series:
+    """For each row, a number whose bit i is set if its file has a column for gas i of `GASES`; missing for none."""
+    names, bits = [gas.name for gas in GASES], {}
+    has_value = rows.reindex(columns=names).notna().groupby(rows["source_file"]).any()
+    for _, first in raw.drop_duplicates("source_file").iterrows():
+        file = first["source_file"]
+        matched = columns.match(first.dropna().index, campaign.for_file(file))
+        bits[file] = sum(1 << bit for bit, name in enumerate(names) if name in matched or has_value.loc[file, name])
+    return rows["source_file"].map(bits).astype("Int16").replace(0, pd.NA)
 
 
 def _screen(rows: pd.DataFrame) -> pd.Series:
@@ -117,16 +139,33 @@ SCHEMA = Schema(
         Quantity("known_severity", "dimensionless", "How far the labelled fault had grown, 0 to 1", (), (0, 1)),
     ),
     texts=(
-        TextColumn("tank", "The compartment sampled", ("compartment", "tank type", "apprtype")),
-        TextColumn("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
+        TextColumn("tank", "The compartment sampled", ("compartment", "tank type", "apprtype", "compartimento")),
+        TextColumn(
+            "fluid",
+            "The insulating liquid",
+            (
+                "fluid type",
+                "oil type",
+                "liquid",
+                "insulating fluid",
+                "tipo de aceite",
+                "fluido",
+                "tipo de óleo",
+                "type d'huile",
+                "ölsorte",
+            ),
+        ),
         TextColumn("ir_image", "A thermal image's path in the campaign's folder", ("infrared image", "thermogram")),
         TextColumn("collection", "Who published a labelled case; the study leaves each out in turn", ("source",)),
         TextColumn("label", "The fault that was found", ("fault", "fault type", "type of fault")),
         TextColumn("known_location", "Where the labelled fault was found", ("fault location",)),
+        *nameplate.COLUMNS,
     ),
     labels={word: ours for ours, others in _SPELLINGS.items() for word in (ours.lower(), *others)},
     prefix="tank",
     needs_time=False,
+    urgent=tuple(gas.name for gas in GASES),
+    recognize=lab_headers.LabHeaders(GASES).recognize,
     manifest=TransformerManifest,
     parse=_parse,
     screen=_screen,

@@ -18,8 +18,13 @@ _NOT_ID_HEADERS = re.compile(
     r"remark|comment|note|bemerk|descri|qual|status|state|flag|alarm|operator|by$|technician|analyst|lab|sample|"
     r"report|order|job|result|diagnos|fault|condition|recommend|weather|mode|day|month|time|source|reason|method|test"
 )
-_PART = re.compile(r"phase|winding|(appr|apparatus|equipment|asset)type|(bushing|arrester)(id|no|name)?")
-_SITE = re.compile(r"station|^site|plant")
+# Whole numbers that count rows or measure something.
+_NOT_NUMERIC_IDS = re.compile(
+    r"^(column\d+|unnamed\d*|no?|nr|s[lr]?no|item|index|row|record|line|)$|year|hour|td?cg|total|gas|c\dh|ppm|temp|"
+    r"load|tap|fan|stage|count|volt|kv|mva|mw|index"
+)
+_PART = re.compile(r"phase|winding|(appr|apparatus|equipment|asset|object)type|(bushing|arrester)(id|no|name)?")
+_SITE = re.compile(r"station|^site|plant|subesta|umspannwerk")
 _NAME = re.compile(r"(?i).*[^\W\d].*\d.*|\d.*[^\W\de].*|0\d+")
 
 
@@ -101,10 +106,31 @@ def refuse_unread_names(columns: Mapping[str, pd.Series], when: pd.Series, campa
         if is_whole and 5 * is_twin.sum() > len(when) and cells.groupby(when).nunique().max() > 1:
             names = sample = list(cells.head(50).unique())
         if len(set(names)) > 1 and 2 * len(names) > len(sample):
-            raise InputError(
-                f'{location}: "{header}" may name the equipment: {quote_list(dict.fromkeys(names), 3)}. '
-                + campaign.advice(f'`columns: {{equipment_id: "{header}"}}`, or `equipment_id: NAME` if it is all one,')
-            )
+            raise _may_name_equipment(header, names, campaign, location)
+
+
+def refuse_unread_numbers(
+    columns: Mapping[str, pd.Series], leading: Collection[str], campaign: Campaign, location: str
+) -> None:
+    """Raise `InputError` if an unknown column of whole numbers may hold ids.
+
+    It may if it is among the `leading` columns, before any measurement, or if its numbers are long and equally so.
+    """
+    for header, cells in ({} if campaign.manifest.equipment_id else columns).items():
+        if _NOT_ID_HEADERS.search(match_key(header)) or _NOT_NUMERIC_IDS.search(match_key(header)):
+            continue
+        sample = [cell.removesuffix(".0") for cell in strings.sample(cells)]
+        widths = set(map(len, sample))
+        is_placed = header in leading or (len(widths) == 1 and min(widths) >= 4)
+        if is_placed and all(map(str.isdigit, sample)) and len(set(sample)) > 1:
+            raise _may_name_equipment(header, sample, campaign, location)
+
+
+def _may_name_equipment(header: str, names: list[str], campaign: Campaign, location: str) -> InputError:
+    return InputError(
+        f'{location}: "{header}" may name the equipment: {quote_list(dict.fromkeys(names), 3)}. '
+        + campaign.advice(f'`columns: {{equipment_id: "{header}"}}`, or `equipment_id: NAME` if it is all one,')
+    )
 
 
 def _id_key(name: str) -> str:

@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from data_contracts.errors import InputError, Problems, quote_list
 from data_contracts.ingest import equipment_ids, time_columns
-from data_contracts.parsing import headers, numbers, strings, times
+from data_contracts.parsing import headers, numbers, open_units, strings, times
 from data_contracts.parsing.headers import HeaderMatch, Vocabulary, match_key
 from data_contracts.readers import header_detection, historian
 from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign, Quantity
 
-_RESERVED = re.compile(r"campaign|equipment_id|time|label|status|reason|(is|source)_.*|.*_(text|is_bound|h)")
+_RESERVED = re.compile(
+    r"campaign|equipment_id|time|utc_offset_min|label|status|reason|(is|source)_.*|.*_(text|is_bound|h)"
+)
 
 
 @dataclass
@@ -24,6 +27,7 @@ class FileNormalizer:
     Attributes:
         header_of: The header that each of our columns came from.
         is_read: Whether the headers were understood.
+        questions: For each column whose unit is open, the message that asks for it.
     """
 
     cells: dict[str, pd.Series]
@@ -34,6 +38,7 @@ class FileNormalizer:
     header_of: dict[str, str] = field(default_factory=dict)
     matches: dict[str, list[HeaderMatch]] = field(default_factory=dict)
     is_read: bool = False
+    questions: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.location = f"{self.campaign.name}/{self.name}"
@@ -45,6 +50,13 @@ class FileNormalizer:
     def unread(self) -> dict[str, pd.Series]:
         """The columns that are not yet used for any of ours."""
         return {header: self.cells[header] for header in self.headers if header not in self.header_of.values()}
+
+    @property
+    def _beside_readings(self) -> dict[str, pd.Series]:
+        """The columns that may tell equipment apart: those unread, and those that describe it."""
+        describing = [text.name for text in self.campaign.schema.texts if text.describes_equipment]
+        taken = [self.header_of[name] for name in describing if name in self.header_of]
+        return self.unread | {header: self.cells[header] for header in taken}
 
     def read(self) -> None:
         """Fill `rows` and `reason`, and add every error to `problems`."""
@@ -62,6 +74,7 @@ class FileNormalizer:
             self._read_long()
         else:
             self._read_wide()
+        self._ask_questions()
         self.header_of |= time_columns.find(self.unread, self.matches, self.campaign, self.location)
         self.is_read = True
         for step in (self._read_equipment, self._read_time):
@@ -88,12 +101,16 @@ class FileNormalizer:
 
     def _read_text_columns(self) -> None:
         for name in dict.fromkeys(["equipment_id", *(text.name for text in self.campaign.schema.texts)]):
-            if name in self.matches and name not in ("time", "label"):
+            if name in self.matches and name not in ("time", "label") and not self._is_covariate(name):
                 columns = {match.header: strings.tidy(self.cells[match.header]) for match in self.matches[name]}
                 header = next((header for header, cells in columns.items() if cells.notna().any()), None)
                 if header or name != "equipment_id":
                     self._take(name, header)
                     self.rows[name] = columns[self.header_of[name]]
+
+    def _is_covariate(self, name: str) -> bool:
+        """Whether the manifest keeps as numbers a header that is also one of our columns of text, such as "Voltage"."""
+        return self.matches[name][0].header in self.campaign.manifest.covariates
 
     def _read_label(self) -> None:
         """Read `label`. An unknown one is left blank and its row is kept, since it may still show a fault."""
@@ -129,7 +146,7 @@ class FileNormalizer:
         notation = self._notation(*(cells for cells, _, _ in columns.values()))
         for name, (cells, quantity, unit) in columns.items():
             with self.problems.collect():
-                parsed = numbers.parse(cells, self.campaign, self.location, quantity, unit, notation)
+                parsed = self._parse_numbers(cells, quantity, unit, notation)
                 self._refuse_second_table(name, parsed.text)
                 self.rows |= parsed.columns(name)
         prefixes = {self.matches[quantity.name][0].prefix for quantity in measured} - {""}
@@ -168,12 +185,46 @@ class FileNormalizer:
                 continue
             name = column if quantity else covariate_name(column, self.campaign)
             with self.problems.collect():
-                parsed = numbers.parse(
-                    tag_cells, self.campaign, self.location, quantity, unit if quantity else None, notation
+                parsed = self._parse_numbers(
+                    tag_cells, quantity, unit if quantity else None, notation, tag[tag_cells.index[0]]
                 )
                 for ours, values in parsed.columns(name).items():
                     spread = values.reindex(self.index)
                     self.rows[ours] = spread.fillna(self.rows[ours]) if ours in self.rows else spread
+
+    def _parse_numbers(
+        self,
+        cells: pd.Series,
+        quantity: Quantity | None,
+        unit: str | None,
+        notation: numbers.Notation,
+        tag: str | None = None,
+    ) -> numbers.Numbers:
+        """The numbers of a column, or of one tag. A unit that is left open is asked for, if it matters."""
+
+        def parse_in(unit: str | None) -> numbers.Numbers:
+            return numbers.parse(cells, self.campaign, self.location, quantity, unit, notation)
+
+        if unit or not quantity or not quantity.open_unit or (tag or cells.name) == quantity.name:
+            return parse_in(unit)
+        parsed, choices = open_units.parse(cells, quantity.open_unit, parse_in)
+        if choices:
+            choices = ["fraction" if choice == "dimensionless" else choice for choice in choices]
+            line = f'columns: {{{quantity.name}: {{source: "{cells.name}", unit: {choices[0]}}}}}'
+            if tag:
+                line = f'tags: {{"{tag}": {{column: {quantity.name}, unit: {choices[0]}}}}}'
+            self.questions.append(
+                f'{self.location}: "{tag or cells.name}" could be in {" or ".join(choices)}, which changes verdicts. '
+                + self.campaign.advice(f"`{line}`, with the right unit,")
+            )
+        return parsed
+
+    def _ask_questions(self) -> None:
+        """Refuse the file for an open unit, unless it holds what cannot wait for the answer."""
+        if self.rows.keys().isdisjoint(self.campaign.schema.urgent):
+            self.problems += self.questions
+        else:
+            self.campaign.notes[:0] = [f"{asked} Until then, doubtful values are left out." for asked in self.questions]
 
     def _notation(self, *columns: pd.Series) -> numbers.Notation:
         separator = self.cells["source_separator"].iloc[0] if "source_separator" in self.cells else ","
@@ -210,7 +261,9 @@ class FileNormalizer:
         """The ids that the file gives, with blanks filled where that is safe; other blank rows are rejected."""
         is_dated, has_column = "time" in self.header_of, "equipment_id" in self.header_of
         if is_dated and has_column:
-            equipment_ids.refuse_shared_names(ids, self.rows.get("tank"), self.unread, self.campaign, self.location)
+            equipment_ids.refuse_shared_names(
+                ids, self.rows.get("tank"), self._beside_readings, self.campaign, self.location
+            )
         if not ids.hasnans:
             return ids
         if has_column:
@@ -222,9 +275,13 @@ class FileNormalizer:
         return ids.fillna(self._default_ids())
 
     def _refuse_ids_under_unknown_header(self) -> None:
-        if "time" in self.header_of and (unread := self.unread):
+        if "time" in self.header_of and (unread := self._beside_readings):
             when = [self.cells[self.header_of[n]] for n in ("time", "time_of_day", "tag") if n in self.header_of]
             equipment_ids.refuse_unread_names(unread, when[0].groupby(when).ngroup(), self.campaign, self.location)
+            if not self.campaign.schema.needs_time or not time_columns.has_time_of_day(when[0]):
+                measured = {self.header_of.get(quantity.name) for quantity in self.campaign.schema.quantities}
+                leading = list(takewhile(lambda header: header not in measured, self.headers))
+                equipment_ids.refuse_unread_numbers(self.unread, leading, self.campaign, self.location)
 
     def _default_ids(self) -> pd.Series:
         return equipment_ids.default_ids(self.name, self.index, "time" in self.header_of, self.campaign)
@@ -232,6 +289,7 @@ class FileNormalizer:
     def _read_time(self) -> None:
         schema = self.campaign.schema
         self.rows["time"] = pd.Series(pd.NaT, self.index, times.UTC_TIME)
+        self.rows["utc_offset_min"] = pd.Series(pd.NA, self.index, "Int16")
         if "time" not in self.header_of:
             if schema.needs_time or "tag" in self.header_of:
                 raise InputError(missing_column_message(self.location, "time", self.headers, self.campaign))
@@ -249,7 +307,7 @@ class FileNormalizer:
             zone = self.campaign.manifest.timezone
             self._reject(time.isna() & strings.tidy(cells.where(time.isna())).isna(), "the time is blank")
             self._reject(time.isna(), '"{}" is no possible time' + f" in {zone}" * bool(zone), cells)
-        self.rows["time"] = time
+        self.rows["time"], self.rows["utc_offset_min"] = time, times.utc_offset_min(time, cells, self.campaign)
 
 
 def covariate_name(header: str, campaign: Campaign) -> str:

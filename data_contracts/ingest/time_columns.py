@@ -26,7 +26,7 @@ def find(
     )
     if not days:
         return {"time": clocks[0]} if clocks else {}
-    needs_clock = clocks and not _has_time_of_day(columns[days[0]])
+    needs_clock = clocks and not has_time_of_day(columns[days[0]])
     return {"time": days[0]} | ({"time_of_day": clocks[0]} if needs_clock else {})
 
 
@@ -70,6 +70,6 @@ def _is_all_hours(sample: list[str]) -> bool:
     return all(re.fullmatch(_HOUR, cell) for cell in sample)
 
 
-def _has_time_of_day(days: pd.Series) -> bool:
+def has_time_of_day(days: pd.Series) -> bool:
     """Whether a column of dates holds clock times other than midnight."""
     return any(re.search(r"[1-9]\d?:\d\d|:[1-9]\d|:0[1-9]", cell) for cell in strings.sample(days))

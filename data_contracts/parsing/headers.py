@@ -24,15 +24,20 @@ EQUIPMENT = _text(
     "serial no, serial number, serial, serial num, serial nr, s/n, equipment, equipment no, equipment number, "
     "equipment name, equip num, asset id, asset, asset no, asset number, asset name, transformer id, transformer, "
     "transformer name, transformer no, bushing id, bushing, arrester id, arrester, insulator id, insulator, "
-    "unit id, unit no, unit name, device id, device, seriennummer, numéro de série, número de serie, trafo",
+    "unit id, unit no, unit name, device id, device, equipment code, asset code, transformer code, "
+    "tx id, tx no, tx code, code tx, seriennummer, numéro de série, número de serie, no de serie, n de serie, "
+    "no serie, n serie, serie, equipo, equipamento, équipement, transformador, transformateur, transformator, trafo",
 )
 TIME = _text(
     "time",
     "When it was measured, in UTC",
     "sample date, date sampled, sampling date, sampled, sampled on, sampled at, date of sampling, date of sample, "
-    "sample datetime, collection date, timestamp, datetime, date and time, measured at, measurement date, "
+    "sample dt, sample day, sample datetime, collection date, "
+    "timestamp, datetime, date and time, measured at, measurement date, "
     "reading date, survey date, inspection date, test date, date, sample time, local time, utc, "
-    "probenahmedatum, zeitstempel, datum, fecha, horodatage, data, zeit",
+    "fecha de muestreo, fecha de muestra, fecha muestreo, fecha muestra, data da coleta, data de coleta, "
+    "data da amostragem, data de amostragem, date de prélèvement, probenahmedatum, entnahmedatum, "
+    "zeitstempel, datum, fecha, horodatage, data, zeit",
 )
 CLOCK = _text("time_of_day", "The time of day, where it stands apart from the date", "hour, uhrzeit, heure, hora")
 LABEL = TextColumn("label", "The known condition")
@@ -50,6 +55,8 @@ LONG_FORM = (
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _PLAIN_REMARKS = {"", "avg", "average", "mean", "value", "measured", "actual", "result", "main", "maintank"}
+_POSITION = re.compile(r"(?<![^\W_])[HXY][0-3](?![^\W_])", re.IGNORECASE)
+_SPLIT_FORMULA = re.compile(r"(?<![^\W_])C[12][\W_]+H([246])(?![^\W_])", re.IGNORECASE)
 _MAIN = ("", "main", "maintank")
 _STATED, _OUR_NAME, _ALIAS = range(3)
 
@@ -108,9 +115,12 @@ class Vocabulary:
             if column and column.source == header and name not in self.quantities:
                 return HeaderMatch(name, header, header, _STATED - 1)
         found = next(filter(None, (self._match_split(header, *split) for split in _ways_to_split(header))), None)
-        if self.recognize and (found is None or found.rank > _OUR_NAME) and (own := self.recognize(header)):
+        is_settled = found and found.rank <= _OUR_NAME and not found.unknown_unit
+        if self.recognize and not is_settled and (own := self.recognize(header)):
             name, unit = own
-            return HeaderMatch(name, header, match_key(header), _ALIAS, unit) if self.stated.get(name, True) else None
+            found = HeaderMatch(name, header, match_key(header), _ALIAS, unit) if self.stated.get(name, True) else None
+        if found and found.rank > _STATED and _is_gas(found) and found.unit not in (None, "ppm"):
+            return None if _SPLIT_FORMULA.search(header) else found  # "C2 H2 %" is a test of bushing H2.
         return found
 
     def count_known(self, cells: Iterable[str]) -> int:
@@ -128,10 +138,14 @@ class Vocabulary:
         if name not in self.quantities:
             return None if unit else HeaderMatch(name, header, spelling, rank + 1000 * bool(remarks), prefix=prefix)
         if rank == _STATED and (column := self.stated[name]):
-            unit = unit or _unit_in_header(header, self.quantities[name])
+            unit = unit or self._recognized_unit(header) or _unit_in_header(header, self.quantities[name])
             unit = _manifest_unit(column, unit, remarks)
             return HeaderMatch(name, header, spelling, rank - (header == column.source), unit, prefix)
         return HeaderMatch(name, header, spelling, rank, unit, prefix, self._unknown_unit(name, unit, remarks))
+
+    def _recognized_unit(self, header: str) -> str | None:
+        own = self.recognize(header) if self.recognize else None
+        return own[1] if own else None
 
     def _unknown_unit(self, name: str, unit: str | None, remarks: tuple[str, ...]) -> str | None:
         """The first remark that is no known unit, no word such as "avg", and no other spelling of the quantity."""
@@ -157,10 +171,11 @@ class Vocabulary:
 
 def match(headers: Iterable[str], campaign: Campaign, location: str) -> dict[str, list[HeaderMatch]]:
     """The headers that may be each of our columns, best first. An ambiguous quantity raises `InputError`."""
-    vocabulary = Vocabulary.of(campaign)
+    vocabulary, headers = Vocabulary.of(campaign), list(headers)
     matches = defaultdict(list)
     for found in filter(None, map(vocabulary.match_header, headers)):
-        matches[found.name].append(found)
+        if not _names_a_position(found, headers):
+            matches[found.name].append(found)
     has_main = any(match_key(found.prefix) in _MAIN[1:] for candidates in matches.values() for found in candidates)
     problems, matched = Problems(), {}
     for name, candidates in matches.items():
@@ -181,6 +196,28 @@ def match(headers: Iterable[str], campaign: Campaign, location: str) -> dict[str
 def match_key(text: str) -> str:
     """A header without its letter case, accents, spaces and punctuation, for comparing it with others."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold().replace("%", "pct"))
+
+
+def _is_gas(found: HeaderMatch) -> bool:
+    return found.name in ("h2_ppm", "c2h2_ppm")
+
+
+def _names_a_position(found: HeaderMatch, headers: list[str]) -> bool:
+    """Whether the H2 of a header that seems a gas is a bushing's position, as the file's other headers show.
+
+    It is if the same header comes with H1, H3 or X1. And `C2 H2` is acetylene only beside `C2 H4` or `C2 H6`.
+    """
+    if not _is_gas(found) or found.rank <= _STATED or not _POSITION.search(found.header):
+        return False
+    shapes = [
+        match_key(_POSITION.sub("position", header))
+        for header in headers
+        if match_key(header) != match_key(found.header)
+    ]
+    if match_key(_POSITION.sub("position", found.header)) in shapes:
+        return True
+    hydrogens = {count for header in headers for count in _SPLIT_FORMULA.findall(header)}
+    return bool(_SPLIT_FORMULA.search(found.header)) and found.unit != "ppm" and hydrogens == {"2"}
 
 
 def _declared_columns(schema: Schema | None) -> list[Quantity | TextColumn]:

@@ -22,6 +22,9 @@ _LOCAL = "datetime64[us]"
 _DAY_AND_CLOCK = (
     r"^(?P<day>.+?)(?:(?:,? (?:at |- )?|[T_])(?P<clock>\d\d?(?:[:h]\d\d|\.\d\d(?:\.\d\d)?$| ?[AaPp][Mm]).*))?$"
 )
+_ZONE_AT_END = (
+    r":\d\d(?:[.,]\d+)? ?(?:[AaPp]\.?[Mm]\.?)? ?(?:UTC|GMT)? ?(?P<zone>[A-Za-z]{3,4}|[+-]\d\d?(?::?\d\d)?)\s*$"
+)
 _RARER_FORMS = {
     r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
     r"^((?:19|20)\d{6})[T_ ]?(\d\d)(\d\d)$": r"\1 \2:\3",
@@ -61,6 +64,21 @@ def parse(cells: pd.Series, campaign: Campaign, location: str, series: list[pd.S
         local = pd.Series(np.where(is_local, clock, np.datetime64("NaT")), cells.index, name=cells.name)
         clock = np.where(is_local, _local_to_utc(local, series or [], campaign, location), clock)
     return pd.Series(clock, cells.index, copy=False).dt.tz_localize("UTC")
+
+
+def utc_offset_min(time: pd.Series, cells: pd.Series, campaign: Campaign) -> pd.Series:
+    """Minutes by which the local clock was ahead of UTC at each `time`: as its cell says, else by the time zone."""
+    own_zone = cells.dt.tz if cells.dtype.kind == "M" and str(cells.dt.tz) != "UTC" else None
+    zone, minutes = own_zone or campaign.manifest.timezone or "UTC", np.zeros(len(time))
+    if zone != "UTC":
+        local = time.dt.tz_convert(zone).dt.tz_localize(None)
+        minutes = (local - time.dt.tz_localize(None)).to_numpy() / np.timedelta64(1, "m")
+    if cells.dtype == "str" and any(re.search(_ZONE_AT_END, cell) for cell in strings.sample(cells)):
+        written = pc.struct_field(pc.extract_regex(pa.array(cells), _ZONE_AT_END), 0).to_pandas()
+        east = written.map({name: _seconds_east(name) / 60 for name in written.dropna().unique()}).astype(float)
+        minutes = np.where(east.fillna(0) != 0, east, minutes)  # A stamp in UTC says nothing of the local clock.
+    is_missing = time.isna().to_numpy()
+    return pd.Series(pd.arrays.IntegerArray(np.where(is_missing, 0, minutes).astype(np.int16), is_missing), time.index)
 
 
 def try_cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:

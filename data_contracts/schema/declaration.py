@@ -16,6 +16,20 @@ from data_contracts.errors import InputError
 from data_contracts.schema.manifest import MANIFEST, Manifest
 
 
+class OpenUnit(NamedTuple):
+    """How to read a quantity that is written in several units, where a header states none. Ranges are in our unit.
+
+    Attributes:
+        units: The usual units, the standard's first.
+        plausible: A unit that puts many values outside this range is not the file's.
+        sound: Within this range no limit is near, so that the unit cannot change a verdict.
+    """
+
+    units: tuple[str, ...]
+    plausible: tuple[float, float]
+    sound: tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Quantity:
     """A measured column of `readings`.
@@ -28,6 +42,7 @@ class Quantity:
         possible: Values outside this range are no measurements.
         typical_median: A campaign whose median lies outside this range is in another unit.
         is_required: A campaign with no value of it is refused.
+        open_unit: Set where a header without a unit need not mean ours.
     """
 
     name: str
@@ -37,15 +52,21 @@ class Quantity:
     possible: tuple[float, float]
     typical_median: tuple[float, float] | None = None
     is_required: bool = False
+    open_unit: OpenUnit | None = None
 
 
 @dataclass(frozen=True)
 class TextColumn:
-    """A column of `readings` that holds text, with the other headers that it may have."""
+    """A column of `readings` that is read as text, with the other headers that it may have.
+
+    Attributes:
+        describes_equipment: It tells of the equipment and not of the reading, so it may show that ids are shared.
+    """
 
     name: str
     description: str
     aliases: tuple[str, ...] = ()
+    describes_equipment: bool = False
 
 
 class Parsed(NamedTuple):
@@ -68,6 +89,7 @@ class Schema:
         labels: Our word for each spelling of a label, in lower case.
         needs_time: Whether undated cases are refused.
         earliest_year: Where a time is needed, one before this year is that of a clock that was never set.
+        urgent: Quantities that cannot wait: a file with any is not refused for another column's open unit.
         manifest: The keys of its manifests.
         recognize: The quantity and unit of a header that no list of aliases could cover; None if it is not one.
         rearrange: Makes a plain table of the cells of a small sheet that is laid out in the family's own way.
@@ -83,6 +105,7 @@ class Schema:
     prefix: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
     needs_time: bool = True
+    urgent: tuple[str, ...] = ()
     earliest_year: int = 1980
     manifest: type[Manifest] = Manifest
     recognize: Callable[[str], tuple[str, str | None] | None] | None = None

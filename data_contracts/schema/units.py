@@ -17,9 +17,9 @@ KINDS: dict[str, dict[str, tuple[float, str]]] = {
         "dimensionless": (1, "pu perunit fraction"),
         "percent": (1e-2, "% pct vol% %vol"),
         "permille": (1e-3, "‰"),
-        "mg/g": (1e-3, "mgkoh/g"),
+        "mg/g": (1e-3, "mgkoh/g mgkoh/gr mgkoh/goil mgkoh/gaceite mgkoh/gm mgkohg mgkoh"),
         "ppm": (1e-6, "ppmv ppmw ppmv/v μl/l ul/l mg/kg μg/g ug/g"),
-        "ppb": (1e-9, "nl/l"),
+        "ppb": (1e-9, "nl/l μg/kg ug/kg μg/l ug/l ng/g"),
     },
     "current": {
         "A": (1, "amp amps ampere amperes \N{CYRILLIC SMALL LETTER A}"),
@@ -44,11 +44,21 @@ KINDS: dict[str, dict[str, tuple[float, str]]] = {
     "length": {"m": (1, "metre meter"), "cm": (1e-2, ""), "mm": (1e-3, ""), "ft": (0.3048, "feet")},
     "speed": {"m/s": (1, ""), "mm/s": (1e-3, ""), "in/s": (0.0254, "ips")},
     "gradient": {"K/m": (1, "c/m"), "K/cm": (1e2, "c/cm")},
+    "resistivity": {
+        "ohm m": (1, "ohmm"),
+        "ohm cm": (1e-2, "ohmcm"),
+        "Mohm m": (1e6, "mohmm"),
+        "Gohm cm": (1e7, "gohmcm"),
+        "Gohm m": (1e9, "gohmm 109ohmm e9ohmm 1e9ohmm"),
+        "Tohm cm": (1e10, "tohmcm 1012ohmcm e12ohmcm 1e12ohmcm ohmcm1012 ohmcme12 1010ohmm"),
+        "Tohm m": (1e12, "tohmm 1012ohmm"),
+    },
+    "tension": {"mN/m": (1, "dyn/cm dyne/cm dynes/cm dina/cm dinas/cm dynescm mnm"), "N/m": (1e3, "")},
     "delay": {"ns": (1, ""), "us": (1e3, "μs")},
     "angle": {"degree": (1, "deg degrees"), "rad": (180 / math.pi, "radian")},
 }
 # Known so that a header which bears one is taken for another measurement, and not for ours in an unknown unit.
-_FOREIGN_UNITS = ("%RS", "%RH", "%sat", "RS%", "RH%", "MVA", "Mvar", "dB", "mg/L", "mN/m", "years")
+_FOREIGN_UNITS = ("%RS", "%RH", "%sat", "RS%", "RH%", "MVA", "Mvar", "dB", "mg/L", "years")
 
 _KIND_OF = {unit: kind for kind, members in KINDS.items() for unit in members}
 _SPELLINGS = {unit.casefold(): unit for unit in (*_KIND_OF, *_FOREIGN_UNITS)}
@@ -61,6 +71,8 @@ _FREEZING = {"degF": 32, "K": 273.15}
 def parse_unit(text: str) -> str | None:
     """Our spelling of the unit that `text` names, in any letter case; None if it is unknown."""
     text = unicodedata.normalize("NFKC", text.replace("º", "°").replace("˚", "°")).casefold()
+    if "ohm" in (text := text.replace("ω", "ohm")):  # As in "x 10^12 Ohm-cm".
+        text = re.sub(r"[\W_x]|(?<=ohm)s", "", text)
     return "degree" if text.strip() == "°" else _SPELLINGS.get(re.sub(r"^\s*in\s|[\s°._]", "", text))
 
 

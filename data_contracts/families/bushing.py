@@ -1,91 +1,21 @@
 """Online monitors and offline tests of oil-paper bushings."""
 
-import re
-from dataclasses import replace
-
-import pandas as pd
-from pydantic import Field
-
-from data_contracts.errors import InputError
-from data_contracts.ingest import columns
+from data_contracts.bushing import blocks, headings, parsing
+from data_contracts.bushing.manifest import BushingManifest
 from data_contracts.schema.conditions import AMBIENT, LOAD
-from data_contracts.schema.declaration import Campaign, Parsed, Quantity, Schema, TextColumn
-from data_contracts.schema.manifest import Column, Manifest
+from data_contracts.schema.declaration import Quantity, Schema, TextColumn
 
 _LEVELS = ("normal", "attention", "abnormal", "severe")
-# A column named Phase may also hold an angle, or the stage of a test.
-_PHASE = r"(?i)^(?:phase\W?)?([A-Z]\d?|[1-3]|red|yellow|white|blue)$"
 
 
-class BushingManifest(Manifest, frozen=True):
-    """What a bushing campaign may say beside the usual keys.
-
-    Attributes:
-        defect: The defect that the bushings carry, where no column names it.
-        holdout: Never learn from these bushings; score the study on them as unseen units.
-        offline: The rows are tests or laboratory samples, each of which counts without confirmation.
-        phases: Where a row holds a transformer's bushings side by side, the `columns` of each.
-    """
-
-    defect: str | None = None
-    holdout: bool = False
-    offline: bool = False
-    phases: dict[str, dict[str, Column]] = Field(default_factory=dict)
+def _loss(name: str, description: str) -> Quantity:
+    """A power factor of a test sheet. Its headers are read by `headings.recognize`."""
+    return Quantity(name, "percent", description, (), possible=(-100, 100))
 
 
-def _parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
-    manifest = campaign.manifest
-    assert isinstance(manifest, BushingManifest)
-    rows, reason = _parse_phases(raw, campaign, manifest) if manifest.phases else _parse_marking_blanks(raw, campaign)
-    if manifest.defect:
-        rows["defect"] = rows["defect"].fillna(manifest.defect) if "defect" in rows else manifest.defect
-    if "phase" in rows:
-        rows = _name_by_phase(rows, is_stated=bool(manifest.phases))
-    return Parsed(rows.assign(is_holdout=manifest.holdout, is_offline=manifest.offline), reason)
-
-
-def _parse_marking_blanks(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
-    """Parse, and mark a column that a file has but leaves blank, to tell it from a sensor never fitted."""
-    rows, reason = columns.parse(raw, campaign)
-    names = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
-    for file, counts in rows.groupby("source_file")[names].count().iterrows():
-        if counts.all():
-            continue
-        in_file = rows["source_file"] == file
-        headers = raw.columns[raw[in_file].notna().any()]
-        for name in counts.index[counts == 0].intersection(list(columns.match(headers, campaign.for_file(str(file))))):
-            text = rows.get(f"{name}_text", pd.Series(None, rows.index, "str"))
-            rows[f"{name}_text"] = text.mask(in_file & text.isna(), "blank")
-    return Parsed(rows, reason)
-
-
-def _parse_phases(raw: pd.DataFrame, campaign: Campaign, manifest: BushingManifest) -> Parsed:
-    """A row for each phase of each of the user's rows."""
-    claimed = {column.source for phase_columns in manifest.phases.values() for column in phase_columns.values()}
-    shared, phases = raw.drop(columns=claimed, errors="ignore"), []
-    for phase, phase_columns in manifest.phases.items():
-        cells, named = shared.copy(deep=False), dict(manifest.columns)
-        for name, column in phase_columns.items():
-            if column.source not in raw:
-                raise InputError(f'{campaign.name} has no column "{column.source}". Mend `phases:` in its manifest.')
-            # Left alone, the letter of "Tan delta A" would be read as amperes.
-            header = re.sub(rf"(?<![^\W_]){re.escape(phase)}(?![^\W_])", r"phase\g<0>", column.source, count=1)
-            cells[header], named[name] = raw[column.source], Column(source=header, unit=column.unit)
-        phase_manifest = manifest.model_copy(update={"columns": named})
-        rows, reason = _parse_marking_blanks(cells, replace(campaign, manifest=phase_manifest))
-        phases.append(Parsed(rows.assign(phase=phase), reason))
-    rows, reasons = zip(*phases, strict=True)
-    return Parsed(pd.concat(rows, ignore_index=True), pd.concat(reasons, ignore_index=True))
-
-
-def _name_by_phase(rows: pd.DataFrame, is_stated: bool) -> pd.DataFrame:
-    """The rows, with an id that several phases share taken as their transformer's, and each as `NAME-PHASE`."""
-    phase = rows["phase"] if is_stated else rows["phase"].str.extract(_PHASE, expand=False).str.upper()
-    is_shared = phase.notna() & (is_stated | (phase.groupby(rows["equipment_id"]).transform("nunique") > 1))
-    return rows.assign(
-        transformer=rows["equipment_id"].where(is_shared),
-        equipment_id=rows["equipment_id"].mask(is_shared, rows["equipment_id"] + "-" + phase),
-    )
+def _capacitance(name: str, description: str) -> Quantity:
+    """A capacitance of a test sheet. Its headers are read by `headings.recognize`."""
+    return Quantity(name, "pF", description, (), possible=(0, 1e6))
 
 
 SCHEMA = Schema(
@@ -163,14 +93,36 @@ SCHEMA = Schema(
             possible=(-60, 200),
             typical_median=(-40, 125),
         ),
+        _loss("corrected_tan_delta_pct", "Dissipation factor of the main insulation, corrected to 20 °C"),
+        _loss("nameplate_tan_delta_pct", "Dissipation factor of the main insulation on the nameplate"),
+        _capacitance("nameplate_capacitance_pf", "Main capacitance on the nameplate"),
+        _loss("c2_tan_delta_pct", "Dissipation factor of the tap's insulation"),
+        _loss("c2_corrected_tan_delta_pct", "Dissipation factor of the tap's insulation, corrected to 20 °C"),
+        _loss("c2_nameplate_tan_delta_pct", "Dissipation factor of the tap's insulation on the nameplate"),
+        _capacitance("c2_capacitance_pf", "Capacitance from the tap to the flange"),
+        _capacitance("c2_nameplate_capacitance_pf", "Capacitance from the tap to the flange on the nameplate"),
+        Quantity(
+            "test_temp_c",
+            "degC",
+            "Temperature of the bushing at an offline test",
+            (
+                *("temp", "temperature", "temperatura", "test temp", "test temperature", "apparatus temp"),
+                *("apparatus temperature", "bushing temp", "bushing temperature"),
+            ),
+            possible=(-60, 200),
+        ),
         AMBIENT,
         LOAD,
     ),
     texts=(
         TextColumn("defect", "The defect that the bushing is known to carry", ("defect type",)),
+        TextColumn("equipment_id", "The bushing, or its transformer", ("serie", "nro serie", "transformador")),
         TextColumn("phase", "Which of a transformer's bushings it is"),
     ),
     labels={level: level for level in _LEVELS},
+    earliest_year=1930,
     manifest=BushingManifest,
-    parse=_parse,
+    recognize=headings.recognize,
+    rearrange=blocks.rearrange,
+    parse=parsing.parse,
 )

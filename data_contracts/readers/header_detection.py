@@ -88,7 +88,7 @@ def header_row(head: Mapping[int, list[str]], vocabulary: Vocabulary) -> int:
     full = [row for row in head if 2 * filled[row] > max(filled.values())]
     best = max(known, key=lambda row: (known[row], row in full))
     # A lone match is likelier to be a title such as "Date: 3 May", or a word among the data.
-    return best if known[best] > 1 or (known[best] and best in full and not _has_value(head[best])) else full[0]
+    return best if known[best] > 1 or (known[best] and best in full and not has_value(head[best])) else full[0]
 
 
 def _titles(rows: list[list[str]], names: list[str], campaign: Campaign) -> dict[str, str]:
@@ -96,13 +96,13 @@ def _titles(rows: list[list[str]], names: list[str], campaign: Campaign) -> dict
     vocabulary = Vocabulary.of(campaign)
     wanted = {name for name in ("equipment_id", "tank", "fluid") if not getattr(campaign.manifest, name, None)}
     wanted -= {match.name for match in map(vocabulary.match_header, names) if match}
-    pairs = (pair for cells in rows for pair in _labelled_values(cells))
+    pairs = (pair for cells in rows for pair in labelled_values(cells))
     return {
         label: value for label, value in pairs if (match := vocabulary.match_header(label)) and match.name in wanted
     }
 
 
-def _labelled_values(cells: list[str]) -> Iterator[tuple[str, str]]:
+def labelled_values(cells: list[str]) -> Iterator[tuple[str, str]]:
     """The labels and values in a title row, written as `Serial No: 0731` or as two cells side by side."""
     filled = [cell for cell in cells if cell]
     for cell, following in pairwise([*filled, ""]):
@@ -112,12 +112,13 @@ def _labelled_values(cells: list[str]) -> Iterator[tuple[str, str]]:
             yield label, value
 
 
-def _has_value(cells: list[str]) -> bool:
+def has_value(cells: list[str]) -> bool:
+    """Whether any cell is a number, a date or a bound, as no cell of a row of headers is."""
     return any(map(_VALUE.fullmatch, cells))
 
 
 def _holds_units(cells: list[str], names: list[str], vocabulary: Vocabulary) -> bool:
-    if _has_value(cells):
+    if has_value(cells):
         return False
     filled = [(vocabulary.match_header(name), cell.strip("-()[] ")) for name, cell in zip(names, cells, strict=True)]
     claimed = {match.name: cell for match, cell in filled if match and cell}
@@ -143,7 +144,7 @@ def _refuse_conflicting_headers(
 
     chosen = quantities(at)
     for row in head:
-        if row == at or (row > at and _has_value(head[row])):
+        if row == at or (row > at and has_value(head[row])):
             continue
         other = quantities(row)
         differing = [column for column in other if chosen.get(column, other[column]) != other[column]]

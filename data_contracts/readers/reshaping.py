@@ -12,7 +12,13 @@ from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign
 
 
-def transpose_if_needed(block: pa.Table, campaign: Campaign, shown_as: str) -> pa.Table:
+def straighten(block: pa.Table, campaign: Campaign, shown_as: str) -> pa.Table:
+    """The cells of a small file with one row of headers, and a row for each reading below it."""
+    block = _transpose_if_needed(block, campaign, shown_as)
+    return campaign.schema.rearrange(block, campaign) if campaign.schema.rearrange else block
+
+
+def _transpose_if_needed(block: pa.Table, campaign: Campaign, shown_as: str) -> pa.Table:
     """The block, transposed if it has our headers down its side and a column for each sample."""
     if len(block) > header_detection.HEAD_ROWS or campaign.manifest.header_row:
         return block

@@ -199,7 +199,7 @@ def _apply_header(
     filled = filter(len, map(_without_blank_rows, blocks))
     if (first := next(filled, None)) is None:
         return pa.table({})
-    first = reshaping.transpose_if_needed(first, campaign, shown_as) if campaign and not cast_separator else first
+    first = reshaping.straighten(first, campaign, shown_as) if campaign and not cast_separator else first
     names, ends_at, titles = header_detection.find(header_detection.head(first), campaign, shown_as)
     body = chain([first.filter(pc.greater(first["source_row"], ends_at))], filled)
     vocabulary = Vocabulary.of(campaign)

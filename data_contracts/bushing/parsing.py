@@ -1,0 +1,92 @@
+"""From the cells of a bushing campaign to a row for each bushing and time."""
+
+import numpy as np
+import pandas as pd
+
+from data_contracts.bushing import offline, positions
+from data_contracts.bushing.manifest import BushingManifest
+from data_contracts.ingest import columns
+from data_contracts.parsing.headers import match_key
+from data_contracts.schema.declaration import Campaign, Parsed
+
+_FIRST_MONITORS = pd.Timestamp("1980-01-01", tz="UTC")
+_CLOCK_NEVER_SET = pd.Timestamp("1970-01-01", tz="UTC")
+
+
+def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """The rows in our names, units and UTC, each for one bushing.
+
+    `is_offline` marks tests and samples. `is_lone` marks the rows of a file that holds each bushing once, and so
+    cannot show their spacing.
+    """
+    manifest = campaign.manifest
+    assert isinstance(manifest, BushingManifest)
+    parts = [_parse_position(*part) for part in positions.split_side_by_side(raw, campaign)]
+    rows, reason = (
+        pd.concat(each, ignore_index=True) if len(each) > 1 else each[0] for each in zip(*parts, strict=True)
+    )
+    for name in rows.filter(regex="_is_bound$").columns:
+        rows[name] = rows[name].eq(True)
+    if manifest.defect:
+        rows["defect"] = rows["defect"].fillna(manifest.defect) if "defect" in rows else manifest.defect
+    if "position" in rows or "phase" in rows:
+        rows = positions.name_bushings(rows)
+
+    if manifest.offline is None:
+        is_offline, is_lone = offline.tell_by_spacing(rows)
+    else:
+        is_offline, is_lone = np.full(len(rows), manifest.offline), np.zeros(len(rows), bool)
+    rows = offline.blank_untested(rows, is_offline | (is_lone & rows["is_side_by_side"].to_numpy()))
+    if rows["time"].min() < _FIRST_MONITORS:
+        is_unset = (rows["time"] < _FIRST_MONITORS) & (~is_offline | (rows["time"].dt.round("D") == _CLOCK_NEVER_SET))
+        reason = reason.fillna('"' + rows["time"].where(is_unset).dt.strftime("%Y-%m-%d") + '" is no possible time')
+    is_kept = _is_worth_a_row(rows, reason, campaign)
+    rows = rows.drop(columns="is_side_by_side").assign(
+        is_holdout=manifest.holdout, is_offline=is_offline, is_lone=is_lone
+    )
+    return Parsed(rows, reason) if is_kept.all() else Parsed(rows[is_kept], reason[is_kept])
+
+
+def _parse_position(position: str | None, cells: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """The rows of the bushing at one position, or of the files that have a row for each bushing."""
+    cells, test, test_problem = offline.take_test_columns(cells)
+    cells, stated = (cells, None) if position else positions.take_position_column(cells, campaign)
+    is_placed = position or stated is not None or "phase" in map(match_key, cells)
+    cells, transformer = positions.take_transformer_column(cells, campaign) if is_placed else (cells, None)
+    rows, reason = _parse_marking_blanks(cells, campaign)
+    if test is not None and test_problem is not None:
+        rows, reason = offline.move_c2_values(rows, test == "C2"), reason.fillna(test_problem)
+    if position or stated is not None:
+        rows["position"] = position or stated
+    if transformer is not None:
+        rows["transformer"] = transformer
+    return Parsed(rows.assign(is_side_by_side=bool(position)), reason)
+
+
+def _parse_marking_blanks(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
+    """Parse, and mark a column that a file has but leaves blank, to tell it from a sensor never fitted."""
+    rows, reason = columns.parse(raw, campaign)
+    names = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
+    for file, counts in rows.groupby("source_file")[names].count().iterrows():
+        if counts.all():
+            continue
+        in_file = rows["source_file"] == file
+        headers = raw.columns[raw[in_file].notna().any()]
+        for name in counts.index[counts == 0].intersection(list(columns.match(headers, campaign.for_file(str(file))))):
+            text = rows.get(f"{name}_text", pd.Series(None, rows.index, "str"))
+            rows[f"{name}_text"] = text.mask(in_file & text.isna(), "blank")
+    return Parsed(rows, reason)
+
+
+def _is_worth_a_row(rows: pd.DataFrame, reason: pd.Series, campaign: Campaign) -> np.ndarray:
+    """False for the empty positions of a row that holds bushings side by side. A wholly empty row is kept once."""
+    is_wide = rows["is_side_by_side"].to_numpy()
+    if not is_wide.any():
+        return ~is_wide
+    names = [quantity.name for quantity in campaign.schema.quantities if not quantity.name.endswith(("_c", "_pu"))]
+    words = rows.filter([f"{name}_text" for name in names])
+    has_value = rows.filter(names).notna().any(axis=1) | (words.notna() & (words != "blank")).any(axis=1)
+    has_value &= reason.isna()
+    source = [rows["source_file"], rows["source_row"]]
+    stands_for_row = ~has_value.groupby(source).transform("any") & (has_value.groupby(source).cumcount() == 0)
+    return ~is_wide | (has_value | stands_for_row).to_numpy()

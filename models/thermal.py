@@ -5,9 +5,10 @@ of every array. docs/references.md says how the model was checked.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numba
 import numpy as np
-from scipy.signal import lfilter
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,30 @@ class ThermalConstants:
     k22: float = 2.0
 
 
+# The standard's exponents and time constants for each type of cooling. Its rises are only examples, so those stay.
+BY_COOLING = {
+    "distribution": ThermalConstants(oil_minutes=180, winding_minutes=4, winding_exponent=1.6, k11=1, k21=1),
+    "ONAN": ThermalConstants(oil_minutes=210, winding_minutes=10),
+    "ONAF": ThermalConstants(),
+    "OF": ThermalConstants(oil_minutes=90, oil_exponent=1, k11=1, k21=1.3, k22=1),
+    "OD": ThermalConstants(oil_minutes=90, oil_exponent=1, winding_exponent=2, k11=1, k21=1, k22=1),
+}
+
+
+class ThermalState(NamedTuple):
+    """What a transformer remembers of its past load.
+
+    Attributes:
+        top_oil_c: The top oil's temperature.
+        winding_k: The hot spot's rise over the top oil, as it would be if the oil's flow did not follow the load.
+        oil_flow_k: What that flow takes off it.
+    """
+
+    top_oil_c: float
+    winding_k: float
+    oil_flow_k: float
+
+
 def oil_rise_k(unit: ThermalConstants, load_pu: np.ndarray) -> np.ndarray:
     """Steady rise of the top oil over ambient, in K.
 
@@ -55,15 +80,15 @@ def oil_rise_k(unit: ThermalConstants, load_pu: np.ndarray) -> np.ndarray:
 
 
 def top_oil_c(
-    unit: ThermalConstants, steady_c: np.ndarray, step_minutes: float, start_c: float | np.ndarray
+    unit: ThermalConstants, steady_c: np.ndarray, step_minutes: float | np.ndarray, start_c: float | np.ndarray = np.nan
 ) -> np.ndarray:
     """The top-oil temperature at the end of each step, in °C.
 
     Args:
         unit: The transformer's constants.
         steady_c: The temperature that each step's load would lead to: ambient plus `oil_rise_k`.
-        step_minutes: The length of a step.
-        start_c: The top oil before the first step.
+        step_minutes: The length of a step, or of each.
+        start_c: The top oil before the first step; by default it is steady.
 
     Example:
         After one time constant, 75 minutes here, the oil has come 63% of the way.
@@ -74,23 +99,57 @@ def top_oil_c(
     return first_order_lag(steady_c, step_minutes / (unit.k11 * unit.oil_minutes), start_c)
 
 
-def hot_spot_rise_k(unit: ThermalConstants, load_pu: np.ndarray, step_minutes: float) -> np.ndarray:
-    """Rise of the hot spot over the top oil at the end of each step, in K, starting from a cold winding.
+def hot_spot_rise_k(unit: ThermalConstants, load_pu: np.ndarray, step_minutes: float | np.ndarray) -> np.ndarray:
+    """Rise of the hot spot over the top oil at the end of each step, in K, from a winding steady at the first load.
 
     Args:
         unit: The transformer's constants.
         load_pu: Current over rated current, during each step.
-        step_minutes: The length of a step.
+        step_minutes: The length of a step, or of each.
 
     Example:
-        It overshoots its steady 26 K until the oil's flow has caught up.
+        Switched on, it overshoots its steady 26 K until the oil's flow has caught up.
 
-        >>> hot_spot_rise_k(ThermalConstants(), np.ones(12), 60)[[0, -1]].round(1)
+        >>> hot_spot_rise_k(ThermalConstants(), np.r_[0, np.ones(12)], 60)[[1, -1]].round(1)
         array([37., 26.])
     """
-    steady = unit.hot_spot_gradient_k * np.abs(load_pu) ** unit.winding_exponent
-    winding = first_order_lag(unit.k21 * steady, step_minutes / (unit.k22 * unit.winding_minutes), 0)
-    return winding - first_order_lag((unit.k21 - 1) * steady, step_minutes * unit.k22 / unit.oil_minutes, 0)
+    winding_k, oil_flow_k = hot_spot_terms_k(unit, load_pu, step_minutes)
+    return winding_k - oil_flow_k
+
+
+def hot_spot_terms_k(
+    unit: ThermalConstants, load_pu: np.ndarray, step_minutes: float | np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The two terms of `hot_spot_rise_k`, which `ThermalState` names `winding_k` and `oil_flow_k`."""
+    winding, oil_flow = (first_order_lag(steady, step_minutes / minutes) for steady, minutes in _terms(unit, load_pu))
+    return winding, oil_flow
+
+
+def hold_load(
+    unit: ThermalConstants, state: ThermalState, load_pu: np.ndarray, ambient_c: float, minutes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The top oil and the hot spot, in °C, after so many minutes under a constant load.
+
+    Args:
+        unit: The transformer's constants.
+        state: At minute 0.
+        load_pu: Current over rated current; broadcast against `minutes`.
+        ambient_c: The air's temperature.
+        minutes: The times asked for.
+
+    Example:
+        The first step of the standard's own example:
+
+        >>> unit = ThermalConstants(rated_oil_rise_k=38.3, loss_ratio=1000, hot_spot_gradient_k=20.3)
+        >>> np.round(hold_load(unit, ThermalState(38.3, 0, 0), np.array(1.0), 25.6, np.array(190)), 1)
+        array([61.9, 83.8])
+    """
+    courses = [(ambient_c + oil_rise_k(unit, load_pu), unit.k11 * unit.oil_minutes), *_terms(unit, load_pu)]
+    oil, winding, oil_flow = (
+        steady + (start - steady) * np.exp(-minutes / constant)
+        for start, (steady, constant) in zip(state, courses, strict=True)
+    )
+    return oil, oil + winding - oil_flow
 
 
 def ageing_rate(hot_spot_c: np.ndarray, is_upgraded: bool = False) -> np.ndarray:
@@ -109,7 +168,31 @@ def ageing_rate(hot_spot_c: np.ndarray, is_upgraded: bool = False) -> np.ndarray
     return 2 ** ((hot_spot_c - 98) / 6)
 
 
-def first_order_lag(target: np.ndarray, step_over_constant: float, start: float | np.ndarray) -> np.ndarray:
-    """A first-order response to `target` along the last axis."""
-    decay = np.exp(-step_over_constant)
-    return lfilter([1 - decay], [1, -decay], target, zi=decay * np.asarray(start)[..., None])[0]
+def first_order_lag(
+    target: np.ndarray, step_over_constant: float | np.ndarray, start: float | np.ndarray = np.nan
+) -> np.ndarray:
+    """A first-order response to `target` along the last axis. Without a start, and after a NaN, it is on target."""
+    rows = np.array(target, float, order="C").reshape(-1, target.shape[-1])
+    decay = np.exp(-step_over_constant) * np.ones(target.shape[-1])
+    return _lag(rows, decay, np.ravel(start) * np.ones(len(rows))).reshape(target.shape)
+
+
+def _terms(unit: ThermalConstants, load_pu: np.ndarray) -> list[tuple[np.ndarray, float]]:
+    """The steady value and the time constant of each term of the hot spot's rise."""
+    steady = unit.hot_spot_gradient_k * np.abs(load_pu) ** unit.winding_exponent
+    return [
+        (unit.k21 * steady, unit.k22 * unit.winding_minutes),
+        ((unit.k21 - 1) * steady, unit.oil_minutes / unit.k22),
+    ]
+
+
+@numba.njit(cache=True)
+def _lag(rows: np.ndarray, decay: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Overwrites each row of targets with the response to it."""
+    for row in range(len(rows)):
+        value = starts[row]
+        for step in range(len(decay)):
+            target = rows[row, step]
+            value = target if np.isnan(value) else target + (value - target) * decay[step]
+            rows[row, step] = value
+    return rows

@@ -7,6 +7,7 @@ from assets.factory.decorators import Family
 from data_contracts.families.top_oil import SCHEMA
 from models import top_oil
 from models.assessment import status
+from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 from models.top_oil import features, ml, rules
@@ -28,15 +29,37 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.per_cohort_asset
-def heating(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
+def hot_spots(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
+    """For each reading with a load: the winding's hot spot by IEC 60076-7, and how fast it ages the paper."""
+    return rules.hot_spot.by_reading(readings, equipment)
+
+
+@family.per_cohort_asset
+def heating(
+    cleaned: pd.DataFrame, hot_spots: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits
+) -> pd.DataFrame:
     """For each hour with a load: the oil that IEC 60076-7 expects, any excess over it, the hot spot and the ageing."""
-    return rules.hot_spot.by_hour(cleaned, equipment, events, limits)
+    return rules.heating.by_hour(cleaned, hot_spots, equipment, events, limits)
 
 
 @family.asset
-def ageing(heating: pd.DataFrame) -> pd.DataFrame:
+def thermal_state(
+    readings: pd.DataFrame, heating: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame
+) -> pd.DataFrame:
+    """Each transformer's thermal state at its last reading, and the constants that fit its last four weeks."""
+    return rules.thermal_state.last_states(readings, heating, equipment, events)
+
+
+@family.asset
+def loadability(thermal_state: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
+    """The load that each transformer can carry for 30 minutes, 4 hours and a day, and the limit that sets it."""
+    return rules.loading.loadability(thermal_state, limits)
+
+
+@family.asset
+def ageing(hot_spots: pd.DataFrame, thermal_state: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
     """For each transformer with a load: the insulation life used, and the thermal constants fitted to it."""
-    return rules.hot_spot.ageing(heating)
+    return rules.hot_spot.ageing(hot_spots, thermal_state, limits)
 
 
 @family.candidate(
@@ -61,12 +84,18 @@ def forecasts(
     return ml.forecaster.forecast_next_day(features.resample.derive_load(readings, equipment), windows, model)
 
 
-@family.asset
+@family.assessments
 def assessments(
-    readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits
-) -> pd.DataFrame:
-    """A status for each reading, from the oil, the hot spot and the cooling; the newest also weighs the forecast."""
-    return top_oil.assess.assess_readings(readings, heating, forecasts, limits)
+    readings: pd.DataFrame,
+    hot_spots: pd.DataFrame,
+    heating: pd.DataFrame,
+    forecasts: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: OilLimits,
+) -> Evaluation:
+    """A status for each reading, from its oil, hot spot, load and cooling; the newest also weighs the forecast."""
+    return top_oil.assess.assess_readings(readings, hot_spots, heating, forecasts, equipment, events, limits)
 
 
 @family.asset

@@ -1,5 +1,7 @@
 """Top-oil temperature monitors."""
 
+from dataclasses import replace
+
 from data_contracts.schema.conditions import AMBIENT, LOAD
 from data_contracts.schema.declaration import Quantity, Schema
 
@@ -10,12 +12,12 @@ SCHEMA = Schema(
             "top_oil_c",
             "degC",
             "Temperature of the oil at the top of the tank",
-            ("ot", "top oil", "top oil temp", "top oil temperature", "oil temp", "oil temperature"),
+            ("ot", "oti", "top oil", "top oil temp", "top oil temperature", "oil temp", "oil temperature"),
             possible=(-60, 200),
             typical_median=(-40, 125),
             is_required=True,
         ),
-        AMBIENT,
+        replace(AMBIENT, aliases=(*AMBIENT.aliases, "ati")),
         LOAD,
         Quantity(
             "load_mw",

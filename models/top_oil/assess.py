@@ -1,118 +1,180 @@
-"""A status for each reading from the oil, the hot spot and the cooling; the forecast may raise the newest."""
+"""The family's findings: the oil, the hot spot, the current, the cooling, the forecast and the sensor."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from models.assessment.reasons import format_reasons
-from models.assessment.status import Status, assessment_table, is_confirmed
+from models import runs
+from models.assessment.evaluator import Evaluation, evaluate
+from models.assessment.rules import Grade, Kind, Rule
+from models.assessment.sentences import format_numbers
+from models.assessment.status import Status
 from models.top_oil.features import resample
-from models.top_oil.limits import OilLimits
+from models.top_oil.limits import LOADINGS, OilLimits
+from models.top_oil.rules import cooling
+from models.top_oil.rules.nameplate import nameplates
 
-ACTIONS = {
-    Status.NORMAL: "None.",
-    Status.UNKNOWN: "Check the temperature sensor and its feed.",
-    Status.ATTENTION: "Confirm the reading; check the cooling and the planned load.",
-    Status.ABNORMAL: "Plan to shed load; inspect fans and pumps.",
-    Status.SEVERE: "Reduce the load now.",
-}
-_COOLING_ACTION = "Inspect fans, pumps and radiator valves."
-_MAX_HEATING_AGE = pd.Timedelta(hours=2)
+_CHECK_LOAD = "Check the cooling and the planned load."
+_SHED_LOAD = "Plan to shed load; inspect fans and pumps."
+_REDUCE_LOAD = "Reduce the load now."
+_CHECK_COOLERS = "Inspect fans, pumps and radiator valves."
+_CHECK_SENSOR = "Check the temperature sensor and its feed."
+_NO_TEMPERATURE = Grade(Status.UNKNOWN, None, "The oil sensor gives no temperature.", _CHECK_SENSOR)
+_OVERLOADS = {Status.ATTENTION: _CHECK_LOAD, Status.ABNORMAL: _REDUCE_LOAD, Status.SEVERE: _REDUCE_LOAD}
+_QUANTITIES = {"hot_spot": "hot_spot_c", "winding": "winding_c", "current": None}
+_ENDED_BY = ("replacement", "repair", "sensor_change")
+_MAX_HEATING_AGE_US = 2 * 3_600_000_000
 
 
 def assess_readings(
-    readings: pd.DataFrame, heating: pd.DataFrame, forecasts: pd.DataFrame, limits: OilLimits
-) -> pd.DataFrame:
-    """The status, reason and action of each reading. The oil is taken as read, so cleaning hides no fault."""
-    rows = _with_heating(readings.dropna(subset="top_oil_c"), heating)
-    oil, hot_spot, excess = rows["top_oil_c"], rows["hot_spot_c"], rows["excess_k"]
-    unit = pd.Series(pd.factorize(rows["equipment_id"])[0])
-    peaks = forecasts.groupby("equipment_id")[["forecast_c", "upper_c"]].max()
-    newest = rows.loc[unit != unit.shift(-1), "equipment_id"]
-    peak, upper = (newest.map(peaks[name]).astype(float).reindex(rows.index) for name in peaks)
-
-    limit, emergency = f"the limit of {limits.limit_c:g} °C", f"the emergency limit of {limits.emergency_c:g} °C"
-    findings = [
-        (is_confirmed(oil >= limits.emergency_c, unit), Status.SEVERE, f"past {emergency} on two readings in a row"),
-        (is_confirmed(oil >= limits.limit_c, unit), Status.ABNORMAL, f"past {limit} on two readings in a row"),
-        # A single reading past a limit asks to be confirmed, and a forecast that starts from it cannot do that.
-        (oil >= limits.emergency_c, Status.ATTENTION, f"past {emergency} once, to be confirmed"),
-        (oil >= limits.limit_c, Status.ATTENTION, f"past {limit} once, to be confirmed"),
-        (peak >= limits.limit_c, Status.ABNORMAL, f"forecast to pass {limit} within a day"),
-        (upper >= limits.limit_c, Status.ATTENTION, f"and the forecast's interval reaches {limit}"),
-        (oil >= limits.limit_c - limits.margin_k, Status.ATTENTION, f"within {limits.margin_k:g} K of {limit}"),
-        (rows["is_frozen"], Status.UNKNOWN, "unchanged for half a day or more: the sensor is frozen"),
+    readings: pd.DataFrame,
+    hot_spots: pd.DataFrame,
+    heating: pd.DataFrame,
+    forecasts: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: OilLimits,
+) -> Evaluation:
+    """The assessment of each reading, and the evidence. The oil is taken as read, so cleaning hides no fault."""
+    readings = resample.derive_load(readings, equipment).reset_index(drop=True)
+    oil, load, winding = (resample.measured(readings, name) for name in ("top_oil_c", "load_pu", "winding_c"))
+    (hot_spot,) = _join(readings, hot_spots, ["hot_spot_c"])
+    peaks = forecasts.groupby(["equipment_id", "origin"])[["forecast_c", "upper_c"]].max()
+    peak, upper = _join(readings, peaks.rename_axis(["equipment_id", "time"]).reset_index(), list(peaks))
+    limit_c, currents_pu = _limits_by_reading(readings, equipment, limits)
+    rules = [
+        _oil_rule(oil, limit_c, peak, limits),
+        _loading_rule("hot_spot", hot_spot, "°C", "Hot spot estimated at {value:.1f}", limits.hot_spots_c),
+        _loading_rule("winding", winding, "°C", "Winding indicator at {value:.1f}", limits.hot_spots_c),
+        _loading_rule("current", np.abs(load), "p.u.", "Load {value:.2f}", currents_pu),
+        _cooling_rule(readings, heating, events, limits),
+        _forecast_rule(peak, upper, oil, limit_c),
+        *_sensor_rules(readings, oil),
     ]
-    applies, statuses, texts = zip(*findings, strict=True)
-    first = np.select(applies, range(len(findings)), len(findings))
-    of_oil = np.array([*statuses, Status.NORMAL])[first]
-    is_bubbling = is_confirmed(hot_spot >= limits.hot_spot_emergency_c, unit)
-    of_hot_spot = _to_status(is_confirmed(hot_spot >= limits.hot_spot_limit_c, unit), is_bubbling)
-    of_cooling = _to_status(excess.notna(), excess >= limits.cooling_abnormal_k)
+    assessments, evidence = evaluate(readings, rules, events, limits, is_monitor=True, unmeasured=_NO_TEMPERATURE)
+    expected, excess = _join(readings, heating, ["expected_c", "excess_k"], _MAX_HEATING_AGE_US)
+    values = {"top_oil_c": oil, "expected_c": expected, "excess_k": excess, "hot_spot_c": hot_spot}
+    urgency = np.fmax(np.fmax(oil, peak) / limit_c, np.fmax(hot_spot, winding) / limits.hot_spot_limit_c)
+    return Evaluation(assessments.assign(**values, forecast_peak_c=peak, urgency=urgency), evidence)
 
-    def hot_spot_reason(value: float) -> str:
-        passed = limits.hot_spot_emergency_c if value >= limits.hot_spot_emergency_c else limits.hot_spot_limit_c
-        return f"Hot spot estimated at {value:.1f} °C, past its limit of {passed:g} °C."
 
-    def cooling_reason(value: float) -> str:
-        limit_text = f"limit {limits.cooling_k:g} K"
-        return f"Oil up to {value:.1f} K hotter than load and ambient explain ({limit_text}): check the cooling."
-
-    oil_reason = _format_values(oil, "Top oil {:.1f} °C,".format) + pd.array(
-        [f"{text}. " for text in (*texts, f"under {limit}")], dtype="str"
-    ).take(first)
-    other_reasons = _format_values(hot_spot.where(of_hot_spot > Status.NORMAL), hot_spot_reason) + _format_values(
-        excess, cooling_reason
+def _oil_rule(oil_c: np.ndarray, limit_c: np.ndarray, peak_c: np.ndarray, limits: OilLimits) -> Rule:
+    oil = "Top oil {value:.1f} °C, "
+    grades = [
+        Grade(Status.SEVERE, limits.emergency_c, oil + "past the emergency limit of {limit} °C.", _REDUCE_LOAD),
+        Grade(Status.ABNORMAL, limits.limit_c, oil + "past the limit of {limit} °C.", _SHED_LOAD),
+        Grade(
+            Status.ATTENTION,
+            limit_c - limits.margin_k,
+            oil + "past {limit} °C; the limit is {limit_c} °C.",
+            _CHECK_LOAD,
+        ),
+    ]
+    return Rule(
+        "top_oil",
+        Kind.MONITOR,
+        oil_c,
+        "°C",
+        grades,
+        quantity="top_oil_c",
+        sound=oil + "under the limit of {limit_c} °C.",
+        is_inclusive=True,
+        vouches=True,
+        ended_by=_ENDED_BY,
+        details={"limit_c": limit_c},
+        note="Forecast peak " + format_numbers(peak_c, ".1f") + " °C.",
     )
-    status = np.max([of_oil, of_hot_spot, of_cooling], axis=0)
-    worst_first = (oil_reason + other_reasons).where(of_oil == status, other_reasons + oil_reason)
-    reason = (worst_first + _format_values(peak, "Forecast peak {:.1f} °C.".format)).str.rstrip()
-    table = assessment_table(rows, status, reason, ACTIONS, is_monitor=True)
-    action = table["action"].mask(of_cooling > np.maximum(of_oil, of_hot_spot), _COOLING_ACTION)
-    table = table.assign(
-        action=action.mask(is_bubbling, ACTIONS[Status.SEVERE]),
-        top_oil_c=oil,
-        expected_c=rows["expected_c"],
-        excess_k=excess,
-        hot_spot_c=hot_spot,
-        forecast_peak_c=peak,
-        urgency=np.fmax(np.fmax(oil, peak) / limits.limit_c, hot_spot / limits.hot_spot_limit_c),
-    )
-    return _with_failed_sensors(table, readings, newest[status[newest.index] > Status.NORMAL])
 
 
-def _with_failed_sensors(table: pd.DataFrame, readings: pd.DataFrame, not_normal: pd.Series) -> pd.DataFrame:
-    """Add an `unknown` for each unit whose sensor last gave a status word, or never a number; worse verdicts stand."""
-    has_reported = readings["top_oil_c"].notna() | readings.reindex(columns=["top_oil_c_text"]).notna().any(axis=1)
-    never_reported = ~has_reported.groupby(readings["equipment_id"]).transform("any")
-    last = readings[has_reported | never_reported].drop_duplicates("equipment_id", keep="last")
-    failed = last[last["top_oil_c"].isna() & ~last["equipment_id"].isin(not_normal)]
-    if failed.empty:
-        return table
-    status, reason = np.full(len(failed), Status.UNKNOWN), np.full(len(failed), "The oil sensor gives no temperature.")
-    return pd.concat([table, assessment_table(failed, status, reason, ACTIONS, is_monitor=True)], ignore_index=True)
+def _loading_rule(
+    finding: str, values: np.ndarray, unit: str, subject: str, limits: Sequence[float | np.ndarray]
+) -> Rule:
+    """A quantity with a limit for each of the standard's three types of loading."""
+    grades = [
+        Grade(status, limit, f"{subject} {unit}, past the {{limit}} {unit} of {loading} loading.", action)
+        for (status, action), limit, loading in zip(_OVERLOADS.items(), limits, LOADINGS, strict=True)
+    ]
+    return Rule(finding, Kind.MONITOR, values, unit, grades[::-1], _QUANTITIES[finding], ended_by=_ENDED_BY)
 
 
-def _with_heating(readings: pd.DataFrame, heating: pd.DataFrame) -> pd.DataFrame:
-    """Each reading with `is_frozen` and the findings of the latest hour of `heating` up to it."""
-    names, hours = ["expected_c", "excess_k", "hot_spot_c"], heating.groupby("equipment_id").indices
-    found, is_frozen = np.full((len(readings), len(names)), np.nan), np.zeros(len(readings), bool)
-    values, sensor = heating[names].to_numpy(), readings[["time", "top_oil_c"]]
-    for name, positions in readings.groupby("equipment_id").indices.items():
-        is_frozen[positions] = resample.is_frozen(sensor.iloc[positions])
-        if name in hours:
-            read_at, known_at = readings["time"].array[positions], heating["time"].array[hours[name]]
-            latest = known_at.searchsorted(read_at, side="right") - 1
-            is_current = (latest >= 0) & (read_at - known_at[latest] <= _MAX_HEATING_AGE)
-            found[positions[is_current]] = values[hours[name][latest[is_current]]]
-    return readings.reset_index(drop=True).assign(is_frozen=is_frozen, **dict(zip(names, found.T, strict=True)))
+def _cooling_rule(readings: pd.DataFrame, heating: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> Rule:
+    expected, excess = _join(readings, heating, ["expected_c", "excess_k"])
+    value = np.where(np.isnan(excess), resample.measured(readings, "top_oil_c") - expected, excess)
+    # A warning outlasts its last hot hour, so for that long after a repair it tells of the time before.
+    since_repair_h = 24 * (runs.days_of(readings["time"]) - runs.last_event_days(readings, events, "repair"))
+    value[since_repair_h <= cooling.STANDING_H] = np.nan
+    sentence = "Oil up to {value:.1f} K hotter than load and ambient explain (limit {limit} K): check the cooling."
+    grades = [
+        Grade(status, limit, sentence, _CHECK_COOLERS, ~np.isnan(excess))
+        for status, limit in ((Status.ABNORMAL, limits.cooling_abnormal_k), (Status.ATTENTION, limits.cooling_k))
+    ]
+    return Rule("cooling", Kind.MONITOR, value, "K", grades, is_inclusive=True, needs_two=False, ended_by=_ENDED_BY)
 
 
-def _to_status(needs_attention: pd.Series, is_abnormal: pd.Series) -> np.ndarray:
-    return np.select([is_abnormal, needs_attention], [Status.ABNORMAL, Status.ATTENTION], Status.NORMAL)
+def _forecast_rule(peak_c: np.ndarray, upper_c: np.ndarray, oil_c: np.ndarray, limit_c: np.ndarray) -> Rule:
+    # A single reading past the limit asks to be confirmed, and a forecast that starts from it cannot do that.
+    is_under = oil_c < limit_c
+    passes = "The oil is forecast to pass the limit of {limit} °C within a day."
+    may_pass = "The forecast's interval reaches the limit of {limit} °C."
+    grades = [
+        Grade(Status.ABNORMAL, limit_c, passes, _SHED_LOAD, is_under & (peak_c >= limit_c), is_held=False),
+        Grade(Status.ATTENTION, limit_c, may_pass, _CHECK_LOAD, is_under, is_held=False),
+    ]
+    value = np.where(peak_c >= limit_c, peak_c, upper_c)
+    return Rule("forecast", Kind.MONITOR, value, "°C", grades, is_inclusive=True, needs_two=False, ended_by=_ENDED_BY)
 
 
-def _format_values(values: pd.Series, formatter: Callable[[float], str]) -> pd.Series:
-    """The sentence that `formatter` makes of each value, rounded to a tenth; empty for a missing one."""
-    return format_reasons(lambda value: "" if np.isnan(value) else formatter(value), values.round(1))
+def _sensor_rules(readings: pd.DataFrame, oil_c: np.ndarray) -> list[Rule]:
+    is_frozen, time_us = np.zeros(len(readings), bool), resample.microseconds(readings)
+    for rows in readings.groupby("equipment_id").indices.values():
+        is_frozen[rows] = resample.is_frozen(oil_c[rows], time_us[rows])
+    frozen = "Top oil {value:.1f} °C, unchanged for half a day or more: the sensor is frozen."
+    has_word = readings.reindex(columns=["top_oil_c_text"]).notna().any(axis=1).to_numpy()
+    has_failed = np.select([~np.isnan(oil_c), has_word], [0, 1], np.nan)
+    return [
+        Rule(
+            "frozen_sensor",
+            Kind.MONITOR,
+            oil_c,
+            "°C",
+            [Grade(Status.UNKNOWN, None, frozen, _CHECK_SENSOR, is_frozen)],
+            quantity="top_oil_c",
+            ended_by=_ENDED_BY,
+        ),
+        Rule(
+            "failed_sensor",
+            Kind.MONITOR,
+            has_failed,
+            "",
+            [replace(_NO_TEMPERATURE, applies=has_failed == 1)],
+            ended_by=_ENDED_BY,
+        ),
+    ]
+
+
+def _limits_by_reading(
+    readings: pd.DataFrame, equipment: pd.DataFrame, limits: OilLimits
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """For each reading, its unit's limit on the oil, and its three on the current."""
+    (unit, names), plates = pd.factorize(readings["equipment_id"]), nameplates(equipment)
+    loadings = [limits.loadings(plates[name].size, name) for name in names]
+    table = np.reshape([[each[0].top_oil_c, *(loading.current_pu for loading in each)] for each in loadings], (-1, 4))
+    limit_c, *currents_pu = table.T[:, unit]
+    return limit_c, currents_pu
+
+
+def _join(readings: pd.DataFrame, table: pd.DataFrame, names: list[str], max_age_us: int = 0) -> np.ndarray:
+    """These columns of each unit's newest row of `table` at each reading, shaped (name, reading)."""
+    found, values = np.full((len(names), len(readings)), np.nan), table[names].to_numpy(float).T
+    if table.empty:
+        return found
+    read_us, known_us = resample.microseconds(readings), resample.microseconds(table)
+    known = table.groupby("equipment_id").indices
+    for name, rows in readings.groupby("equipment_id").indices.items():
+        if name in known:
+            newest = known[name][known_us[known[name]].searchsorted(read_us[rows], "right") - 1]
+            age_us = read_us[rows] - known_us[newest]
+            found[:, rows] = np.where((age_us >= 0) & (age_us <= max_age_us), values[:, newest], np.nan)
+    return found

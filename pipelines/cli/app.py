@@ -123,6 +123,20 @@ def sql(context: typer.Context, query: str) -> None:
     queries.show(home_folder(context.obj), query)
 
 
+@app.command()
+def loading(
+    context: typer.Context,
+    equipment_id: Annotated[str, typer.Argument(metavar="ID", help="A transformer with top-oil readings.")],
+    load: Annotated[float, typer.Option(min=-3, max=3, metavar="PU", help="Current over rated current.")],
+    hours: Annotated[float, typer.Option(min=0, max=744, metavar="H", help="How long it is held.")],
+    ambient: Annotated[float, typer.Option(min=-70, max=70, metavar="C", help="The air's temperature, in °C.")],
+) -> None:
+    """Show what a load would do from a unit's last reading; the result is CSV when piped."""
+    from pipelines.cli import loading
+
+    loading.show(home_folder(context.obj), equipment_id, load, hours, ambient)
+
+
 @models.callback(invoke_without_command=True)
 def registry_options(context: typer.Context) -> None:
     """List the trained models, or go back to an earlier one."""

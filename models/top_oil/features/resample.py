@@ -7,10 +7,14 @@ from models import outliers
 from models.errors import NotEnoughData
 
 LONGEST_FILL_H = 3
+MAX_HISTORY_H = 168
 _FROZEN = outliers.FrozenRule(after_s=12 * 3600, constant_s=12 * 3600, min_repeats=3)
 _SPIKE = outliers.SpikeRule(jump=20)
 _HOUR_US = 3_600_000_000
-_READINGS_FOR_PHASE = 48
+# Over a longer silence, the oil can really move by more than a spike.
+_SPIKE_GAP_US = 3 * _HOUR_US // 2
+_FROZEN_GAP_US = 48 * _HOUR_US
+_MAX_EARLY_US = _HOUR_US // 8
 
 
 def covariates(table: pd.DataFrame) -> list[str]:
@@ -19,10 +23,7 @@ def covariates(table: pd.DataFrame) -> list[str]:
 
 
 def derive_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
-    """The readings that have an oil temperature, with `load_pu` from power wherever the rating is known."""
-    readings = readings.dropna(subset="top_oil_c")
-    if readings.empty:
-        raise NotEnoughData("No reading holds an oil temperature.")
+    """The readings, with `load_pu` from power wherever the rating is known."""
     if "load_mw" not in readings or "rated_mva" not in equipment:
         return readings
     rating = pd.to_numeric(equipment["rated_mva"], errors="coerce")
@@ -30,74 +31,99 @@ def derive_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame
     return readings.assign(load_pu=readings.get("load_pu", load).fillna(load))
 
 
-def is_frozen(unit: pd.DataFrame) -> np.ndarray:
-    """Whether one unit's sensor has, by each reading, shown the same value for half a day."""
-    seconds = unit["time"].dt.as_unit("us").array.asi8 / 1e6
-    return outliers.find_frozen(unit["top_oil_c"].to_numpy(float), seconds, _FROZEN)
+def measured(table: pd.DataFrame, name: str) -> np.ndarray:
+    """A column's values, all missing if the table lacks it."""
+    return table[name].to_numpy(float) if name in table else np.full(len(table), np.nan)
+
+
+def microseconds(table: pd.DataFrame) -> np.ndarray:
+    """Each row's time, in microseconds since 1970."""
+    return table["time"].array.as_unit("us").asi8
+
+
+def latest(values: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+    """At each row, the newest value of the past hour: historians stamp each tag on its own."""
+    known = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
+    return np.where(time_us - time_us[known] <= _HOUR_US, values[known], np.nan)
+
+
+def is_frozen(oil_c: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+    """Whether one unit's sensor has, by each row, shown the same value for half a day."""
+    return outliers.find_frozen(oil_c, time_us / 1e6, _FROZEN, _follows_gap(oil_c, time_us, _FROZEN_GAP_US))
+
+
+def bridge_spikes(oil_c: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+    """One unit's oil, with each spike replaced by the reading before it. The first reading after a gap is no spike."""
+    is_spike = outliers.find_spikes(oil_c, _SPIKE, _follows_gap(oil_c, time_us, _SPIKE_GAP_US)).is_suspect
+    last_sound = np.maximum.accumulate(np.where(is_spike | np.isnan(oil_c), 0, np.arange(len(oil_c))))
+    return np.where(np.isnan(oil_c), np.nan, oil_c[last_sound])
 
 
 def resample_all(readings: pd.DataFrame) -> pd.DataFrame:
-    """Every unit on its own hourly grid."""
-    return pd.concat([resample_unit(unit) for _, unit in readings.groupby("equipment_id")], ignore_index=True)
+    """Every unit that has an oil temperature, on its own hourly grid."""
+    units = [unit for _, unit in readings.groupby("equipment_id") if unit["top_oil_c"].count()]
+    if not units:
+        raise NotEnoughData("No reading holds an oil temperature.")
+    return pd.concat(map(resample_unit, units), ignore_index=True)
 
 
 def resample_unit(unit: pd.DataFrame, to_last: bool = False) -> pd.DataFrame:
-    """One unit's readings, in time order, as one row an hour: the reading nearest to that hour, at its own time.
+    """One unit's readings, in time order, as one row an hour: that hour's first oil temperature, at its own time.
 
     A spike or a short gap takes the value before it and is marked `is_filled`. A long gap has no rows at all.
-    `hour` numbers the hours since 1970, and `history_h` counts the unbroken rows up to and with each.
+    `hour` numbers the hours since 1970, and `history_h` counts the unbroken rows up to and with each, up to a week.
 
     Args:
         unit: The readings.
         to_last: End on the last reading, however far from a whole hour, so that a forecast can start there.
     """
-    time_us = unit["time"].dt.as_unit("us").array.asi8
+    oil, time_us = measured(unit, "top_oil_c"), microseconds(unit)
+    read = np.flatnonzero(~np.isnan(oil))
+    read_hours, first = np.unique((_hours_to_last if to_last else _hours)(time_us[read]), return_index=True)
     if to_last:
-        phase_us = _phase_us(time_us[-_READINGS_FOR_PHASE:], otherwise=time_us[-1])
-    else:
-        phase_us = _phase_us(time_us[:_READINGS_FOR_PHASE], otherwise=0)
-    nearest_hour, offset = np.divmod(time_us - phase_us + _HOUR_US // 2, _HOUR_US)
-    distance = np.abs(offset - _HOUR_US // 2)
-    if to_last:
-        distance[-1] = -1
-    by_distance = np.lexsort((distance, nearest_hour))
-    read_hours, first = np.unique(nearest_hour[by_distance], return_index=True)
-
+        first[-1] = len(read) - 1
     step = np.diff(read_hours, append=read_hours[-1] + 1)
     copies = np.where(step <= LONGEST_FILL_H + 1, step, 1)
-    source, age_h = by_distance[first].repeat(copies), _count_up(copies)
-    hour = read_hours.repeat(copies) + age_h
-    starts = np.flatnonzero(np.diff(hour, prepend=hour[0]) != 1)
-
-    is_spike = outliers.find_spikes(unit["top_oil_c"].to_numpy(float), _SPIKE).is_suspect
-    last_valid = np.maximum.accumulate(np.where(is_spike, 0, np.arange(len(unit))))
-    # Historians stamp each tag on its own, so a covariate is the latest value of the past hour.
-    others = {name: _latest(unit[name].to_numpy(), time_us, source) for name in covariates(unit)}
+    source, age_h = read[first].repeat(copies), _count_up(copies)
+    hour, bridged = read_hours.repeat(copies) + age_h, bridge_spikes(oil, time_us)[source]
     return pd.DataFrame(
         {
             "campaign": unit["campaign"].array[source],
             "equipment_id": unit["equipment_id"].array[source],
             "time": unit["time"].array[source] + age_h.astype("timedelta64[h]"),
-            "top_oil_c": unit["top_oil_c"].to_numpy()[last_valid[source]],
-            **others,
-            "is_frozen": is_frozen(unit)[source],
-            "is_filled": (age_h > 0) | is_spike[source],
+            "top_oil_c": bridged,
+            **{name: latest(unit[name].to_numpy(), time_us)[source] for name in covariates(unit)},
+            "is_frozen": is_frozen(oil, time_us)[source],
+            "is_filled": (age_h > 0) | (bridged != oil[source]),
             "hour": hour,
-            "history_h": _count_up(np.diff(starts, append=len(hour))) + 1,
+            "history_h": np.minimum(unbroken_hours(hour), MAX_HISTORY_H),
         }
     )
 
 
-def _phase_us(time_us: np.ndarray, otherwise: int) -> int:
-    """The offset from the whole hour around which an hourly logger writes; faster or irregular ones have none."""
-    direction = np.exp(2j * np.pi * (time_us % _HOUR_US) / _HOUR_US).mean()
-    phase = round(np.angle(direction) / (2 * np.pi) * 60) * _HOUR_US // 60 if abs(direction) > 0.5 else otherwise
-    return int((phase + _HOUR_US // 2) % _HOUR_US - _HOUR_US // 2)
+def unbroken_hours(hour: np.ndarray) -> np.ndarray:
+    """For each row, how many consecutive hours end with it."""
+    starts = np.flatnonzero(np.diff(hour, prepend=hour[:1]) != 1)
+    return _count_up(np.diff(starts, append=len(hour))) + 1
 
 
-def _latest(values: np.ndarray, time_us: np.ndarray, at: np.ndarray) -> np.ndarray:
-    known = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))[at]
-    return np.where(time_us[at] - time_us[known] <= _HOUR_US, values[known], np.nan)
+def _hours(time_us: np.ndarray) -> np.ndarray:
+    """The hour of each reading. One that is a little early, by less than half its logger's step, counts as on time."""
+    early_us = np.minimum(np.diff(time_us, prepend=time_us[0] - _HOUR_US) // 2, _MAX_EARLY_US)
+    return np.maximum.accumulate((time_us + early_us) // _HOUR_US)
+
+
+def _hours_to_last(time_us: np.ndarray) -> np.ndarray:
+    """`_hours` on a clock by which the last reading is on the hour: that of the usual grid's nearest row."""
+    hours = _hours(time_us)
+    last_hour = hours[-1] + round((time_us[-1] - time_us[hours.searchsorted(hours[-1])]) / _HOUR_US)
+    return _hours(time_us - time_us[-1] + last_hour * _HOUR_US)
+
+
+def _follows_gap(values: np.ndarray, time_us: np.ndarray, gap_us: int) -> np.ndarray:
+    read, follows = np.flatnonzero(~np.isnan(values)), np.zeros(len(values), bool)
+    follows[read[1:]] = np.diff(time_us[read]) > gap_us
+    return follows
 
 
 def _count_up(lengths: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models import outliers
-from models.top_oil.features import smoothing
+from models.top_oil.features import resample, smoothing
 
 HORIZONS = np.arange(1, 25)
 DAY_H, WEEK_H = 24, 168
@@ -78,7 +78,7 @@ class HourlyArrays:
         self.rows = rows.reset_index(drop=True)
         self.oil_c: np.ndarray = rows["top_oil_c"].to_numpy()
         self.hour: np.ndarray = rows["hour"].to_numpy()
-        self.history_h: np.ndarray = rows["history_h"].to_numpy()
+        self.history_h: np.ndarray = resample.unbroken_hours(self.hour)
         self.is_filled: np.ndarray = rows["is_filled"].to_numpy()
         self.is_frozen: np.ndarray = rows["is_frozen"].to_numpy()
         step = np.diff(self.hour, prepend=self.hour[0])
@@ -93,7 +93,7 @@ class HourlyArrays:
 
     def measured(self, name: str) -> np.ndarray:
         """A column's values, all missing if this unit lacks it."""
-        return self.rows[name].to_numpy(float) if name in self.rows else np.full(len(self), np.nan)
+        return resample.measured(self.rows, name)
 
     def signal(self, name: str) -> Signal:
         """The `Signal` of a covariate; its values stay missing where it was not measured."""

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.top_oil import features
+from models.top_oil.features.resample import unbroken_hours
 
 VMD_WINDOW_H = 168
 
@@ -22,7 +23,8 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     The paper decomposes the whole series, which hands every hour its own future. Here each hour has a
     decomposition of its own, of the week before it.
     """
-    modes = trailing_modes(cleaned["top_oil_c"].to_numpy(), cleaned["history_h"].to_numpy(), len(MODES))
+    history_h = cleaned.groupby("equipment_id")["hour"].transform(lambda hour: unbroken_hours(hour.to_numpy()))
+    modes = trailing_modes(cleaned["top_oil_c"].to_numpy(), history_h.to_numpy(), len(MODES))
     return cleaned.assign(**dict(zip(MODES, modes.T, strict=True)))
 
 

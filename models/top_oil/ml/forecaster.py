@@ -181,8 +181,11 @@ def forecast_next_day(readings: pd.DataFrame, windows: pd.DataFrame, model: Mode
     fleet, tables = FleetForecaster.from_artifact(model), []
     stored_rows, modes = windows.groupby("equipment_id").indices, windows[MODES].to_numpy()
     for name, unit in readings.groupby("equipment_id"):
+        if not unit["top_oil_c"].count():
+            continue
         hours = resample.resample_unit(
-            unit.iloc[unit["time"].searchsorted(unit["time"].iloc[-1] - _CONTEXT) :], to_last=True
+            unit.iloc[unit["time"].searchsorted(unit["time"][unit["top_oil_c"].last_valid_index()] - _CONTEXT) :],
+            to_last=True,
         )
         forecaster = fleet.for_unit(name, len(hours))
         if "softs" in forecaster.shares and name in stored_rows:

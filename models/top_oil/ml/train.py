@@ -9,7 +9,6 @@ from models.top_oil.features import resample
 from models.top_oil.features.series import HORIZONS, HourlyArrays
 from models.top_oil.features.splits import FleetOrigins, SplitSeries, subsample
 from models.top_oil.features.windows import MODES
-from models.top_oil.limits import OilLimits
 from models.top_oil.ml import baselines, blending, intervals, linear, network, trees
 from models.top_oil.ml.forecaster import FleetForecaster, Forecaster, SharedModels
 from models.top_oil.rules import cooling
@@ -68,7 +67,7 @@ def refit(
             shared=shared,
             linear=linear.fit(series, origins, covariates),
             ridge=baselines.fit_ridge(series, origins),
-            thermal=cooling.fit_cooling(HourlyArrays(known), OilLimits()).constants or fleet.units[name].thermal,
+            thermal=cooling.last_constants(HourlyArrays(known)) or fleet.units[name].thermal,
             learned_hour=int(series.hour[stop - 1]),
         )
     return FleetForecaster(forecasters, shared)

@@ -77,7 +77,7 @@ def select_transformer(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The newest hours of the transformer with the longest history, with the covariates that vary in training."""
     for _, rows in sorted(windows.groupby("equipment_id"), key=lambda named: -len(named[1])):
         rows = rows.tail(STUDY_BUDGETS[profile].hours).drop(columns=MODES).reset_index(drop=True)
-        rows["history_h"] = np.minimum(rows["history_h"], rows.index + 1)
+        rows["history_h"] = resample.unbroken_hours(rows["hour"].to_numpy())
         if unit := split(rows):
             known = rows[: unit.validation_start]
             return rows.drop(columns=[name for name in resample.covariates(rows) if known[name].nunique() < 2])

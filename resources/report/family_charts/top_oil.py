@@ -112,7 +112,7 @@ def _cooling(unit: EquipmentView) -> Section:
 
 
 def _hot_spot(unit: EquipmentView, hot_spot: Trace) -> Section:
-    levels = unit.levels(hot_spot_limit_c="attention", hot_spot_emergency_c="abnormal")
+    levels = unit.levels(hot_spot_limit_c="attention", hot_spot_emergency_c="abnormal", hot_spot_short_time_c="severe")
     ageing = unit.rows("ageing", ["life_used_h"], _AGEING)
     row = [float(f"{ageing[name][0]:.{digits}g}") for name, (_, digits) in _AGEING_COLUMNS.items()] if ageing else []
     return Section(

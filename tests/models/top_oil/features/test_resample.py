@@ -28,3 +28,17 @@ def test_no_hour_holds_a_later_reading_or_a_stale_one(steps_minutes, to_last):
 def test_a_spike_is_bridged_and_a_lasting_step_stands():
     hours = resample.resample_all(counted([60] * 8).assign(top_oil_c=[50.0, 51, 90, 52, 53, 80, 81, 82]))
     assert hours["top_oil_c"].tolist() == [50, 51, 51, 52, 53, 53, 81, 82]
+
+
+def test_the_first_reading_after_a_gap_is_no_spike():
+    oil = [50.0, 50.3, 50.6, 96.2, 95.0, 95.3]
+    hours = resample.resample_all(counted([60, 60, 60, 13 * 60, 60, 60]).assign(top_oil_c=oil))
+    assert hours["top_oil_c"].tolist() == oil
+
+
+@given(st.sampled_from([0, 15, 30, 45]), st.lists(st.integers(-4, 4), min_size=2, max_size=30))
+def test_an_hourly_logger_that_is_minutes_early_or_late_fills_every_hour_once(minute, jitter):
+    readings = counted(np.diff(minute + 60 * np.arange(1, len(jitter) + 1) + jitter, prepend=0))
+    hours = resample.resample_unit(readings)
+    assert hours["time"].tolist() == readings["time"].tolist()
+    assert resample.resample_unit(readings, to_last=True)["hour"].iloc[-1] == hours["hour"].iloc[-1]

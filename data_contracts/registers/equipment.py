@@ -14,8 +14,9 @@ from data_contracts.parsing.headers import HeaderMatch, match_key
 from data_contracts.registers.cells import FAMILY, Register
 from data_contracts.schema.declaration import Quantity, TextColumn
 
+_HEAT_RUN = ("rated_oil_rise_k", "loss_ratio", "hot_spot_gradient_k", "oil_minutes", "winding_minutes")
 # The columns that the families read under these names alone, beside the names of their own quantities.
-NAMEPLATE = ("transformer", "not_measured", "hot_spot_gradient_k", "paper")
+NAMEPLATE = ("transformer", "not_measured", "paper", *_HEAT_RUN)
 CRITICALITY = {"high": 2.0, "medium": 1.0, "low": 0.5}
 
 _TEXTS = (

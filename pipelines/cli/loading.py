@@ -18,8 +18,6 @@ _SHOWN_ROWS = 12
 
 def show(folder: Path, equipment_id: str, load_pu: float, hours: float, ambient_c: float) -> None:
     """Print what a held load would do: a short table on a terminal, every minute as CSV elsewhere."""
-    if pd.isna([load_pu, hours, ambient_c]).any():
-        raise InputError("--load, --hours and --ambient each need a number.")
     home = Home(folder)
     state, settings = _state(home, equipment_id), home.settings()
     course = loading.hold(state, load_pu, hours, ambient_c)

@@ -52,7 +52,7 @@ def test_it_imports_neither_dagster_nor_torch(operator):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(("T-08", *QUESTION), 'These have: "T-07"'), (("T-07", *QUESTION, "--load", "nan"), "need a number")],
+    [(("T-08", *QUESTION), 'These have: "T-07"'), (("T-07", *QUESTION, "--load", "nan"), "Invalid value")],
 )
 def test_a_mistake_gets_a_message(operator, arguments, message):
     outcome = operator.call("loading", *arguments)

@@ -19,7 +19,11 @@ _MAX_EARLY_US = _HOUR_US // 8
 
 def covariates(table: pd.DataFrame) -> list[str]:
     """The measured columns beside the oil temperature."""
-    return [name for name, dtype in table.dtypes.items() if dtype.kind == "f" and name != "top_oil_c"]
+    return [
+        name
+        for name, dtype in table.dtypes.items()
+        if dtype.kind == "f" and name not in ("top_oil_c", "utc_offset_min")
+    ]
 
 
 def derive_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:

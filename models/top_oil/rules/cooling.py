@@ -62,7 +62,8 @@ def fit_cooling(series: HourlyArrays, limits: OilLimits, k11: float = ThermalCon
     fits, first = _Fits(series, limits, k11), series.hour[0]
     weeks = np.unique(series.hour // WEEK_H) * WEEK_H
     edges = np.union1d([*range(first, first + WEEK_H, DAY_H), first + BASELINE_H], np.r_[weeks, weeks + WEEK_H])
-    baseline, recent = _Sums(), []
+    baseline = _Sums()
+    recent: list[tuple[int, np.ndarray]] = []
     for start, stop in pairwise(edges):
         if not len(rows := np.arange(*series.hour.searchsorted([start, stop]))):
             continue
@@ -98,8 +99,12 @@ class _Fits:
         """The sums with those of these rows that the fit so far does not warn of."""
         rows = rows[self.is_usable[rows] & np.isnan(self.judge(sums, rows).excess_k)]
         rise, shapes = self.rise[:, rows, None], self.shapes[:, :, rows]
-        added = len(rows), np.square(rise).sum(axis=1), (shapes @ rise)[..., 0], np.square(shapes).sum(axis=2)
-        return _Sums(*(old + new for old, new in zip(sums, added, strict=True)))
+        return _Sums(
+            sums.hours + len(rows),
+            sums.rise_rise + np.square(rise).sum(axis=1),
+            sums.shape_rise + (shapes @ rise)[..., 0],
+            sums.shape_shape + np.square(shapes).sum(axis=2),
+        )
 
     def judge(self, sums: _Sums, rows: np.ndarray) -> Cooling:
         """What the best fit to `sums` says of these consecutive rows."""

@@ -115,11 +115,12 @@ def loadability(states: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
 
 def _highest_load(peak_oil_c: np.ndarray, peak_hot_spot_c: np.ndarray, loading: Loading) -> tuple[float, str]:
     """The highest of `_LOADS_PU` within the limits, and the limit that the next would pass; 0 if one is passed now."""
-    allowed = {
-        "hot spot": np.sum(peak_hot_spot_c <= loading.hot_spot_c),
-        "top oil": np.sum(peak_oil_c <= loading.top_oil_c),
-        "current": np.searchsorted(_LOADS_PU, loading.current_pu, "right"),
+    within = {
+        "hot spot": peak_hot_spot_c <= loading.hot_spot_c,
+        "top oil": peak_oil_c <= loading.top_oil_c,
+        "current": loading.current_pu >= _LOADS_PU,
     }
+    allowed = {name: int(is_within.sum()) for name, is_within in within.items()}
     binding = min(allowed, key=lambda name: allowed[name])
     return float(_LOADS_PU[max(allowed[binding] - 1, 0)]), binding
 

@@ -37,8 +37,10 @@ def test_the_accuracy_of_the_diagnosis_on_a_collection_held_out(real_data):
     campaign = intake.campaign_from_keys(
         "dga", real_data / "dga", {"family": "transformer", "files": ["labelled_cases.csv"]}
     )
-    samples = serving.LabelledSamples(intake.read_and_admit(campaign).readings, Context())
+    samples = serving.labelled.LabelledSamples(intake.read_and_admit(campaign).readings, Context())
     scores = dga_holdout.scores(dga_holdout.predict_held_out(samples, Profile.QUICK, 0))
     ranges = scores[scores["protocol"].str.endswith("left out")].groupby("method")["accuracy_pct"].agg(["min", "max"])
+    faults = scores.pivot(index="protocol", columns="method", values="fault_accuracy_pct")
+    assert (faults[dga_holdout.SERVED] >= faults["Duval triangle"]).all()
     measured = ranges.loc[[dga_holdout.SERVED, "random forest", "Duval triangle"]].to_numpy().ravel()
     assert measured == pytest.approx(quoted("Fault from five gases"), abs=1)

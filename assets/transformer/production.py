@@ -11,7 +11,7 @@ from models import transformer
 from models.assessment import status
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
-from models.transformer import features
+from models.transformer import features, serving
 from models.transformer.limits import TransformerLimits
 from resources.registry import pretrained
 
@@ -35,7 +35,11 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     return features.windows.build(cleaned)
 
 
-@family.candidate()
+@family.candidate(
+    network_candidate="The PI-Transformer as the one to name the fault, against the five-gas diagnosis.",
+    severity_candidate="The PI-Transformer's severity, against a line on the logarithm of the gas.",
+    location_candidate="The PI-Transformer's location, against the commonest one of each fault.",
+)
 def candidate(
     readings: pd.DataFrame,
     windows: pd.DataFrame,
@@ -47,7 +51,7 @@ def candidate(
 ) -> Candidate:
     """A five-gas diagnosis from the labelled samples and, where they have more sources, the PI-Transformer."""
     context = transformer.assess.Context(equipment, events, limits)
-    return transformer.serving.train_candidate(readings, windows, context, checkpoint_loader(limits), profile, seed)
+    return serving.diagnosis.train_candidate(readings, windows, context, checkpoint_loader(limits), profile, seed)
 
 
 @family.promotion
@@ -61,7 +65,31 @@ def served_loss(
     limits: TransformerLimits,
 ) -> np.ndarray:
     context = transformer.assess.Context(equipment, events, limits)
-    return transformer.serving.losses(model, rows, readings, windows, context)
+    return serving.diagnosis.fault_losses("five_gas", model, rows, readings, windows, context)
+
+
+@family.promotion
+def network_loss(
+    model: ModelArtifact,
+    rows: pd.DataFrame,
+    readings: pd.DataFrame,
+    windows: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: TransformerLimits,
+) -> np.ndarray:
+    context = transformer.assess.Context(equipment, events, limits)
+    return serving.diagnosis.fault_losses("network", model, rows, readings, windows, context)
+
+
+@family.promotion
+def severity_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+    return serving.network_outputs.losses("severity", model, rows, windows)
+
+
+@family.promotion
+def location_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame) -> np.ndarray:
+    return serving.network_outputs.losses("location", model, rows, windows)
 
 
 @family.asset
@@ -72,12 +100,16 @@ def assessments(
     events: pd.DataFrame,
     limits: TransformerLimits,
     model: ModelArtifact | None,
+    network_model: ModelArtifact | None,
+    severity_model: ModelArtifact | None,
+    location_model: ModelArtifact | None,
 ) -> pd.DataFrame:
     """Each sample's status by IEEE C57.104, and its fault by Duval, the ratio methods and the model."""
     context = transformer.assess.Context(equipment, events, limits)
-    if model is None:
+    if not (model or network_model or severity_model or location_model):
         return transformer.assess.assess_readings(readings, context)
-    return transformer.serving.assess_with_model(readings, windows, context, model)
+    served = serving.diagnosis.Served(readings, windows, model, network_model, severity_model, location_model)
+    return serving.diagnosis.assess_with_models(served, context)
 
 
 @family.asset

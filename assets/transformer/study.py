@@ -49,7 +49,9 @@ def five_gas_calls(
     seed: int,
 ) -> pd.DataFrame:
     """Whether the five-gas diagnosis, the rules, Duval and a plain forest are right on cases that they did not see."""
-    known = transformer.serving.LabelledSamples(readings, transformer.assess.Context(equipment, events, limits))
+    known = transformer.serving.labelled.LabelledSamples(
+        readings, transformer.assess.Context(equipment, events, limits)
+    )
     return study.dga_holdout.predict_held_out(known, profile, seed)
 
 

@@ -68,7 +68,7 @@ def read(folder, name, **keys):
 
 def diagnosis(readings):
     table = dga_holdout.scores(
-        dga_holdout.predict_held_out(serving.LabelledSamples(readings, Context()), Profile.QUICK, 0)
+        dga_holdout.predict_held_out(serving.labelled.LabelledSamples(readings, Context()), Profile.QUICK, 0)
     )
     print(table.round(1).to_string(index=False))
 

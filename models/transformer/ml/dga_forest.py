@@ -6,7 +6,7 @@ no label can move: the standards' methods under measurement error, and Duval's z
 the further the gas stands above the background.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations
 
 import numpy as np
@@ -15,10 +15,12 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier
 
-from models.ml import splits
+from models.ml.artifact import ModelArtifact
 from models.transformer import faults
 from models.transformer.faults import PD, STATES, T1, T2, T3, N
 from models.transformer.gases import C2H4, C2H6
+from models.transformer.ml import overruling
+from models.transformer.ml.overruling import Overrule
 from models.transformer.rules import duval, ratios, rule_diagnosis
 
 _FLOOR_PPM = 0.2
@@ -58,6 +60,7 @@ class Calibration:
 class GasEvidence:
     """What follows from five gases without a label: the forest's inputs, the prior and the rules' diagnosis."""
 
+    ppm: np.ndarray
     features: np.ndarray
     prior: np.ndarray
     by_rule: np.ndarray
@@ -74,26 +77,44 @@ class GasEvidence:
         agreed[:, N] = agreed.max(axis=1) - _NO_FAULT_HANDICAP
         by_rule = rule_diagnosis.diagnose(ppm)
         trust = np.clip(np.log10(total / _BACKGROUND_SUM_PPM), 0, _MAX_NATS)
-        return cls(features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, by_rule), by_rule)
+        return cls(ppm, features, _PHYSICS_WEIGHT * agreed + trust * _in_zone(ppm, by_rule), by_rule)
 
     def take(self, rows: np.ndarray) -> "GasEvidence":
         """The evidence of these samples."""
-        return GasEvidence(self.features[rows], self.prior[rows], self.by_rule[rows])
+        return GasEvidence(self.ppm[rows], self.features[rows], self.prior[rows], self.by_rule[rows])
 
 
 @dataclass(frozen=True)
 class DgaForest:
-    """A fitted five-gas diagnosis. It predicts nothing where the rules point outside its `known_states`."""
+    """A fitted five-gas diagnosis. It predicts nothing where the rules point outside its `known_states`.
+
+    Attributes:
+        overrules: The changes to the rules' diagnosis that it may make; None allows all.
+    """
 
     forest: RandomForestClassifier
     known_states: list[int]
     calibration: Calibration = Calibration()
+    overrules: list[Overrule] | None = None
+
+    @classmethod
+    def from_artifact(cls, model: ModelArtifact) -> "DgaForest":
+        stored = model.settings.get("overrules")
+        overrules = None if stored is None else [Overrule(**overrule) for overrule in stored]
+        calibration = Calibration(**model.settings["calibration"])
+        return cls(model.estimators["forest"], model.settings["knows"], calibration, overrules)
+
+    def to_artifact(self) -> ModelArtifact:
+        overrules = None if self.overrules is None else list(map(asdict, self.overrules))
+        settings = {"knows": self.known_states, "calibration": asdict(self.calibration), "overrules": overrules}
+        return ModelArtifact(settings, estimators={"forest": self.forest})
 
     def scores(self, evidence: GasEvidence) -> np.ndarray:
         """Log-odds of each state, before calibration."""
         shares = np.zeros(evidence.prior.shape)
         shares[:, self.forest.classes_] = self.forest.predict_proba(evidence.features)
         scores = np.log(shares + _FOREST_FLOOR) + evidence.prior
+        scores = overruling.restrict(scores, evidence.by_rule, evidence.ppm, self.overrules)
         return np.where(np.isin(evidence.by_rule, self.known_states)[:, None], scores, np.nan)
 
     def probabilities(self, ppm: np.ndarray) -> np.ndarray:
@@ -128,13 +149,3 @@ def fit(evidence: GasEvidence, states: np.ndarray, groups: np.ndarray, trees: in
     forest = RandomForestClassifier(trees, min_samples_leaf=2, random_state=seed)
     forest.fit(evidence.features, states, sample_weight=1 / copies)
     return DgaForest(forest, np.flatnonzero(np.bincount(states) >= _MIN_CASES_PER_STATE).tolist())
-
-
-def out_of_fold(evidence: GasEvidence, states: np.ndarray, groups: np.ndarray, trees: int, seed: int) -> np.ndarray:
-    """Each case's scores from a diagnosis that saw neither it nor the rest of its group."""
-    scores = np.full(evidence.prior.shape, np.nan)
-    for train, held_out in splits.group_folds(groups, states, 5, seed):
-        if len(held_out):
-            fitted = fit(evidence.take(train), states[train], groups[train], trees, seed)
-            scores[held_out] = fitted.scores(evidence.take(held_out))
-    return scores

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from models.errors import NotEnoughData
-from models.evaluation.bootstrap import mean_interval
 from models.ml import training
 from models.ml.artifact import ModelArtifact
 from models.profile import Profile
@@ -16,80 +13,67 @@ from models.transformer import faults
 from models.transformer.budgets import BUDGETS
 from models.transformer.faults import STATES
 from models.transformer.features import windows
-from models.transformer.ml import infrared, train
+from models.transformer.gases import KEY_GASES
+from models.transformer.ml import infrared, overruling, train
 from models.transformer.ml.dataset import Windows
 from models.transformer.ml.dga_forest import Calibration
 from models.transformer.ml.pi_transformer import Architecture, PiTransformer
 from models.transformer.ml.protocols import GROUPED
 from models.transformer.ml.train import Hyperparameters, TrainingSet
+from models.transformer.rules import rule_diagnosis
 
 _READING = ["equipment_id", "time"]
 _WINDOWS_AT_ONCE = 20_000
-_MIN_UNITS_TO_COMPARE = 5
 
 
 @dataclass(frozen=True)
 class TrainedNetwork:
-    """A network to store, with its probabilities for the labelled samples.
+    """A network to store, with what it makes of the labelled samples.
 
     Attributes:
-        leads: It clearly beat the five-gas diagnosis on the validation transformers, and so names the fault.
-        probabilities: For each labelled sample; missing where it has too few sources.
-        was_seen: Whether a labelled sample's transformer served to train or to choose.
+        predictions: Those of `predict`, for each labelled sample.
+        part: `train`, `validation` or `test` for each labelled sample; empty where it has too few sources.
     """
 
-    settings: dict[str, Any]
-    arrays: dict[str, np.ndarray]
-    leads: bool
-    probabilities: np.ndarray
-    was_seen: np.ndarray
+    model: ModelArtifact
+    predictions: pd.DataFrame
+    part: np.ndarray
 
 
 def train_network(
     store: pd.DataFrame,
     labelled: pd.DataFrame,
-    five_gas: np.ndarray,
     checkpoint: Callable[[], Mapping[str, np.ndarray]],
     profile: Profile,
     seed: int,
-) -> TrainedNetwork | None:
-    """The network, if the labelled transformers suffice. `five_gas` are the probabilities that it has to beat."""
-    is_usable = windows.is_multi_source(store) & store["equipment_id"].isin(labelled["equipment_id"]).to_numpy()
+) -> TrainedNetwork:
+    """The network of the `labelled` transformers. Raises `NotEnoughData` if they are too few."""
+    is_labelled = store["equipment_id"].isin(labelled["equipment_id"]).to_numpy()
+    is_usable = windows.is_multi_source(store) & is_labelled
     backbone = backbone_for(store[is_usable], checkpoint)
-    try:
-        training_set = TrainingSet(store, is_usable, backbone)
-        split = training_set.split(GROUPED, seed)
-    except NotEnoughData:
-        return None
+    training_set = TrainingSet(store, is_usable, backbone)
+    split = training_set.split(GROUPED, seed)
     network = train.fit(training_set, split, Hyperparameters(), BUDGETS[profile], seed).network
-    scores = train.predict(network, training_set.examples.take(np.arange(len(training_set.rows)))).scores
-    calibration = Calibration.fit(scores[split.validation], training_set.labels[split.validation])
-
-    window = pd.MultiIndex.from_frame(training_set.rows[_READING]).get_indexer(
-        pd.MultiIndex.from_frame(labelled[_READING])
-    )
-    probabilities = np.where(window[:, None] >= 0, calibration(scores)[window], np.nan)
-    chosen_on = np.isin(window, split.validation) & ~np.isnan(five_gas[:, 0])
-    is_right, forest_is_right = (
-        faults.is_right(p.argmax(axis=1), labelled["label"])[chosen_on] for p in (probabilities, five_gas)
-    )
-    units = labelled["equipment_id"][chosen_on]
-    leads = units.nunique() >= _MIN_UNITS_TO_COMPARE and mean_interval(is_right * 1.0 - forest_is_right, units).low > 0
+    scores = train.predict(network, training_set.examples.take(split.validation)).scores
     settings = {
         "shape": asdict(network.shape),
-        "calibration": asdict(calibration),
+        "calibration": asdict(Calibration.fit(scores, training_set.labels[split.validation])),
         "locations": training_set.locations.tolist(),
         "has_severity": bool(training_set.rows["known_severity"].notna().any()),
         "sources": [
             name for name, columns in windows.SOURCES.items() if training_set.rows[columns].notna().any(axis=None)
         ],
         "has_images": bool(len(training_set.windows.maps)),
-        "leads": leads,
     }
     arrays = training.export_weights(network, "network/") | {
         f"backbone/{name}": array for name, array in backbone.items()
     }
-    return TrainedNetwork(settings, arrays, leads, probabilities, np.isin(window, np.r_[split.train, split.validation]))
+    model = ModelArtifact({"network": settings}, arrays)
+    window = pd.MultiIndex.from_frame(training_set.rows[_READING]).get_indexer(
+        pd.MultiIndex.from_frame(labelled[_READING])
+    )
+    part = np.select([np.isin(window, rows) for rows in split], split._fields, "")
+    return TrainedNetwork(model, predict(model, store[is_labelled], labelled), part)
 
 
 def backbone_for(store: pd.DataFrame, checkpoint: Callable[[], Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -115,7 +99,9 @@ def predict(model: ModelArtifact, store: pd.DataFrame, readings: pd.DataFrame) -
     for start in range(0, len(ends), _WINDOWS_AT_ONCE):
         batch = ends[start : start + _WINDOWS_AT_ONCE]
         predictions = train.predict(network, Windows.cut(store, batch, backbone).examples())
-        probabilities = Calibration(**settings["calibration"])(predictions.scores)
+        ppm = store[KEY_GASES].to_numpy()[batch]
+        scores = overruling.restrict(predictions.scores, rule_diagnosis.diagnose(ppm), ppm, None)
+        probabilities = Calibration(**settings["calibration"])(scores)
         outputs[batch] = np.column_stack([probabilities, predictions.severity, predictions.location])
 
     probabilities, severity, location = np.hsplit(outputs[_steps_of(readings, store)], [len(STATES), len(STATES) + 1])

@@ -8,6 +8,8 @@ from models.transformer.rules import duval, ratios
 
 # Under these levels (C57.104, Table 1, breathing) a gas is background, and its share means little.
 _BACKGROUND_PPM = np.array([40, 20, 15, 50, 2])
+# Acetylene that is no trace, and acetylene that mild overheating cannot give off at any level of the other gases.
+PLAIN_ACETYLENE_PPM, MUCH_ACETYLENE_PPM = 7, 35
 _CORONA_SHARE = 0.8
 # A laboratory's scatter: a share of each gas, and ppm near the limit of detection.
 _SCATTER, _SCATTER_PPM, _DRAWS = 0.2, np.array([3, 1, 1, 1, 0.3]), 48
@@ -27,12 +29,24 @@ def votes(ppm: np.ndarray) -> np.ndarray:
     counts = np.zeros((len(ppm), len(STATES)))
     for share, offset in np.random.default_rng(0).normal(size=(_DRAWS, 2, 5)):
         again = np.maximum(ppm * np.exp(_SCATTER * share) + _SCATTER_PPM * offset, 0.01)
-        for codes in (diagnose(again), duval.pentagon(again), ratios.iec_60599(again)):
+        for codes in (_by_zones(again), duval.pentagon(again), ratios.iec_60599(again)):
             counts[:, N + 1 :] += codes[:, None] == np.arange(N + 1, len(STATES))
     return counts / counts.sum(axis=1, keepdims=True)
 
 
 def diagnose(ppm: np.ndarray) -> np.ndarray:
+    """Each sample's state by Duval's zones, except that acetylene is never put down to mild overheating.
+
+    Acetylene forms only in a discharge or above about 700 °C. Much ethane or methane beside it, from a second fault
+    or from stray gassing, draws the zones towards overheating. The discharge is named, as the graver of the two.
+    """
+    state, acetylene = _by_zones(ppm), ppm[:, C2H2]
+    is_mixed = (duval.triangle(ppm) == duval.DT) & np.isin(state, [T1, T2]) & (acetylene > PLAIN_ACETYLENE_PPM)
+    is_masked = is_mixed | ((state == T1) & (acetylene > MUCH_ACETYLENE_PPM))
+    return np.where(is_masked, np.where(duval.triangle_shares(ppm)[:, 1] >= 23, D2, D1), state)
+
+
+def _by_zones(ppm: np.ndarray) -> np.ndarray:
     """Each sample's state by Duval's triangle, as in a hand calculation, with the pentagon for its mixed zone.
 
     The triangle cannot see hydrogen or ethane, so where its own three gases are background, or one was not measured,

@@ -5,12 +5,11 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from models.evaluation.bootstrap import mean_interval
-from models.ml import splits
 from models.profile import Profile
 from models.transformer import faults
 from models.transformer.budgets import BUDGETS
 from models.transformer.ml import dga_forest
-from models.transformer.serving import MIN_CASES, LabelledSamples
+from models.transformer.serving.labelled import LabelledSamples
 
 SERVED, FOLDS = "served diagnosis", "five folds, copies together"
 _BINS = 10
@@ -19,28 +18,21 @@ _BINS = 10
 def predict_held_out(known: LabelledSamples, profile: Profile, seed: int) -> pd.DataFrame:
     """Whether each method is right on each case: in five folds, and with each collection left out in turn.
 
-    A collection is what the `collection` column names, or else a campaign. Copies of its cases leave with it.
+    The served diagnosis is fitted anew for each, so that what is held out has no say in when it overrules the rules.
     """
     trees, everyone = BUDGETS[profile].trees // 2, np.arange(len(known.labels))
-    collection = known.rows.reindex(columns=["collection"])["collection"].astype("str").fillna(known.rows["campaign"])
-    protocols = {FOLDS: list(splits.group_folds(known.groups, known.states, 5, seed))}
-    for name in collection.value_counts().index[:10].sort_values():
-        is_held = collection.eq(name).to_numpy()
-        train = everyone[~np.isin(known.groups, known.groups[is_held])]
-        if min(len(train), is_held.sum()) >= MIN_CASES:
-            protocols[f"{name} left out"] = [(train, everyone[is_held])]
+    protocols = {FOLDS: known.group_folds(everyone, seed)}
+    protocols |= {f"{name} left out": [fold] for name, fold in known.collections_left_out(everyone).items()}
 
-    features, tables, calibration = dga_forest.log_ratios(known.ppm), [], None
+    features, tables = dga_forest.log_ratios(known.ppm), []
     for protocol, folds in protocols.items():
-        scores, by_forest = np.full(known.evidence.prior.shape, np.nan), np.full(len(everyone), faults.NONE)
-        for train, held_out in (fold for fold in folds if len(fold[1])):
-            fitted = dga_forest.fit(known.evidence.take(train), known.states[train], known.groups[train], trees, seed)
-            scores[held_out] = fitted.scores(known.evidence.take(held_out))
+        probabilities, by_forest = np.full(known.evidence.prior.shape, np.nan), np.full(len(everyone), faults.NONE)
+        for train, held_out in folds:
+            fitted = known.fit(train, trees, seed).model
+            probabilities[held_out] = fitted.calibration(fitted.scores(known.evidence.take(held_out)))
             forest = RandomForestClassifier(trees, random_state=seed).fit(features[train], known.states[train])
             by_forest[held_out] = forest.predict(features[held_out])
-        # The two numbers of the calibration come from the five folds, as in service. They change no prediction.
-        calibration = calibration or known.calibration(scores)
-        served = known.assess_with(calibration(scores))
+        served = known.assess_with(probabilities)
         predicted = {
             SERVED: served["fault"],
             "rules alone": known.by_rule["fault"],

@@ -38,13 +38,14 @@ def collection(samples):
 
 
 def trained(readings):
-    return serving.train_candidate(readings, windows.build(windows.clean(readings)), Context(), dict, Profile.SMOKE, 0)
+    return serving.diagnosis.train_candidate(
+        readings, windows.build(windows.clean(readings)), Context(), dict, Profile.SMOKE, 0
+    )
 
 
 def named(candidate, readings):
-    return serving.assess_with_model(readings, windows.build(windows.clean(readings)), Context(), candidate.model)[
-        "fault"
-    ]
+    served = serving.diagnosis.Served(readings, windows.build(windows.clean(readings)), candidate.model)
+    return serving.diagnosis.assess_with_models(served, Context())["fault"]
 
 
 def test_a_third_of_the_labels_wrong_does_little_harm(collection):
@@ -97,5 +98,7 @@ def test_a_collection_left_out_takes_its_copies_with_it(collection):
     first["label"] = np.random.default_rng(0).permutation(first["label"])
     copies = first.assign(equipment_id="copy " + first["equipment_id"])
     rows = pd.concat([first.assign(collection="a"), pd.concat([second, copies]).assign(collection="b")])
-    table = dga_holdout.scores(dga_holdout.predict_held_out(serving.LabelledSamples(rows, Context()), Profile.SMOKE, 0))
+    table = dga_holdout.scores(
+        dga_holdout.predict_held_out(serving.labelled.LabelledSamples(rows, Context()), Profile.SMOKE, 0)
+    )
     assert table.set_index(["protocol", "method"])["accuracy_pct"]["a left out", "random forest"] < 40

@@ -89,12 +89,32 @@ def test_a_checkpoint_loads_from_a_folder_and_a_wrong_one_is_refused(tmp_path):
         pretrained.resnet(str(tmp_path))
 
 
-def test_the_served_network_speaks_only_where_it_has_its_sources(readings, store):
-    model = serving.train_candidate(readings, store, Context(), dict, Profile.SMOKE, 0).model
+@pytest.fixture
+def candidate(readings, store):
+    return serving.diagnosis.train_candidate(readings, store, Context(), dict, Profile.SMOKE, 0)
+
+
+def test_each_output_of_the_network_is_scored_and_served_on_its_own(readings, store, candidate):
+    for output in ("severity", "location"):
+        scored = candidate.others[output]
+        assert set(scored.holdout["equipment_id"]).isdisjoint(scored.learned["equipment_id"])
+        again = serving.network_outputs.losses(output, scored.model, scored.holdout, store)
+        assert again == pytest.approx(scored.holdout["loss"].to_numpy(), abs=1e-5)
+    assert "does not clearly beat the five-gas diagnosis" in candidate.others["network"].objection
+    served = serving.diagnosis.Served(readings, store, location=candidate.others["location"].model)
+    found = serving.diagnosis.assess_with_models(served, Context())
+    assert found["location"].notna().any()
+    assert "severity" not in found
+    assert found["fault_model"].isna().all()
+
+
+def test_the_served_network_speaks_only_where_it_has_its_sources(readings, store, candidate):
+    model = candidate.others["severity"].model
     store = store.assign(
         **{name: store[name].mask(store["equipment_id"] == "T03") for name in store.filter(like="pd_")}
     )
-    found = serving.assess_with_model(readings, store, Context(), model).groupby("equipment_id").last()
+    served = serving.diagnosis.Served(readings, store, candidate.model, severity=model, location=model)
+    found = serving.diagnosis.assess_with_models(served, Context()).groupby("equipment_id").last()
     assert found.loc["T02", "location"] in ("core", "lead")
     assert 0 < found.loc["T02", "severity"] < 1
     assert found.loc["T03", ["fault_network", "severity", "location"]].isna().all()

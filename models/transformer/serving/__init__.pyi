@@ -1,0 +1,3 @@
+from . import diagnosis as diagnosis
+from . import labelled as labelled
+from . import network_outputs as network_outputs

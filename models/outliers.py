@@ -64,15 +64,22 @@ class Spikes(NamedTuple):
 
 
 def find_spikes(
-    values: np.ndarray, rule: SpikeRule, starts: np.ndarray | None = None, is_exempt: np.ndarray | None = None
+    values: np.ndarray,
+    rule: SpikeRule,
+    starts: np.ndarray | None = None,
+    is_exempt: np.ndarray | None = None,
+    oldest: np.ndarray | None = None,
 ) -> Spikes:
     """The spikes of one sensor. An exempt reading, such as a laboratory's, is never one, and sets a new level.
+
+    `oldest` bounds the look back: for each row, the position of the earliest row that may count there.
 
     >>> find_spikes(np.array([50.0, 51, 90, 50, 51, 80, 81]), SpikeRule(jump=20)).is_suspect.nonzero()[0]
     array([2, 5])
     """
     flags = _flags(starts, values), _flags(is_exempt, values)
-    return Spikes(*_find_spikes(for_numba(values), *flags, float(rule.jump), float(rule.jump_share), *rule[2:]))
+    oldest = np.zeros(len(values), np.int64) if oldest is None else for_numba(oldest)
+    return Spikes(*_find_spikes(for_numba(values), *flags, oldest, float(rule.jump), float(rule.jump_share), *rule[2:]))
 
 
 def find_frozen(
@@ -107,28 +114,30 @@ def _find_spikes(
     values: np.ndarray,
     starts: np.ndarray,
     is_exempt: np.ndarray,
+    oldest: np.ndarray,
     jump: float,
     jump_share: float,
     min_history: int,
     fence_readings: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     is_suspect, is_outlier = np.zeros(len(values), np.bool_), np.zeros(len(values), np.bool_)
-    recent = np.empty(max(fence_readings, 1), values.dtype)
+    recent = np.empty(max(fence_readings, min_history, 1), np.int64)
     count = last = before_last = 0
     for row, reading in enumerate(values):
         count *= not starts[row]
         if np.isnan(reading):
-            is_suspect[row] = count > 0 and is_suspect[last]
+            is_suspect[row] = count > 0 and is_suspect[last] and last >= oldest[row]
             continue
-        if count >= min_history and not is_exempt[row]:
+        if count >= min_history and recent[(count - min_history) % len(recent)] >= oldest[row] and not is_exempt[row]:
             has_left_level = _is_far(reading, values[before_last], jump, jump_share)
             is_spike = has_left_level and _is_far(reading, values[last], jump, jump_share)
             if fence_readings and (is_spike or is_suspect[last]):
-                is_outside, confirms_last = _against_fences(reading, values[last], recent[:count])
+                known = recent[:count][recent[:count] >= oldest[row]]
+                is_outside, confirms_last = _against_fences(reading, values[last], values[known])
                 is_spike = is_spike and is_outside and not confirms_last
                 is_outlier[last] &= not (confirms_last and has_left_level)
             is_suspect[row] = is_outlier[row] = is_spike
-        recent[count % len(recent)] = reading
+        recent[count % len(recent)] = row
         count, last, before_last = count + 1, row, row if is_exempt[row] else last
     return is_suspect, is_outlier
 

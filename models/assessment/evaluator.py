@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ class _History:
         table = pd.concat(columns, ignore_index=True)
         rows = table.pop("row").to_numpy()
         identity = self._readings.reindex(columns=["equipment_id", "time", "utc_offset_min"]).iloc[rows]
-        table = table.join(identity.reset_index(drop=True)).join(self._sources(table))
+        table = table.join(identity.reset_index(drop=True)).join(self._sources(table, graded))
         return table[list(evidence.EVIDENCE_TYPES)].astype(evidence.EVIDENCE_TYPES)
 
     def _era(self, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
@@ -147,14 +148,15 @@ class _History:
             }
         )
 
-    def _sources(self, table: pd.DataFrame) -> pd.DataFrame:
+    def _sources(self, table: pd.DataFrame, graded: list[Measurements]) -> pd.DataFrame:
         """The row that holds each value. In a reading that was joined from several, each quantity may have its own."""
         rows = self._readings.filter(regex="^(campaign|source_)").iloc[table["source"]].reset_index(drop=True)
         sources = rows.reindex(columns=[*_SOURCE, "source_rows"])
-        for name in _SOURCE:
-            for column in rows.filter(regex=f"^{name}_of_"):
-                is_own = table["quantity"].eq(column.removeprefix(f"{name}_of_")) & rows[column].notna()
-                sources[name] = sources[name].mask(is_own, rows[column])
+        for rule in (measurements.rule for measurements in graded):
+            for name, quantity in product(_SOURCE, (rule.quantity, *rule.derived_from)):
+                if (own := rows.get(f"{name}_of_{quantity}")) is not None:
+                    is_rule = table["finding"].eq(rule.finding) & table["kind"].eq(rule.kind.value)
+                    sources[name] = sources[name].mask(is_rule & own.notna(), own)
         return sources
 
 

@@ -42,7 +42,7 @@ class Measurements:
         passed = [self._is_passed(grade) for grade in rule.grades]
         self.grade = _first_true(passed)
         self.is_unconfirmed = np.zeros(len(self.rows), dtype=bool)
-        if rule.kind is Kind.MONITOR and rule.needs_two and (self.grade != SOUND).any():
+        if rule.kind is Kind.MONITOR and np.any(rule.needs_two) and (self.grade != SOUND).any():
             self._confirm(passed)
         self.status = np.where(self.is_unconfirmed, np.int8(Status.ATTENTION), self._statuses[self.grade])
 
@@ -131,7 +131,7 @@ class Measurements:
         """Lower each grade to the worst that the measurement before it also reached, or else mark it unconfirmed."""
         status = self._statuses[self.grade]
         before = np.nan_to_num(runs.previous(status, self.run))
-        risen = np.flatnonzero((status > before) & (status >= Status.ATTENTION))
+        risen = np.flatnonzero((status > before) & (status >= Status.ATTENTION) & self._measured(self.rule.needs_two))
         shared = [
             is_passed[risen] & (grade.status >= Status.ATTENTION) & (grade.status <= before[risen])
             for is_passed, grade in zip(passed, self.rule.grades, strict=True)

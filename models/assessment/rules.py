@@ -51,6 +51,8 @@ class Rule:
         unit: Of the value and the limits.
         grades: Worst first. The first one that a value passes is its grade; if it passes none, it is sound.
         quantity: The column of the readings from which the value comes, if it comes from one.
+        derived_from: The columns from which a value that is no column is worked out. The last that a joined reading
+            has from another row names its source.
         sound: The reason to give when nothing is wrong and this value is the nearest to its last grade's limit.
         is_floor: The limits are passed from above.
         is_inclusive: A value that equals a limit has passed it.
@@ -68,11 +70,12 @@ class Rule:
     unit: str
     grades: Sequence[Grade]
     quantity: str | None = None
+    derived_from: tuple[str, ...] = ()
     sound: str | None = None
     is_floor: bool = False
     is_inclusive: bool = False
     vouches: bool = False
-    needs_two: bool = True
+    needs_two: np.ndarray | bool = True
     ended_by: tuple[str, ...] = ("replacement", "repair")
     details: Mapping[str, Any] = field(default_factory=dict)
     note: Any = None

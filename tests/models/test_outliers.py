@@ -50,3 +50,12 @@ def test_a_coarse_sensor_may_rest_longer_before_it_counts_as_frozen():
     for usual_run, repeats in ((1, 20), (3, 20 * 3 * 3)):
         values = np.r_[np.tile([1.0, 2.0], 10).repeat(usual_run), np.full(200, 3.0)]
         assert find_frozen(values, np.arange(len(values), dtype=float), rule).argmax() == 20 * usual_run + repeats
+
+
+def test_readings_before_the_oldest_make_no_spike():
+    values = np.array([50.0, 51, 50, 51, 90, np.nan, np.nan])
+    assert find_spikes(values, FENCED, oldest=np.array([0, 0, 0, 0, 1, 4, 5])).is_suspect.nonzero()[0].tolist() == [
+        4,
+        5,
+    ]
+    assert not find_spikes(values, FENCED, oldest=np.array([0, 0, 0, 1, 2, 2, 2])).is_suspect.any()

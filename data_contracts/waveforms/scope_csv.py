@@ -42,7 +42,7 @@ def read(path: Path, encoding: str | None) -> list[Trace]:
             "then a column for each channel"
         )
     text = delimited.DelimitedFile.open(path, path.name, Vocabulary(), encoding)
-    text = replace(text, width=layout.channels[-1].column + 1)
+    text = replace(text, width=max(layout.axis, layout.channels[-1].column) + 1)
     axis, *channels = np.concatenate([_samples(block, layout) for block in text.blocks()], axis=1)
     if len(axis) < layout.stated_samples:
         raise DamagedRecord(f"is truncated: it holds {len(axis):,} of its {layout.stated_samples:,} samples")
@@ -73,11 +73,16 @@ def _samples(block: pa.Table, layout: scope_layout.Layout) -> np.ndarray:
 
 
 def _numbers(cells: pa.ChunkedArray) -> np.ndarray:
-    """No instrument groups thousands, so a comma is a decimal mark."""
-    cells = pc.replace_substring(pc.utf8_trim(cells, ' \t"'), ",", ".")
+    """No instrument groups thousands, so a comma is a decimal mark unless the column also holds points."""
+    cells = pc.utf8_trim(cells, ' \t"')
+    if all(pc.any(pc.match_substring(cells, mark)).as_py() for mark in ",."):
+        groups_by_point = pc.any(pc.match_substring_regex(cells, r"\.\d{3},")).as_py()
+        cells = pc.replace_substring_regex(cells, rf"[{'.' if groups_by_point else ','}](\d{{3}})\b", r"\1")
+    cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64()).to_numpy()
     cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\u2212", "-")
+    cells = pc.replace_substring_regex(cells, "[ ']", "")
     cells = pc.replace_substring_regex(cells, ACCOUNTING_NEGATIVE, r"-\1\2")
     is_number = pc.match_substring_regex(cells, f"{scope_layout.NUMBER}|(?i)^[+-]?inf$")
     return pc.if_else(is_number, cells, None).cast(pa.float64()).to_numpy()

@@ -56,9 +56,13 @@ def find(rows: Rows) -> Layout | None:
         for position, number in enumerate(filled)
         for layout in (_beside_settings(rows, number), _under_names(rows, filled, position))
     )
-    return next(
-        (found for found in candidates if found and found.channels and len(found.first_times_s(rows)) > 2), None
-    )
+    return next((found for found in candidates if found and found.channels and _has_times(found, rows)), None)
+
+
+def _has_times(layout: Layout, rows: Rows) -> bool:
+    """Whether the axis holds numbers. Those that rise by one are sample numbers, whatever their column's name."""
+    times_s = layout.first_times_s(rows)
+    return len(times_s) > 2 and times_s[-1] - times_s[-2] != 1
 
 
 def _beside_settings(rows: Rows, first_row: int) -> Layout | None:
@@ -91,7 +95,7 @@ def _under_names(rows: Rows, filled: list[int], position: int) -> Layout | None:
     channels = [
         Channel(column, name, _unit(unit or settings.get("vertical units", "")))
         for column, (name, unit) in enumerate(named)
-        if column > axis[0] and name and name.lower() not in beside
+        if column != axis[0] and name and name.lower() not in (*beside, *_COUNT_NAMES)
     ]
     return Layout(below[0], axis[0], axis[1], channels, axis[2], _stated_samples(settings))
 
@@ -103,17 +107,14 @@ def _axis(named: list[tuple[str, str]], settings: dict[str, str]) -> tuple[int, 
         if unit in _SECONDS and (name in _TIME_NAMES or (column == 0 and unit)):
             return column, _SECONDS[unit], 0.0
     interval = next((_number(settings[key]) for key in _INTERVAL_NAMES if key in settings), None)
-    if interval and any(word in _COUNT_NAMES for word in words[0]):
-        return 0, interval, _number(settings.get("start", "")) or 0.0
-    return None
+    counts = [column for column, pair in enumerate(words) if any(word in _COUNT_NAMES for word in pair)]
+    return (counts[0], interval, _number(settings.get("start", "")) or 0.0) if interval and counts else None
 
 
 def _is_unit_row(row: list[str]) -> bool:
-    """Whether a row holds the axis's unit, and then no sample and no channel's name."""
-    first, *others = [cell.strip("()[]- ").casefold() for cell in row]
-    if first == "sequence":
-        return units.parse_unit(_cell(others, 0)) is not None
-    return first in _SECONDS and all(cell in _SECONDS or cell == "value" or units.parse_unit(cell) for cell in others)
+    """Whether a row holds units, and no sample and no channel's name."""
+    cells = [cell.strip("()[]- ").casefold() for cell in row]
+    return "sequence" in cells or all(cell in _SECONDS or cell == "value" or units.parse_unit(cell) for cell in cells)
 
 
 def _settings(rows: Rows) -> dict[str, str]:

@@ -60,9 +60,10 @@ def measured(taken):
         export("Record Length,Analog:500\nSource,CH1,CH2\nSecond,Value,Value\n", "{t:.6f},{u:.4f},{i:.4f}"),
         export("Sample Interval,2.5e-4\n\nIndex,CH1,CH2\n", "{n},{u:.4f},{i:.4f}"),
         export("Index,Time (s),CH1,CH2\n", "{n},{t:.6f},{u:.4f},{i:.4f}"),
+        export("CH2,CH1,Time\n", "{i:.4f},{u:.4f},{t:.6f}"),
         beside_settings(),
     ],
-    ids=["sequence", "blank corner", "source", "index", "time second", "beside settings"],
+    ids=["sequence", "blank corner", "source", "index", "time second", "time last", "beside settings"],
 )
 def test_each_layout_of_a_scope_gives_the_same_current(field, text):
     taken = field.intake({"a.csv": text}, channels=PROBES)

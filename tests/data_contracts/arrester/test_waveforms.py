@@ -143,3 +143,9 @@ def test_a_clipped_sine_is_reported_from_a_quantised_one(sampling, steps, noise,
     assert not is_clipped(sine)
     assert is_clipped(sine.clip(-0.95, 0.95))
     assert is_clipped(sine.clip(-0.8, 2))
+
+
+@pytest.mark.parametrize("cells", [("1,200.5", "999.5"), ("1.200,5", "999,5"), ("1 200,5", "999,5")])
+def test_a_spreadsheets_thousands_are_read(field, cells):
+    (trace,) = waveforms.read(field.save("a.csv", "t (ms);U (V)\n0;1\n1;{}\n2;{}\n3;4\n".format(*cells)))
+    assert trace.values.tolist() == [1, 1200.5, 999.5, 4]

@@ -8,6 +8,8 @@ from data_contracts.families.arrester import SCHEMA
 from models import arrester
 from models.arrester import features, rules, simulation
 from models.arrester.limits import ArresterLimits
+from models.assessment import status
+from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 
@@ -45,16 +47,20 @@ def served_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFrame)
     return arrester.serving.losses(model, rows, windows)
 
 
-@family.asset
+@family.assessments
 def assessments(
-    comparisons: pd.DataFrame, windows: pd.DataFrame, model: ModelArtifact | None, limits: ArresterLimits
-) -> pd.DataFrame:
+    comparisons: pd.DataFrame,
+    windows: pd.DataFrame,
+    events: pd.DataFrame,
+    model: ModelArtifact | None,
+    limits: ArresterLimits,
+) -> Evaluation:
     """A status for each acquisition from its currents, temperatures and discharges, and the section at fault."""
     predictions = arrester.serving.predict(windows, model) if model else None
-    return arrester.assess.assess_readings(comparisons, predictions, limits)
+    return arrester.assess.assess_readings(comparisons, predictions, events, limits)
 
 
 @family.asset
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
-    """The newest assessment of each arrester, or an earlier finding that no measurement of its kind has cleared."""
-    return arrester.assess.current_status(assessments)
+    """The newest assessment of each arrester."""
+    return status.latest(assessments)

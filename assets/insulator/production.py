@@ -6,6 +6,7 @@ import pandas as pd
 from assets.factory.decorators import Family
 from data_contracts.families.insulator import SCHEMA
 from models import insulator
+from models.assessment.evaluator import Evaluation
 from models.insulator import features, ml
 from models.insulator.limits import AgeingLimits
 from models.ml.artifact import Candidate, ModelArtifact
@@ -28,7 +29,7 @@ def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
 
 @family.candidate()
 def candidate(windows: pd.DataFrame, limits: AgeingLimits, profile: Profile, seed: int) -> Candidate:
-    """The two-tier ensemble on band ratios, fitted on four fifths of the labelled insulators, scored on the rest."""
+    """The ensemble or two fitted limits: the better on four fifths of the labelled insulators, scored on the rest."""
     rows = ml.dataset.split(windows, seed)
     return insulator.serving.train_candidate(rows, windows, limits, profile, seed)
 
@@ -38,14 +39,16 @@ def served_loss(model: ModelArtifact, rows: pd.DataFrame) -> np.ndarray:
     return insulator.serving.losses(model, rows)
 
 
-@family.asset
-def assessments(windows: pd.DataFrame, model: ModelArtifact | None, limits: AgeingLimits) -> pd.DataFrame:
+@family.assessments
+def assessments(
+    windows: pd.DataFrame, events: pd.DataFrame, model: ModelArtifact | None, limits: AgeingLimits
+) -> Evaluation:
     """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
     classes = insulator.serving.predict(windows, model) if model else None
-    return insulator.assess.assess_readings(windows, classes, limits)
+    return insulator.assess.assess_readings(windows, classes, events, limits)
 
 
 @family.asset
-def verdicts(assessments: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
+def verdicts(assessments: pd.DataFrame, limits: AgeingLimits) -> pd.DataFrame:
     """The worst spot of each insulator's newest inspection."""
-    return insulator.assess.current_status(assessments, events, limits)
+    return insulator.assess.worst_spots(assessments, limits)

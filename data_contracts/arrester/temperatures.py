@@ -46,7 +46,13 @@ def merge_probes(parsed: Parsed, campaign: Campaign) -> Parsed:
     cells = rows.reindex(columns=_NAMES).astype(float)
     has = cells[["section", "temperature_c"]].notna()
     in_file = has.groupby(rows["source_file"]).transform("any")
-    for name in rows.loc[in_file["temperature_c"] & ~in_file["section"], "source_file"].unique():
+    is_unplaced = in_file["temperature_c"] & ~in_file["section"]
+    # Beside a leakage current it is the temperature for which that current must be corrected.
+    has_current = rows.filter(regex="_ma$").notna().any(axis=1).groupby(rows["source_file"]).transform("any")
+    if (is_air := is_unplaced & has_current).any():
+        air_c = cells["temperature_c"].where(is_air)
+        rows = rows.assign(ambient_c=rows.get("ambient_c", air_c).fillna(air_c))
+    for name in rows.loc[is_unplaced & ~has_current, "source_file"].unique():
         campaign.notes.append(
             f"{campaign.name}/{name}: a temperature without a section number was not read. "
             + campaign.advice("`columns: {ambient_c: HEADER}` for the air's, or `section_1_c` for the housing's,")

@@ -42,7 +42,7 @@ def train_candidate(
         loss="share of acquisitions of unseen arresters whose state is predicted wrongly",
         baseline="the rule of section temperature against peers",
         holdout=holdout,
-        learned=pd.concat([parts.train, parts.validation])[["equipment_id", "time"]],
+        learned=pd.concat([parts.train, parts.validation])[["campaign", "equipment_id", "time"]],
         scores=accuracy.named("accuracy"),
     )
 

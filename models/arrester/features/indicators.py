@@ -13,7 +13,7 @@ from models.arrester.features.leakage import Leakage, UnusableRecord
 
 KEY = ["campaign", "equipment_id", "time", "source_file", "source_row"]
 _TEXT_COLUMNS = ["label", "group", "defect", "uhf_finding"]
-_NUMBERS = [*Leakage._fields, *Discharges._fields[1:], "ambient_c"]
+_NUMBERS = [*Leakage._fields, *Discharges._fields[1:], "ambient_c", "corrected_resistive_ma"]
 _RESISTIVE = ["resistive_current_ma", "resistive_peak_ma", "third_harmonic_ma"]
 _SPIKE = outliers.SpikeRule(jump=np.log(1.5))
 
@@ -32,9 +32,11 @@ def as_samples(cell: object) -> np.ndarray | None:
 def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
     """A row of indicators for each reading. A value from its waveforms overrules one that its sheet states.
 
+    `resistive_current_ma` is the meter's corrected value where there is one. `is_bound` marks it as `<0.01`.
     `defect` names whatever could not be used, and `is_spike` flags a resistive current far from the two before it.
     """
-    table = readings.reindex(columns=[*KEY, *_TEXT_COLUMNS, *_NUMBERS, *section_columns(readings)])
+    sources = readings.filter(regex="^(campaign|source_)|^utc_offset_min$").columns.difference(KEY)
+    table = readings.reindex(columns=[*KEY, *sources, *_TEXT_COLUMNS, *_NUMBERS, *section_columns(readings)])
     table = table.astype(dict.fromkeys(_TEXT_COLUMNS, "str") | dict.fromkeys(_NUMBERS, float))
     recorded = readings[readings.filter(like="_wave_").notna().any(axis=1)]
     if len(recorded):
@@ -46,12 +48,25 @@ def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
     table["resistive_current_ma"] = table["resistive_current_ma"].fillna(
         leakage.peak_resistive_ma(table["total_current_ma"], angle.where(angle <= 90))
     )
-    stated = readings.reindex(columns=["resistive_current_ma", "resistive_current_ma_is_bound"])
-    is_stated = table["resistive_current_ma"] == stated["resistive_current_ma"]
-    table["is_bound"] = is_stated & stated["resistive_current_ma_is_bound"].eq(True)
+    if "line_voltage_kv" in readings:
+        table["voltage_kv"] = table["voltage_kv"].fillna(readings["line_voltage_kv"] / np.sqrt(3))
+    table["uncorrected_resistive_ma"] = table["resistive_current_ma"]
+    table["resistive_current_ma"] = table["corrected_resistive_ma"].fillna(table["resistive_current_ma"])
+    table = table.join(_bounds(table["resistive_current_ma"], readings))
     logarithm = np.log(table["resistive_current_ma"].where(table["resistive_current_ma"] > 0)).to_numpy()
     starts = ~table["equipment_id"].duplicated().to_numpy() | np.isnan(logarithm)
     return table.assign(is_spike=outliers.find_spikes(logarithm, _SPIKE, starts).is_suspect)
+
+
+def _bounds(resistive_ma: pd.Series, readings: pd.DataFrame) -> pd.DataFrame:
+    """Whether each value was written as an upper bound, `is_bound`, or as a lower one, `is_lower_bound`."""
+    is_bound = is_lower = pd.Series(False, readings.index)
+    for name in ("resistive_current_ma", "corrected_resistive_ma"):
+        if f"{name}_is_bound" in readings:
+            is_written = readings[f"{name}_is_bound"].eq(True) & (readings[name] == resistive_ma)
+            is_bound = is_bound | is_written
+            is_lower = is_lower | (is_written & readings[f"{name}_text"].str.contains("[>≥]"))
+    return pd.DataFrame({"is_bound": is_bound & ~is_lower, "is_lower_bound": is_lower})
 
 
 def _from_waveforms(row: dict[str, Any]) -> dict[str, Any]:

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from models.arrester.features.indicators import section_columns
+from models.arrester.rules import growth
 
-_FIRST_DAYS = pd.Timedelta(days=7)
 _SURVEY = pd.Timedelta(hours=12)
-_MONITOR_GAP_H = 25
+_MONITOR_GAP_H, _MONITOR_READINGS = 25, 6
 _LIVE_MA = 0.01
 _LIVE_SHARE = 0.25
 _LARGEST_UNNAMED_GROUP = 6
+_PHASE_IN_NAME = r"(?i)^(.+?)[-_ /.]+(?:phase ?)?(?:[ABCRSTUVWY]|L[123])$"
 _NEW_BASELINE_EVENTS = ("replacement", "sensor_change")
 
 
@@ -19,26 +20,22 @@ def compare_to_peers(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.
 
     Args:
         cleaned: Indicators, each arrester's in time order.
-        equipment: The register. `resistive_current_ma` and `total_current_ma` there are commissioning values.
+        equipment: The register. The currents there are commissioning values.
         events: A replacement or a change of sensor starts a new baseline.
     """
     rows = cleaned.reset_index(drop=True)
     unit = rows["equipment_id"]
-    gap_h = rows["time"].groupby(unit).diff() / pd.Timedelta(hours=1)
-    rows["is_monitor"] = gap_h.le(_MONITOR_GAP_H).groupby(unit).cumsum().ge(5) & _mostly_frequent(gap_h, unit)
-
-    rows["era"] = era = _count_new_baselines(rows, events)
-    life = rows.groupby([unit, era]).ngroup()
-    register = equipment.reindex(index=unit, columns=["site", "total_current_ma", "resistive_current_ma"])
-    register = register.set_axis(rows.index)
+    rows["is_monitor"] = _is_monitor(rows)
+    rows["era"] = _count_new_baselines(rows, events)
+    life = rows.groupby([unit, "era"]).ngroup()
     rows["is_energized"] = _is_energized(rows, life)
-    for kind, values in (("total", rows["total_current_ma"]), ("resistive", _exact_resistive_ma(rows))):
-        values = values.where(rows["is_energized"])
-        stated = pd.to_numeric(register[f"{kind}_current_ma"], errors="coerce")
-        first = _first_values(values.where(values > 0), rows["time"], life)
-        rows[f"baseline_{kind}_ma"] = stated.where((era == 0) & (stated > 0)).fillna(first)
-        rows[f"{kind}_growth_pct"] = (100 * (values / rows[f"baseline_{kind}_ma"] - 1)).round(6)
-    return _add_peer_values(rows, rows["group"].fillna(register["site"].astype("str")), register["site"].astype("str"))
+
+    columns = ["site", "total_current_ma", "resistive_current_ma", "third_harmonic_ma"]
+    register = equipment.reindex(index=unit, columns=columns).set_axis(rows.index)
+    rows = rows.join(growth.compare_to_first(rows, life, register.where(rows["era"] == 0, axis=0)))
+    site = register["site"].astype("str")
+    rows = rows.join(_sister_values(rows, site))
+    return _add_section_excess(rows, rows["group"].fillna(site), site)
 
 
 def section_excess_k(sections_c: pd.DataFrame, peers: pd.Series) -> pd.DataFrame:
@@ -57,14 +54,17 @@ def median_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
     return pd.Series(np.where(others > 0, np.mean(middle, axis=0), np.nan), known.index).reindex(values.index)
 
 
-def _exact_resistive_ma(rows: pd.DataFrame) -> pd.Series:
-    """The resistive current, missing where it is only a bound such as `<0.01`."""
-    return rows["resistive_current_ma"].mask(rows["is_bound"])
+def _least_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
+    is_least = values.groupby(groups).rank(method="first") == 1
+    least, second = (each.groupby(groups).transform("min") for each in (values, values.mask(is_least)))
+    return least.mask(is_least, second)
 
 
-def _mostly_frequent(gap_h: pd.Series, unit: pd.Series) -> pd.Series:
-    share = gap_h.le(_MONITOR_GAP_H).groupby(unit).rolling(9, min_periods=1).mean().droplevel(0)
-    return share.reindex(gap_h.index) > 0.7
+def _is_monitor(rows: pd.DataFrame) -> pd.Series:
+    """Whether a campaign has several readings of the arrester, mostly a day apart or less."""
+    feed = rows.groupby(["equipment_id", "campaign"]).ngroup()
+    gaps_h = (rows["time"].groupby(feed).diff() / pd.Timedelta(hours=1)).groupby(feed)
+    return (gaps_h.transform("median") <= _MONITOR_GAP_H) & (gaps_h.transform("count") >= _MONITOR_READINGS - 1)
 
 
 def _count_new_baselines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
@@ -87,23 +87,34 @@ def _is_energized(rows: pd.DataFrame, life: pd.Series) -> pd.Series:
     return ~(is_dead | (rows["total_current_ma"].isna() & rows["resistive_current_ma"].eq(0)))
 
 
-def _first_values(values: pd.Series, time: pd.Series, life: pd.Series) -> pd.Series:
-    """The median of the earlier values from the unit's first week: for surveys, simply the first value."""
-    age = time - time.where(values.notna()).groupby(life).transform("min")
-    early = values[values.notna() & (age <= _FIRST_DAYS)]
-    so_far = early.groupby(life[early.index]).expanding().median().droplevel(0).reindex(values.index)
-    return so_far.groupby(life).ffill().groupby(life).shift()
+def _group_name(group: pd.Series, site: pd.Series) -> pd.Series:
+    """One bay's name may recur at another site."""
+    return (site.fillna("") + "/" + group).str.lower().str.rstrip(".")
 
 
-def _add_peer_values(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.DataFrame:
-    # One bay's name may recur at another site. Arresters that nothing groups are peers only if they are few.
-    name = (site.fillna("") + "/" + group).str.lower().str.rstrip(".").fillna("\0" + rows["campaign"])
+def _sister_values(rows: pd.DataFrame, site: pd.Series) -> pd.DataFrame:
+    """The sisters' resistive current, and as `*_shared_pct` the growth that all of them share and weather explains.
+
+    Sisters have one `group`, or names that differ in a last letter for the phase.
+    """
+    units = pd.Series(rows["equipment_id"].unique(), dtype="str")
+    stems = units.str.extract(_PHASE_IN_NAME, expand=False).set_axis(units)
+    group = _group_name(rows["group"].fillna(rows["equipment_id"].map(stems).astype("str")), site)
+    survey = _survey_number(rows[rows["is_energized"] & group.notna()], group).reindex(rows.index)
+    exact_ma = rows["resistive_current_ma"].mask(rows["is_bound"])
+    table = pd.DataFrame({"sister_resistive_ma": median_of_others(exact_ma.where(exact_ma > 0), survey)})
+    for current in ("resistive", "third_harmonic"):
+        least = _least_of_others(rows[f"{current}_growth_pct"].mask(rows["is_bound"]), survey)
+        table[f"{current}_shared_pct"] = least.clip(0, rows[f"{current}_weather_pct"]).fillna(0)
+    return table
+
+
+def _add_section_excess(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -> pd.DataFrame:
+    # Arresters that nothing groups are peers only if they are few.
+    name = _group_name(group, site).fillna("\0" + rows["campaign"])
     sections = rows.reindex(columns=section_columns(rows))
     count = (sections.notna() * np.arange(1, sections.shape[1] + 1)).max(axis=1).fillna(0)
     rows["sections"] = count.astype(int)
-
-    survey = _survey_number(rows[rows["is_energized"] & rows["group"].notna()], name)
-    rows["sister_resistive_ma"] = median_of_others(_exact_resistive_ma(rows).where(lambda ma: ma > 0), survey)
     if sections.shape[1] == 0:
         return rows
     survey = _survey_number(rows[rows["is_energized"] & (count > 0)], name + "/" + count.astype("str")).reindex(

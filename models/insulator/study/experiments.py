@@ -8,14 +8,13 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
 
 from models.insulator import paper_values, serving
 from models.insulator.budgets import BUDGETS, Budget
 from models.insulator.features.bands import BANDS
 from models.insulator.features.windows import RATIOS
 from models.insulator.limits import AgeingLimits
-from models.insulator.ml import dataset, ensemble, fusion, learners, tuning
+from models.insulator.ml import dataset, ensemble, fitted_limits, fusion, learners, tuning
 from models.insulator.ml.dataset import CLASSES, TEST_SHARE, Specimens
 from models.insulator.ml.ensemble import Ensemble
 from models.insulator.ml.learners import NAMES, Hyperparameters
@@ -170,13 +169,11 @@ def _losses(
 
 
 def _by_fitted_limits(windows: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
-    """The plainest learner: two limits on the loss of methyl groups, fitted to the training labels."""
-    loss = reference.compare_to_unaged(windows).loc[rows.index, ["methyl_loss_pct"]].fillna(0).to_numpy()
+    loss_pct = reference.compare_to_unaged(windows).loc[rows.index, "methyl_loss_pct"].to_numpy()
     is_train = (rows["part"] == "train").to_numpy()
-    tree = DecisionTreeClassifier(max_leaf_nodes=len(CLASSES)).fit(
-        loss[is_train], Specimens.from_windows(rows).label[is_train]
+    return fitted_limits.fit(loss_pct[is_train], Specimens.from_windows(rows).label[is_train]).predict(
+        loss_pct[~is_train]
     )
-    return tree.predict(loss[~is_train])
 
 
 def _curves(out_of_fold: np.ndarray, train: Specimens, outputs: np.ndarray, test: Specimens) -> pd.DataFrame:

@@ -28,13 +28,14 @@ _SPOT = {
     **{"methyl_loss_pct": "Methyl loss (%)", "hydroxyl_gain_pct": "Hydroxyl gain (%)", "ageing_class": "The model"},
 }
 _MAX_SPOTS = 24
+_SPOT_ORDER = "time DESC, methyl_loss_pct DESC, spectrum, shed, spot, hydroxyl_gain_pct"
 _SPOTS = f"""
     SELECT equipment_id, time,
         * EXCLUDE (equipment_id, time) REPLACE (round(methyl_loss_pct, 1) AS methyl_loss_pct,
         round(hydroxyl_gain_pct, 1) AS hydroxyl_gain_pct)
     FROM (SELECT equipment_id, time, {", ".join(_SPOT)} FROM assessments)
-    QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY time DESC, methyl_loss_pct DESC) <= {_MAX_SPOTS}
-    ORDER BY equipment_id, time DESC, methyl_loss_pct DESC
+    QUALIFY row_number() OVER (PARTITION BY equipment_id ORDER BY {_SPOT_ORDER}) <= {_MAX_SPOTS}
+    ORDER BY equipment_id, {_SPOT_ORDER}
 """
 _VIEWS = {
     "Backbone and methyl bands": Axis(1500, 700, [(at, str(at)) for at in range(700, 1501, 200)], "wavenumber (cm⁻¹)"),

@@ -147,7 +147,7 @@ def test_sections_are_stretched_over_the_window_with_a_missing_one_bridged(field
 
 
 def test_a_temperature_of_nothing_in_particular_is_not_dropped_in_silence(field):
-    taken = field.intake({"survey.csv": "arrester,date,Ir (mA),Temp\nA,2026-03-01,0.2,21\n"})
+    taken = field.intake({"survey.csv": "arrester,date,T1,Temp\nA,2026-03-01,22,21\n"})
     assert "a temperature without a section number was not read" in taken.notes[0]
 
 
@@ -161,3 +161,13 @@ def test_a_file_that_is_named_as_a_record_is_never_read_as_a_table(field, waves,
     assert taken.readings["equipment_id"].tolist() == ["A"]
     (reason,) = taken.rejected["reason"]
     assert reason.startswith("the record is no waveform: it needs a column named time")
+
+
+@pytest.mark.parametrize(
+    "header", ["Ir corr (uA)", "Corrected Ir [µA]", "Ir (corr.) (uA)", "Ir_corr_uA", "Resistive current at 20 °C (uA)"]
+)
+def test_a_meters_corrected_current_and_its_conditions_are_read(field, header):
+    survey = f"arrester,date,Temp (F),Line voltage (kV),Ir (uA),{header},I3 (uA)\nA,2026-03-01,95,138,90,60,12\n"
+    found = measured(field.intake({"survey.csv": survey})).iloc[0]
+    names = ["ambient_c", "voltage_kv", "uncorrected_resistive_ma", "resistive_current_ma", "third_harmonic_ma"]
+    assert found[names].tolist() == pytest.approx([35, 138 / 3**0.5, 0.09, 0.06, 0.012])

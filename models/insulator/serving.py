@@ -50,20 +50,24 @@ def train_candidate(
 
 
 def _fit_both(train: pd.DataFrame, profile: Profile, seed: int) -> tuple[ModelArtifact, str, str]:
-    """The better model, its recipe, and a sentence on the comparison. A tie goes to the limits."""
+    """The better model, its recipe, and a sentence on the comparison.
+
+    The ensemble was tuned on the folds that score it, so it has to lead by a standard error over insulators.
+    """
     specimens, budget = Specimens.from_windows(train, RATIOS), BUDGETS[profile]
     folds = tuning.Folds(specimens, len(CLASSES), budget.folds, seed)
     tuned = tuning.tune(folds, budget)
     fitted, out_of_fold = ensemble.fit(folds, tuned.parameters, tuned.out_of_fold)
     loss_pct = train["methyl_loss_pct"].to_numpy()
     cuts = fitted_limits.fit(loss_pct, specimens.label)
-    of_ensemble = np.abs(fitted.tiers.probabilities(out_of_fold).argmax(axis=1) - specimens.label).mean()
-    of_limits = np.abs(fitted_limits.out_of_fold(loss_pct, specimens, budget.folds, seed) - specimens.label).mean()
+    of_ensemble = np.abs(fitted.tiers.probabilities(out_of_fold).argmax(axis=1) - specimens.label)
+    of_limits = np.abs(fitted_limits.out_of_fold(loss_pct, specimens, budget.folds, seed) - specimens.label)
+    lead = pd.Series(of_limits - of_ensemble).groupby(specimens.insulator).mean()
     note = (
-        f"In cross-validation the ensemble was off by {of_ensemble:.3f} classes on average, "
-        f"and limits fitted to the methyl loss ({cuts}) by {of_limits:.3f}."
+        f"In cross-validation the ensemble was off by {of_ensemble.mean():.3f} classes on average, "
+        f"and limits fitted to the methyl loss ({cuts}) by {of_limits.mean():.3f}. The ensemble has to lead by {lead.sem():.3f}."
     )
-    if of_ensemble < of_limits or np.isnan(loss_pct).all():
+    if (of_limits - of_ensemble).mean() > lead.sem() or np.isnan(loss_pct).all():
         return ensemble.to_artifact(fitted, tuned.parameters, folds.whole), _ENSEMBLE, note
     return ModelArtifact({"fitted_limits": cuts._asdict()}), f"Limits fitted to the methyl loss: {cuts}", note
 

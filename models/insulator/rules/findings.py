@@ -125,7 +125,7 @@ def _usability(rows: pd.DataFrame, is_undecided: pd.Series) -> Rule:
         **{"least": kept.min(axis=1), "most": kept.max(axis=1)},
         **{"loss": rows["methyl_loss_pct"], "spread": rows["methyl_loss_spread_pct"]},
     }
-    is_unusable = np.any([grade.applies for grade in grades], axis=0).astype(float)
+    is_unusable = np.any([applies for applies, _, _ in obstacles], axis=0).astype(float)
     return Rule(
         UNUSABLE,
         Kind.SPECTRUM,

@@ -1,6 +1,6 @@
 """The assets that span all families: the state of each campaign, the ranked fleet and the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import dagster as dg
 import pandas as pd
@@ -9,9 +9,13 @@ from assets import studies
 from assets.factory.discovery import FAMILIES
 from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
-from models.assessment import findings, fleet
+from data_contracts.errors import InputError
+from models.assessment import findings
 from models.assessment.evidence import EVIDENCE_TYPES
+from models.assessment.findings import Staleness
 from models.assessment.status import ASSESSMENT_COLUMNS
+from models.fleet import changes, listing, ranking, retirement
+from models.fleet.listing import Standing
 from resources.home import Home
 from resources.lake.history import History
 from resources.lake.readings import ReadingsView
@@ -36,68 +40,98 @@ def campaigns(workspace: RunSettings) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata=table_metadata(table))
 
 
-_FINDINGS = dg.AssetSpec(
-    ["fleet", "findings"],
-    description="Each finding that stands: how bad, its value and limit, since when, and the row that holds the value.",
-    deps=[
+def _spec(name: str, description: str, deps: Iterable[dg.AssetKey]) -> dg.AssetSpec:
+    return dg.AssetSpec(["fleet", name], description=description, deps=deps, group_name="fleet", kinds={"parquet"})
+
+
+_EQUIPMENT = _spec(
+    "equipment",
+    "The register: `equipment.csv`, filled in from what the laboratories' files say of each unit.",
+    [dg.AssetKey(["transformer", "readings"])],
+)
+_FINDINGS = _spec(
+    "findings",
+    "Each finding that stands: how bad, its value and limit, since when, and the row that holds the value.",
+    [
         dg.AssetKey([name, "current_evidence"])
         for name, family in FAMILIES.items()
         if any("evidence" in each.outputs for each in family.asset_defs)
     ],
-    group_name="fleet",
-    kinds={"parquet"},
 )
-_HEALTH = _FINDINGS.replace_attributes(
-    key=["fleet", "health"],
-    description="One row for each family and equipment, worst first: reason, action, age of the evidence and change.",
-    deps=[_FINDINGS.key, *_of_each_family("verdicts")],
+_HEALTH = _spec(
+    "health",
+    "One row for each family and equipment, in the order of visits: reason, action, due date and change.",
+    [_EQUIPMENT.key, _FINDINGS.key, *_of_each_family("verdicts")],
 )
-_HISTORY = _HEALTH.replace_attributes(
-    key=["fleet", "history"],
-    description="Every verdict ever given, with its source row, its model and its limits. It only grows.",
-    deps=[_HEALTH.key],
+_HISTORY = _spec(
+    "history", "Every verdict ever given, with its source row, its model and its limits. It only grows.", [_HEALTH.key]
 )
+_SPECS = [
+    *(_EQUIPMENT, _FINDINGS, _HEALTH, _HISTORY),
+    _spec("measurements", "Each unit's newest measurement of each kind, and when the next is due.", [_FINDINGS.key]),
+    _spec("retired", "The units that are retired, with their last verdicts.", [_HEALTH.key]),
+    _spec("changes", "What changed in the last day, week and month, and who left the list.", [_HISTORY.key]),
+]
 
 
-@dg.multi_asset(name="fleet__health", specs=[_FINDINGS, _HEALTH, _HISTORY])
+@dg.multi_asset(name="fleet__health", specs=_SPECS)
 def health(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
-    """The three tables in one step, so that every published list agrees with its findings and is in the history."""
+    """These tables in one step, so that every published list agrees with its findings and is in the history."""
     home = workspace.home
     history = History(home.lake)
     with history.lock():
         now = workspace.now
-        since = findings.held_since(now, history.run_times(now))
-        of_families = [_findings_and_verdicts(home, family, now, since) for family in FAMILIES]
-        found, verdicts = (pd.concat(tables, ignore_index=True) for tables in zip(*of_families, strict=True))
-        table = fleet.with_changes(fleet.health(verdicts), history.latest_as_of(now), now)
-        added = history.record(table, now)
-        table = table.drop(columns="limits")
-        home.lake.write("fleet/findings", found, PartMetadata(as_of=now))
-        home.lake.write("fleet/health", table, PartMetadata(as_of=now))
-    counts = table["status"].value_counts().to_dict()
-    yield dg.MaterializeResult(asset_key=_FINDINGS.key, metadata=table_metadata(found))
-    yield dg.MaterializeResult(asset_key=_HEALTH.key, metadata=table_metadata(table) | counts)
-    yield dg.MaterializeResult(asset_key=_HISTORY.key, metadata={"rows added": added})
+        try:
+            tables = _fleet_tables(home, history, now)
+        except InputError as error:
+            raise dg.Failure(str(error)) from None
+        added = history.record(tables["health"], now)
+        tables["health"] = tables["health"].drop(columns=["limits", "finding_values"])
+        for name, table in tables.items():
+            home.lake.write(f"fleet/{name}", table, PartMetadata(as_of=now))
+    metadata = {name: table_metadata(table) for name, table in tables.items()} | {"history": {"rows added": added}}
+    metadata["health"] |= tables["health"]["status"].value_counts().to_dict()
+    for spec in _SPECS:
+        yield dg.MaterializeResult(asset_key=spec.key, metadata=metadata[spec.key.path[-1]])
 
 
-def _findings_and_verdicts(
-    home: Home, family: str, now: pd.Timestamp, since: pd.Timestamp
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A family's findings and verdicts on equipment in service, with the model version and limits that gave them."""
-    readings, newest = ReadingsView(home.lake, family, now), home.lake.read(f"{family}/verdicts")
-    newest = newest.filter([*ASSESSMENT_COLUMNS, "urgency", "risk"])
+def _fleet_tables(home: Home, history: History, now: pd.Timestamp) -> dict[str, pd.DataFrame]:
+    registers, staleness = home.registers, home.settings().staleness
+    views = [ReadingsView(home.lake, family, now) for family in FAMILIES]
+    since = findings.held_since(now, history.run_times(now))
+    families = [_standing(home, readings, since, staleness) for readings in views]
+    events, previous = registers.events(), home.lake.read("fleet/equipment")
+    newest = [part.last_time for readings in views for part in readings.campaigns.values() if part.last_time]
+    register = retirement.date_states(registers.equipment(), previous, events, max([now, *newest]), now)
+    register = registers.with_was_measured(register, previous)
+
+    origin = next((readings.data_origin for readings in views if readings.campaigns), "measured")
+    standing = Standing.concat(families, registers.never_measured(register).assign(data_origin=origin))
+    events = pd.concat([registers.retirements(register), events[events["time"] <= now]], ignore_index=True)
+    listed = listing.make(standing, register, events, home.lake.read("fleet/findings"), now, staleness)
+
+    earlier = {period: history.as_known_at(now - length, now) for period, length in changes.PERIODS.items()}
+    earlier["last run"] = history.latest_as_of(now)
+    table = changes.with_changes(listed.health, earlier["last run"], now)
+    changed = changes.over_periods(table, listed.findings, earlier, listed.retired, now)
+    table = changes.with_rises(table, changed)
+    return listed._replace(health=table)._asdict() | {"changes": changed, "equipment": register.reset_index()}
+
+
+def _standing(home: Home, readings: ReadingsView, since: pd.Timestamp, staleness: Staleness) -> Standing:
+    """What stands of a family's equipment in service, with the model version and limits that gave its verdicts."""
+    family = readings.family
+    newest = home.lake.read(f"{family}/verdicts").filter([*ASSESSMENT_COLUMNS, *ranking.OPTIONAL_TYPES])
     newest = newest[newest["campaign"].isin(readings.in_service)] if len(newest) else _no_verdicts()
     evidence = home.lake.read(f"{family}/current_evidence")
     evidence = (
         evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else _from_verdicts(newest)
     )
-    found, dates = findings.standing(evidence, home.events(family), now, since, home.settings().staleness)
     metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
-    verdicts = findings.verdicts(found, dates, newest).assign(
-        family=family, data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits
+    newest = newest.assign(
+        data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits
     )
-    found.insert(0, "family", pd.Series(family, found.index, dtype="str"))
-    return found, verdicts
+    return Standing.of_family(family, newest, evidence, home.events(family), (since, readings.now), staleness)
 
 
 def _no_verdicts() -> pd.DataFrame:

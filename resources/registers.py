@@ -1,6 +1,7 @@
 """A home's `equipment.csv` and `events.csv`, matched with the names in its readings."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
 from data_contracts.registers import equipment, events
 from resources.fs.file_signature import FileSignature
@@ -15,7 +17,9 @@ from resources.lake.readings import known_equipment
 from resources.lake.store import Lake
 
 # Today's decisions about a unit order the list. No rule and no model may see them.
-_OF_THE_LIST = ["state", "criticality", "family"]
+_OF_THE_LIST = ["state", "state_since", "criticality", "family"]
+# Only these files describe the units that they are about.
+_LABORATORY, _LABORATORY_KEY = "transformer", "transformer/readings"
 
 
 class _Parsed(NamedTuple):
@@ -41,8 +45,47 @@ class Registers:
 
     def equipment(self, family: str | None = None) -> pd.DataFrame:
         """What is known of each unit, by `equipment_id`; for a family, only what its rules may use."""
-        table = self._equipment.table
-        return table.drop(columns=_OF_THE_LIST) if family else table.copy()
+        stated = self._equipment.table
+        if family not in (None, _LABORATORY):
+            return stated.drop(columns=_OF_THE_LIST, errors="ignore")
+        parts = tuple((name, part.cache_key) for name, part in self.lake.metadata_by_part(_LABORATORY_KEY).items())
+        table = equipment.overlay(stated, _laboratory_register(self.lake, parts))
+        return table.drop(columns=_OF_THE_LIST) if family else table
+
+    def with_was_measured(self, register: pd.DataFrame, previous: pd.DataFrame) -> pd.DataFrame:
+        """The register with `was_measured`, which stays true when a unit's campaign is withdrawn.
+
+        Args:
+            previous: The last run's result, with `equipment_id` as a column; it may be empty.
+        """
+        earlier = previous.loc[previous["was_measured"], "equipment_id"] if len(previous) else ()
+        return register.assign(was_measured=register.index.isin(frozenset(earlier).union(*self.ids.values())))
+
+    def never_measured(self, register: pd.DataFrame) -> pd.DataFrame:
+        """The `equipment_id` and the likeliest `family` of each unit in the `register` that never `was_measured`."""
+        table = register[~register["was_measured"]]
+        words = (table["kind"].fillna("") + " " + table["description"].fillna("")).str.casefold()
+        in_use = [family for family, ids in self.ids.items() if ids]
+        family = table["family"].fillna(words.str.extract("(bushing|arrester|insulator)")[0])
+        if "transformer" in table:
+            family = family.mask(family.isna() & table["transformer"].notna(), "bushing")
+        return (
+            family.fillna(in_use[0] if len(in_use) == 1 else _LABORATORY).astype("str").rename("family").reset_index()
+        )
+
+    def retirements(self, register: pd.DataFrame) -> pd.DataFrame:
+        """A `retired` event, dated `state_since`, for each unit whose state in the `register` says so.
+
+        Like an event, a state that could be about several things of one name retires none of them.
+        """
+        rows = []
+        for name, unit in register[equipment.is_retired(register["state"])].iterrows():
+            with suppress(InputError):
+                named = [unit["family"]] if pd.notna(unit["family"]) else None
+                families = named or events.families_of(str(name), "retired", None, self.ids, remedy="")
+                rows += [(name, each, unit["state_since"], unit["state"]) for each in families or [None]]
+        table = pd.DataFrame(rows, columns=["equipment_id", "family", "time", "note"]).assign(event="retired")
+        return table.astype(dict.fromkeys(table, "str") | {"time": register["state_since"].dtype})
 
     def events(self, family: str | None = None) -> pd.DataFrame:
         """The events in time order; for a family, only the work that was done on its equipment."""
@@ -72,6 +115,12 @@ class Registers:
     def _events(self) -> _Parsed:
         signature = FileSignature.of(self.events_path)
         return _parse(events.read_events, self.events_path, signature, tuple(self.ids.items()) if signature else ())
+
+
+@lru_cache(maxsize=2)
+def _laboratory_register(lake: Lake, parts: tuple[Hashable, ...]) -> pd.DataFrame:
+    readings = lake.read(_LABORATORY_KEY) if parts else pd.DataFrame(columns=["equipment_id", "time"], dtype="str")
+    return equipment.from_readings(readings)
 
 
 def _read_equipment(path: Path, ids: dict[str, frozenset[str]], log: Callable[[str], object]) -> pd.DataFrame:

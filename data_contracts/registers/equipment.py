@@ -13,29 +13,50 @@ from data_contracts.parsing import numbers, strings
 from data_contracts.parsing.headers import HeaderMatch, match_key
 from data_contracts.registers.cells import FAMILY, Register
 from data_contracts.schema.declaration import Quantity, TextColumn
+from data_contracts.transformer import nameplate
 
 _HEAT_RUN = ("rated_oil_rise_k", "loss_ratio", "hot_spot_gradient_k", "oil_minutes", "winding_minutes")
 # The columns that the families read under these names alone, beside the names of their own quantities.
 NAMEPLATE = ("transformer", "not_measured", "paper", *_HEAT_RUN)
-CRITICALITY = {"high": 2.0, "medium": 1.0, "low": 0.5}
+FROM_READINGS = (
+    *("site", "description", "kind", "state", "tank", "fluid"),
+    *("voltage_kv", "rated_mva", "commissioned", "manufactured"),
+)
 
+# A register may use the headers of a laboratory's file, and these, which in such a file could mean something else.
+_MORE_ALIASES = {"site": ("location",), "commissioned": ("in service",), "state": ("status",), "kind": ("type",)}
 _TEXTS = (
-    TextColumn("site", "Where it stands", ("substation", "station", "location")),
-    TextColumn("commissioned", "When it entered service", ("commissioning date", "in service", "installed")),
-    TextColumn("state", "Whether it is in service", ("service state", "service status", "equipment status")),
-    TextColumn("description", "What it is, in the user's words"),
-    TextColumn("kind", "Power transformer, reactor, tap changer", ("equipment type", "asset type", "type")),
+    *(
+        TextColumn(text.name, text.description, text.aliases + _MORE_ALIASES.get(text.name, ()))
+        for text in nameplate.COLUMNS
+    ),
     TextColumn("tank", "The compartment that is sampled", ("compartment", "tank type")),
     TextColumn("fluid", "The insulating liquid", ("fluid type", "oil type", "liquid", "insulating fluid")),
     TextColumn("cooling", "Such as ONAN or OFAF", ("cooling type", "cooling class", "cooling method")),
     TextColumn("criticality", "How much its loss would cost", ("importance", "asset criticality")),
-    TextColumn("voltage_kv", "The highest rated voltage", ("voltage", "kv", "rated voltage")),
-    TextColumn("rated_mva", "The highest rated power", ("mva", "rating", "rated power")),
     FAMILY,
 )
-_CRITICALITY_WORDS = CRITICALITY | {"critical": 4.0, "veryhigh": 4.0, "normal": 1.0, "a": 2.0, "b": 1.0, "c": 0.5}
-_TYPES = {text.name: "str" for text in _TEXTS} | dict.fromkeys(("criticality", "voltage_kv", "rated_mva"), "float64")
-_TYPES["commissioned"] = "datetime64[us, UTC]"
+_RATINGS = ("voltage_kv", "rated_mva", "rated_kva")
+_RETIRED = (
+    r"(?i)(retired|removed|failed|scrap(ped)?|decommissioned|dismantled|disposed( of)?|sold|written off)"
+    r"( (from|in) service)?(\W+\d.*)?"
+)
+_CRITICALITY_WORDS = {
+    "critical": 4,
+    "veryhigh": 4,
+    "high": 2,
+    "a": 2,
+    "medium": 1,
+    "normal": 1,
+    "b": 1,
+    "low": 0.5,
+    "c": 0.5,
+}
+_TYPES = {
+    **{text.name: "str" for text in _TEXTS if text.name not in _RATINGS},
+    **dict.fromkeys(("criticality", "voltage_kv", "rated_mva"), "float64"),
+    **dict.fromkeys(("commissioned", "manufactured"), "datetime64[us, UTC]"),
+}
 
 
 def read_equipment(path: Path, known: Collection[str] = (), log: Callable[[str], object] = str) -> pd.DataFrame:
@@ -52,7 +73,7 @@ def read_equipment(path: Path, known: Collection[str] = (), log: Callable[[str],
     cells, matches = register.read(["equipment_id"])
     separator = cells.pop("source_separator").iloc[0] if "source_separator" in cells else ","
     notation = numbers.Notation(tuple(column for _, column in cells.items()), separator)
-    ours = _best_headers(matches, ["equipment_id", *_TYPES, *quantities])
+    ours = _best_headers(matches, ["equipment_id", *_TYPES, *_RATINGS, *quantities])
 
     table, problems, unread = pd.DataFrame(index=cells.index), Problems(), []
     for header, column in cells.items():
@@ -70,14 +91,37 @@ def read_equipment(path: Path, known: Collection[str] = (), log: Callable[[str],
         log(f"{path.name}: shown on the units' pages, but not read: {quote_list(unread)}.")
     for name in table.columns.intersection(["equipment_id", "transformer"]):
         table[name] = equipment_ids.match_known(table[name], known)
-    return with_all_columns(table.groupby("equipment_id").last())
+    if "rated_kva" in table:
+        table["rated_mva"] = table.reindex(columns=["rated_mva", "rated_kva"]).bfill(axis=1)["rated_mva"]
+    return _with_all_columns(table.drop(columns="rated_kva", errors="ignore").groupby("equipment_id").last())
 
 
-def with_all_columns(table: pd.DataFrame) -> pd.DataFrame:
+def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
+    """The newest that a laboratory's rows say of each unit, with `state_since`: the time of its `state`."""
+    rows = readings.filter(["equipment_id", "time", *FROM_READINGS]).sort_values("time", na_position="first")
+    if "state" in rows:
+        rows["state_since"] = rows["time"].where(rows["state"].notna())
+    return rows.drop(columns="time").groupby("equipment_id").last()
+
+
+def overlay(stated: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
+    """The register that the user `stated`, filled in from the result of `from_readings`."""
+    table = stated.reindex(stated.index.append(measured.index.difference(stated.index)))
+    measured = _with_all_columns(measured.reindex(table.index, columns=[*FROM_READINGS, "state_since"]))
+    table["state_since"] = pd.to_datetime(measured["state_since"], utc=True).where(table["state"].isna())
+    return _with_all_columns(table.assign(**{name: table[name].fillna(measured[name]) for name in FROM_READINGS}))
+
+
+def is_retired(state: pd.Series) -> pd.Series:
+    """Whether each state says that the unit is gone for good. A spare, or one out of service, may come back."""
+    return state.str.fullmatch(_RETIRED)
+
+
+def _with_all_columns(table: pd.DataFrame) -> pd.DataFrame:
     """The register with the columns that every one has, and with one spelling of each site."""
-    table = table.reindex(columns=list(dict.fromkeys([*_TYPES, *table.columns])))
-    table["commissioned"] = pd.to_datetime(table["commissioned"], utc=True)
-    table = table.astype(_TYPES)
+    table = table.reindex(columns=list(dict.fromkeys([*_TYPES, *table.columns]))).rename_axis("equipment_id")
+    dates = {name: pd.to_datetime(table[name], utc=True) for name in ("commissioned", "manufactured")}
+    table = table.assign(**dates).astype(_TYPES)
     return table.assign(site=strings.unify_case(table["site"]))
 
 
@@ -97,8 +141,10 @@ def _parse_column(
     notation: numbers.Notation,
 ) -> pd.Series:
     text = strings.tidy(cells)
-    if name == "commissioned":
+    if name in ("commissioned", "manufactured"):
         return register.parse_times(text)
+    if name in _RATINGS:
+        return nameplate.parse(text.to_frame(name)).iloc[:, 0]
     if name == "family":
         return register.parse_families(text)
     if _TYPES.get(name) == "str" or name in ("equipment_id", "transformer"):

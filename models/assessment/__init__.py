@@ -1,1 +1,1 @@
-"""What all families share in a verdict: statuses, reasons and the ranked fleet."""
+"""What all families share in a verdict: rules, their evaluator, evidence and findings."""

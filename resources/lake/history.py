@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 from filelock import BaseFileLock, FileLock
 
-from models.assessment.fleet import IDENTITY
+from models.fleet.ranking import IDENTITY
 from resources.lake.store import Lake, PartMetadata
 
 KEY = "fleet/history"
@@ -14,6 +14,7 @@ _COMPARED = [
     *IDENTITY,
     *("status", "reason", "action", "last_seen", "is_stale", "data_origin"),
     *("campaign", "source_file", "source_row", "model_version", "limits"),
+    *("is_acknowledged", "finding_values", "fault"),
 ]
 
 
@@ -34,6 +35,11 @@ class History:
             if len(rows := rows[rows["as_of"] <= now]):
                 return rows.drop_duplicates(IDENTITY, keep="last")
         return pd.DataFrame()
+
+    def as_known_at(self, time: pd.Timestamp, now: pd.Timestamp) -> pd.DataFrame:
+        """The verdicts that stood at `time` or, if the record begins between then and `now`, its first ones."""
+        first = self.lake.read(KEY, self.lake.parts(KEY)[:1], ["as_of"])
+        return self.latest_as_of(min(max(time, first["as_of"].min()), now)) if len(first) else first
 
     def run_times(self, now: pd.Timestamp) -> list[pd.Timestamp]:
         """The times of the runs before `now`, on the last three days that had one."""

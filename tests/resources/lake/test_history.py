@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from models.assessment import fleet
+from models.fleet import changes, ranking
 from resources.lake.history import KEY, History
 from resources.lake.store import Lake
 
@@ -21,8 +21,9 @@ def say(history, hours, limits="{}", **statuses):
         **dict.fromkeys(["family", "reason", "action", "data_origin", "campaign", "source_file"], "x"),
         **{"last_seen": None, "is_stale": False, "source_row": 2, "limits": limits},
     )
+    listed = ranking.describe(verdicts, pd.DataFrame()).assign(is_acknowledged=False, finding_values="{}")
     with history.lock():
-        health = fleet.with_changes(fleet.health(verdicts), history.latest_as_of(now), now)
+        health = changes.with_changes(listed, history.latest_as_of(now), now)
         history.record(health, now)
     return health.set_index("equipment_id")["change"].dropna().to_dict()
 
@@ -40,7 +41,7 @@ def test_each_day_holds_each_verdict_once(history):
     for hours in (-3, -3, -2, 24):
         say(history, hours, a="normal", b="severe")
     say(history, 24.5, a="attention", b="severe")
-    assert history.lake.read(KEY)["status"].tolist() == ["severe", "normal", "severe", "normal", "attention"]
+    assert history.lake.read(KEY)["status"].tolist() == ["normal", "severe", "normal", "severe", "attention"]
 
 
 def test_new_limits_are_put_on_record_beside_the_old(history):

@@ -25,6 +25,7 @@ from models.transformer.serving import network_outputs
 from models.transformer.serving.labelled import ROW, WRONG_FAULTS, LabelledSamples
 
 NETWORK_OUTPUTS = ("network", "severity", "location")
+_WHOSE_SCORE = "Wherever no change has paid, it names the rules' fault. The PI-Transformer has no part in its score."
 _KEY = slice(len(KEY_GASES))
 
 
@@ -57,7 +58,7 @@ def train_candidate(
         known.rows[ROW],
         mean_interval(1 - holdout["loss"], known.groups).named("accuracy"),
         others=others,
-        notes=[*map(str, fitted.overrules or ()), "Wherever no change has paid, it names the rules' fault."],
+        notes=[*map(str, fitted.overrules or ()), _WHOSE_SCORE],
     )
 
 

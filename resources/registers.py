@@ -1,4 +1,4 @@
-"""A home's `equipment.csv` and `events.csv`, matched with the names in its readings."""
+"""A home's `equipment.csv`, `events.csv` and `outlook.csv`, matched with the names in its readings."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from data_contracts.errors import InputError
+from data_contracts.errors import InputError, quote_list
 from data_contracts.families import FAMILIES
-from data_contracts.registers import equipment, events
+from data_contracts.registers import equipment, events, outlook
 from resources.fs.file_signature import FileSignature
 from resources.lake.readings import known_equipment
 from resources.lake.store import Lake
@@ -20,6 +20,7 @@ from resources.lake.store import Lake
 _OF_THE_LIST = ["state", "state_since", "criticality", "family"]
 # Only these files describe the units that they are about.
 _LABORATORY, _LABORATORY_KEY = "transformer", "transformer/readings"
+_FORECAST = "top_oil"
 
 
 class _Parsed(NamedTuple):
@@ -29,7 +30,7 @@ class _Parsed(NamedTuple):
 
 @dataclass(frozen=True)
 class Registers:
-    """The two registers of the home at `root`. Either file may be absent."""
+    """The registers of the home at `root`. Each file may be absent."""
 
     root: Path
     lake: Lake
@@ -95,15 +96,31 @@ class Registers:
         is_its_work = table["event"].isin(events.WORK) & table["family"].eq(family)
         return table.loc[is_its_work, ["equipment_id", "event", "time", "finding"]].reset_index(drop=True)
 
+    def outlook(self) -> pd.DataFrame:
+        """The expected weather and load. It is empty if the file is unreadable, so that no verdict waits for it."""
+        return self._outlook.table.copy(deep=False)
+
     def notes(self) -> list[str]:
-        """What the user should know of the two files: unread columns and cells, and events that change nothing."""
+        """What the user should know of the files: unread columns and cells, and events that change nothing."""
         table = self._events.table
         known = set(self._equipment.table.index).union(*self.ids.values())
         strangers = table.loc[~table["equipment_id"].isin(known), ["source_row", "equipment_id"]].to_numpy()
         unknown = [
             f'events.csv, row {row}: "{name}" is in no reading and not in equipment.csv.' for row, name in strangers
         ]
-        return [*self._equipment.notes, *self._events.notes, *unknown]
+        return [*self._equipment.notes, *self._events.notes, *unknown, *self._outlook_notes()]
+
+    def _outlook_notes(self) -> list[str]:
+        table, notes = self._outlook
+        if table.empty:
+            return notes
+        sites = set(self._equipment.table["site"].dropna().str.casefold())
+        names = table["equipment_id"].fillna(table["site"])
+        is_known = table["equipment_id"].isin(self.ids[_FORECAST])
+        is_known |= table["equipment_id"].isna() & table["site"].str.casefold().isin(sites)
+        strangers = names[~is_known].unique()
+        unused = f"outlook.csv: {quote_list(strangers)}: no unit with top-oil readings, and no site in equipment.csv."
+        return [*notes, unused] if len(strangers) else notes
 
     @property
     def _equipment(self) -> _Parsed:
@@ -116,6 +133,12 @@ class Registers:
         signature = FileSignature.of(self.events_path)
         return _parse(events.read_events, self.events_path, signature, tuple(self.ids.items()) if signature else ())
 
+    @property
+    def _outlook(self) -> _Parsed:
+        path = self.root / "outlook.csv"
+        signature = FileSignature.of(path)
+        return _parse(_read_outlook, path, signature, ((_FORECAST, self.ids[_FORECAST]),) if signature else ())
+
 
 @lru_cache(maxsize=2)
 def _laboratory_register(lake: Lake, parts: tuple[Hashable, ...]) -> pd.DataFrame:
@@ -125,6 +148,14 @@ def _laboratory_register(lake: Lake, parts: tuple[Hashable, ...]) -> pd.DataFram
 
 def _read_equipment(path: Path, ids: dict[str, frozenset[str]], log: Callable[[str], object]) -> pd.DataFrame:
     return equipment.read_equipment(path, frozenset().union(*ids.values()), log)
+
+
+def _read_outlook(path: Path, ids: dict[str, frozenset[str]], log: Callable[[str], object]) -> pd.DataFrame:
+    try:
+        return outlook.read_outlook(path, ids.get(_FORECAST, ()), log)
+    except InputError as error:
+        log(f"{error}\nThe forecasts are made without {path.name}.")
+        return pd.DataFrame()
 
 
 @lru_cache(maxsize=8)

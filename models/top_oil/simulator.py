@@ -54,6 +54,26 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
     return SimulatedFleet([SimulatedCampaign("top-oil-monitors", files)], equipment)
 
 
+def outlook(
+    readings: pd.DataFrame,
+    random: np.random.Generator,
+    name: str = "ambient_c",
+    miss: float = 1.5,
+    memory_h: float = 12,
+) -> pd.DataFrame:
+    """An outlook on one unit's column `name`, issued each midnight for two days.
+
+    Args:
+        miss: Its root-mean-square error, in the column's unit.
+        memory_h: How long an error lasts; a weather service that is too warm at noon is so at one as well.
+    """
+    truth, issues = readings.set_index("time")[name], []
+    for issued in truth.index.floor("D").unique():
+        coming = truth[issued : issued + pd.Timedelta(days=2)]
+        issues.append((coming + miss * red_noise(random, len(coming), memory_h)).reset_index().assign(issued=issued))
+    return pd.concat(issues, ignore_index=True)
+
+
 def transformer(
     time: pd.DatetimeIndex, random: np.random.Generator, scenario: FaultScenario = _UNEVENTFUL
 ) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from data_contracts.families import schema_of
 from data_contracts.ingest import columns, intake
 from data_contracts.parsing import strings
 from data_contracts.readers.yaml_files import read_yaml
-from data_contracts.registers import equipment, events
+from data_contracts.registers import equipment, events, outlook
 from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.manifest import MANIFEST
 from pipelines.cli.messages import log
@@ -23,6 +23,7 @@ from resources.campaigns.folder import write_manifest
 _REGISTERS: dict[str, Callable[[Path], pd.DataFrame]] = {
     "equipment.csv": partial(equipment.read_equipment, log=log),
     "events.csv": partial(events.read_events, log=log),
+    "outlook.csv": partial(outlook.read_outlook, log=log),
 }
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from models import outliers
 from models.top_oil.features import resample, smoothing
+from models.top_oil.features.outlook import Outlooks
 
 HORIZONS = np.arange(1, 25)
 DAY_H, WEEK_H = 24, 168
@@ -72,10 +73,12 @@ class HourlyArrays:
 
     Attributes:
         compact_hour: Each row's hour on an axis that keeps the day of the week but shortens gaps of over two weeks.
+        outlook: For each quantity that has one, its value 0 to 24 hours after each row, as it was expected then.
     """
 
-    def __init__(self, rows: pd.DataFrame) -> None:
+    def __init__(self, rows: pd.DataFrame, outlooks: Outlooks | None = None) -> None:
         self.rows = rows.reset_index(drop=True)
+        self.outlook = outlooks.at(rows) if outlooks else {}
         self.oil_c: np.ndarray = rows["top_oil_c"].to_numpy()
         self.hour: np.ndarray = rows["hour"].to_numpy()
         self.history_h: np.ndarray = resample.unbroken_hours(self.hour)

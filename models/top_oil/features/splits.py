@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.ml import splits
+from models.top_oil.features.outlook import Outlooks
 from models.top_oil.features.series import HourlyArrays
 
 MIN_ORIGINS = 24
@@ -35,10 +36,10 @@ class SplitSeries:
         return self.series.origins(self.test_start, len(self.series))
 
 
-def split(rows: pd.DataFrame) -> SplitSeries | None:
+def split(rows: pd.DataFrame, outlooks: Outlooks | None = None) -> SplitSeries | None:
     """One unit's rows cut 7:1:2 in time; None if a part would be too short to use."""
     parts = splits.by_time(np.zeros(len(rows)), validation=0.1, test=0.2)
-    unit = SplitSeries(HourlyArrays(rows), len(parts.train), len(rows) - len(parts.test))
+    unit = SplitSeries(HourlyArrays(rows, outlooks), len(parts.train), len(rows) - len(parts.test))
     return unit if min(len(unit.train), len(unit.validation), len(unit.test)) >= MIN_ORIGINS else None
 
 

@@ -11,10 +11,12 @@ from models.ml.artifact import ModelArtifact
 from models.thermal import ThermalConstants
 from models.top_oil import ml
 from models.top_oil.features import resample
+from models.top_oil.features.outlook import Outlooks
 from models.top_oil.features.series import HORIZONS, HourlyArrays
 from models.top_oil.features.tabular import Features
 from models.top_oil.features.windows import MODES
 from models.top_oil.ml import baselines, intervals
+from models.top_oil.ml.foresight import Foresight, Informed
 from models.top_oil.ml.intervals import Calibration
 from models.top_oil.ml.linear import Linear
 from models.top_oil.rules import cooling
@@ -41,6 +43,7 @@ class Forecaster:
 
     Attributes:
         shares: Of each member in the blend.
+        foresight: What it makes of an outlook.
         learned_hour: The last hour that it learned from; only later errors say how wide its intervals must be.
     """
 
@@ -51,6 +54,7 @@ class Forecaster:
     thermal: ThermalConstants | None = None
     calibration: Calibration = field(default_factory=Calibration)
     learned_hour: int | None = None
+    foresight: Foresight = field(default_factory=Foresight)
 
     def members_k(self, series: HourlyArrays, origins: np.ndarray, names: Iterable[str]) -> dict[str, np.ndarray]:
         """These members' forecasts of the change from each origin, shaped (origin, horizon)."""
@@ -58,21 +62,30 @@ class Forecaster:
         return {name: self._member_k(name, features) for name in names}
 
     def blend_k(self, members: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The served change, from `members_k`."""
+        """The blend's change, from `members_k`. It knows no outlook."""
         return np.sum([share * members[name] for name, share in self.shares.items()], axis=0)
 
-    def change_k(self, series: HourlyArrays, origins: np.ndarray) -> np.ndarray:
-        """The served change from each origin."""
-        return self.blend_k(self.members_k(series, origins, self.shares))
+    def inform(self, series: HourlyArrays, origins: np.ndarray, blend_k: np.ndarray) -> Informed:
+        """What the outlook adds to the blend's change."""
+        return self.foresight.inform(series, origins, blend_k, self.thermal or ThermalConstants())
 
-    def half_width_k(self, series: HourlyArrays, origins: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    def change_k(self, series: HourlyArrays, origins: np.ndarray) -> tuple[np.ndarray, Informed]:
+        """The served change from each origin, and the outlook's part in it."""
+        blend_k = self.blend_k(self.members_k(series, origins, self.shares))
+        informed = self.inform(series, origins, blend_k)
+        return self.foresight.change_k(blend_k, informed), informed
+
+    def half_width_k(
+        self, series: HourlyArrays, origins: np.ndarray, spread: np.ndarray, informed: Informed
+    ) -> np.ndarray:
         """Half the width of the 90% interval, from the linear member's errors as a cheap stand-in for the blend's."""
         unlearned = 0 if self.learned_hour is None else int(np.searchsorted(series.hour, self.learned_hour))
         tracked = intervals.trackable(series, max(origins[0] - intervals.TRACKED_H - 6, unlearned), origins[-1])
         errors = series.changes(tracked)
         if len(tracked):
             errors -= self._member_k("linear" if self.linear else "plain", Features(series, tracked))
-        return intervals.half_width_k(self.calibration, spread, origins, tracked, errors)
+        uninformed_k = intervals.half_width_k(self.calibration, spread, origins, tracked, errors)
+        return self.foresight.half_width_k(uninformed_k, informed)
 
     def _member_k(self, name: str, features: Features) -> np.ndarray:
         series, origins = features.series, features.origins
@@ -122,6 +135,8 @@ class FleetForecaster:
             arrays |= {f"{number}/linear": unit.linear.weights, f"{number}/stretch": unit.calibration.stretch}
             if unit.ridge is not None and "ridge" in unit.shares:
                 arrays[f"{number}/ridge"] = unit.ridge
+            foresight, foresight_arrays = unit.foresight.to_stored(f"{number}/foresight/")
+            arrays |= foresight_arrays
             units[name] = {
                 "number": number,
                 "shares": unit.shares,
@@ -129,6 +144,7 @@ class FleetForecaster:
                 "thermal": asdict(unit.thermal) if unit.thermal else None,
                 "tracked": unit.calibration.tracked,
                 "learned_hour": unit.learned_hour,
+                "foresight": foresight,
             }
         return ModelArtifact({"format": FORMAT, "units": units, "trees": self.shared.trees.model_to_string()}, arrays)
 
@@ -151,6 +167,7 @@ class FleetForecaster:
                 ThermalConstants(**unit["thermal"]) if unit["thermal"] else None,
                 Calibration(arrays[f"{unit['number']}/stretch"], unit["tracked"]),
                 unit["learned_hour"],
+                Foresight.from_stored(unit.get("foresight"), arrays, f"{unit['number']}/foresight/"),
             )
 
         return cls({name: forecaster(unit) for name, unit in units.items()}, shared)
@@ -173,7 +190,9 @@ def forecast_table(
     )
 
 
-def forecast_next_day(readings: pd.DataFrame, windows: pd.DataFrame, model: ModelArtifact | None) -> pd.DataFrame:
+def forecast_next_day(
+    readings: pd.DataFrame, windows: pd.DataFrame, model: ModelArtifact | None, outlooks: Outlooks | None = None
+) -> pd.DataFrame:
     """Forecasts from each unit's last reading. A unit whose sensor is frozen gets none.
 
     The grid is laid anew so that it ends on that reading; the modes come from the feature store.
@@ -193,8 +212,9 @@ def forecast_next_day(readings: pd.DataFrame, windows: pd.DataFrame, model: Mode
             latest = windows["time"].array[positions].searchsorted(hours["time"].array, side="right") - 1
             known = np.where(latest[:, None] >= 0, modes[positions[latest]], np.nan)
             hours = pd.concat([hours, pd.DataFrame(known, columns=MODES)], axis=1)
-        series, last = HourlyArrays(hours), np.array([len(hours) - 1])
-        half_width = forecaster.half_width_k(series, last, intervals.spread_k(series))
-        forecast = forecast_table(series, last, forecaster.change_k(series, last), half_width)
+        series, last = HourlyArrays(hours, outlooks), np.array([len(hours) - 1])
+        change, informed = forecaster.change_k(series, last)
+        half_width = forecaster.half_width_k(series, last, intervals.spread_k(series), informed)
+        forecast = forecast_table(series, last, change, half_width)
         tables.append(forecast.iloc[:0] if series.is_frozen[-1] else forecast)
     return pd.concat(tables, ignore_index=True)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from models.progress import progress_bar
+from models.thermal import ThermalConstants
 from models.top_oil.budgets import ServingBudget
 from models.top_oil.features import resample
 from models.top_oil.features.series import HORIZONS, HourlyArrays
 from models.top_oil.features.splits import FleetOrigins, SplitSeries, subsample
 from models.top_oil.features.windows import MODES
-from models.top_oil.ml import baselines, blending, intervals, linear, network, trees
+from models.top_oil.ml import baselines, blending, foresight, intervals, linear, network, trees
 from models.top_oil.ml.forecaster import FleetForecaster, Forecaster, SharedModels
 from models.top_oil.rules import cooling
 
@@ -39,7 +40,9 @@ def fit_and_blend(units: Mapping[str, SplitSeries], budget: ServingBudget, seed:
         forecaster = replace(forecaster, shares=blending.shares(errors))
         spread = intervals.spread_k(series)[origins]
         calibration = intervals.calibrate(forecaster.blend_k(errors), errors["linear"], spread)
-        blended[name] = replace(forecaster, calibration=calibration)
+        informed = forecaster.inform(series, origins, forecaster.blend_k(changes))
+        weighed = forecaster.foresight.weigh(forecaster.blend_k(errors), informed, spread)
+        blended[name] = replace(forecaster, calibration=calibration, foresight=weighed)
     return FleetForecaster(blended, fleet.shared)
 
 
@@ -62,12 +65,16 @@ def refit(
         covariates = [
             column for column in resample.covariates(known) if column not in MODES and known[column].nunique() > 1
         ]
+        thermal = cooling.last_constants(HourlyArrays(known)) or fleet.units[name].thermal
         forecasters[name] = replace(
             fleet.units[name],
             shared=shared,
             linear=linear.fit(series, origins, covariates),
             ridge=baselines.fit_ridge(series, origins),
-            thermal=cooling.last_constants(HourlyArrays(known)) or fleet.units[name].thermal,
+            thermal=thermal,
+            foresight=foresight.fit(
+                series, stop, covariates, thermal or ThermalConstants(), fleet.units[name].foresight
+            ),
             learned_hour=int(series.hour[stop - 1]),
         )
     return FleetForecaster(forecasters, shared)

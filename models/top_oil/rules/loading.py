@@ -20,7 +20,7 @@ _FAR_BEYOND = 1.25
 _POOR_FIT_K = 3.0
 # By the names of the transformer family's findings.
 _WEAKNESSES = {
-    "water|moisture": "This unit is wet, and wet paper can give off bubbles below the hot spot's limits.",
+    "oil_water": "This unit is wet, and wet paper can give off bubbles below the hot spot's limits.",
     "(h2|ch4|c2h[246]|co2?)_|gas": "This unit is gassing: a fault may grow with the load, within all limits.",
 }
 

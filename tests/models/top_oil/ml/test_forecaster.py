@@ -38,6 +38,14 @@ def test_beats_the_baselines_with_intervals_that_cover(candidate):
     assert served["coverage"].notna().all()
 
 
+def test_the_recipe_and_the_notes_follow_from_the_weights(candidate):
+    stored = candidate.model.settings["units"]["T1"]["shares"]
+    shown = candidate.shares.loc["T1"]
+    assert shown[shown > 0].to_dict() == stored
+    assert ("SOFTS" in candidate.recipe) == ("softs" in stored) == ("SOFTS" not in candidate.notes[0])
+    assert all(f"({share:.0%})" in candidate.recipe for share in stored.values())
+
+
 def test_the_future_changes_no_feature_and_no_forecast(readings):
     unit = splits.split(before := features(readings))
     model = train.fit_and_blend({"T1": unit}, budgets.SERVING_BUDGETS[Profile.SMOKE], 0).units["T1"]
@@ -48,7 +56,7 @@ def test_the_future_changes_no_feature_and_no_forecast(readings):
 
     def messages(rows):
         series, origins = HourlyArrays(rows), np.arange(1250, 1350)
-        width = model.half_width_k(series, origins, intervals.spread_k(series))
+        width = model.half_width_k(series, origins, intervals.spread_k(series), model.change_k(series, origins)[1])
         return np.array([width, *model.members_k(series, origins, train.members(model)).values()])
 
     first, second = messages(before), messages(after)

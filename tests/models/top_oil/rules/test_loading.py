@@ -94,7 +94,7 @@ def test_cautions_name_a_load_beyond_the_fit_and_a_missing_fit(tables, simulated
 
 
 def test_only_the_units_own_water_and_gas_are_warned_of():
-    rows = [("T1", "water"), ("T1", "c2h2_level"), ("T1", "acidity"), ("T2", "h2_level")]
+    rows = [("T1", "oil_water"), ("T1", "c2h2_level"), ("T1", "acidity"), ("T2", "h2_level")]
     found = pd.DataFrame(rows, columns=["equipment_id", "finding"]).assign(
         family="transformer", status="attention", sentence=""
     )

@@ -5,18 +5,24 @@ from typing import Any
 import pandas as pd
 
 from assets.factory.metadata import Preview
-from assets.factory.versioning import code_version, digest
+from assets.factory.versioning import digest, modules_version
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
 from data_contracts.ingest import deduplicate, equipment_ids, intake
 from data_contracts.schema.declaration import Campaign, Schema
 from resources.home import Home
+from resources.lake import unit_days
 from resources.lake.readings import ReadingsView
 from resources.lake.store import PartMetadata
 from resources.run_settings import RunSettings
 
 TABLES = ("raw", "readings", "rejected", "merged", "intake")
 INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accepted", "repeated", "rejected"]
+
+
+def code_version(family: str) -> str:
+    """A digest of the code that reads a family's files, and of its libraries."""
+    return modules_version(intake.__name__, f"data_contracts.families.{family}")
 
 
 def campaign_cache_key(home: Home, family: str, name: str) -> str:
@@ -110,7 +116,8 @@ def _publish(run_settings: RunSettings, family: str, name: str, raw_metadata: Pa
         last_time=time.max() if time.notna().any() else None,
     )
     for table, rows in tables.items():
-        home.lake.write(f"{family}/{table}", rows, metadata, name)
+        days = unit_days.describe(rows) if table == "readings" else None
+        home.lake.write(f"{family}/{table}", rows, metadata, name, days)
     summary_text = _intake_summary(admitted, name, ReadingsView(home.lake, family, run_settings.now))
     return {"state": "accepted", "rows_read": sum(admitted.counts.values()), **admitted.counts, **summary_text}
 

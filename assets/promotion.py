@@ -8,8 +8,7 @@ import dagster as dg
 import numpy as np
 import pandas as pd
 
-from assets.factory.inputs import Inputs, is_model, parameters
-from assets.factory.versioning import code_version
+from assets.factory.inputs import Inputs, MissingInput, is_model, parameters
 from models.errors import NotEnoughData
 from models.ml import promotion
 from models.ml.artifact import Candidate, ModelArtifact, asset_name, output_of
@@ -22,7 +21,7 @@ LossFn = Callable[[ModelArtifact, pd.DataFrame], np.ndarray]
 def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -> Mapping[str, pd.DataFrame]:
     """Store a candidate trained on the inputs `names`, and its `others`. Returns their cards and tables by asset."""
     run_settings, readings = inputs.run_settings, inputs.readings
-    campaigns = readings.lake.metadata_by_part(f"{inputs.family}/readings")
+    campaigns = readings.all_campaigns
     last = pd.to_datetime(pd.Series({name: metadata.last_time for name, metadata in campaigns.items()}), utc=True)
     seen = pd.Series([pd.to_datetime(rows["time"], utc=True).max() for rows in (candidate.learned, candidate.holdout)])
     # An hourly grid may end after the newest reading.
@@ -39,7 +38,7 @@ def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -
         cache_key=inputs.cache_key(names),
         profile=run_settings.profile,
         seed=run_settings.seed,
-        code_version=code_version(inputs.family),
+        code_version=inputs.code_version,
     )
     shown = {"family", "version", "trained_at", "recipe", "data_origin", "profile", "seed", "code_version", "baseline"}
     row = card.model_dump(include=shown) | {"measure": card.loss} | card.scores
@@ -56,7 +55,7 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
     """Compare the newest candidate with the champion, once. Returns one row: which version serves, and why."""
     registry, version, reason = inputs.registry, None, "No model has been trained yet."
     try:
-        with suppress(dg.Failure):
+        with suppress(MissingInput):
             version = _newest_candidate(inputs)
     except NotEnoughData as error:
         reason = str(error)

@@ -86,7 +86,7 @@ def _upstream_of_model(family: str, train: bool) -> list[AssetDef]:
 
 
 def _upstream_of_verdicts(family: str) -> list[AssetDef]:
-    return graph.asset_defs(family, lambda asset_def: asset_def.kind in (AssetKind.PER_COHORT, AssetKind.TABLE))
+    return graph.asset_defs(family, lambda asset_def: asset_def.kind is AssetKind.TABLE)
 
 
 def _refresh(runner: JobRunner, family: str, title: str, asset_defs: Collection[AssetDef]) -> list[str]:

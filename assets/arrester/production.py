@@ -16,13 +16,13 @@ from models.profile import Profile
 family = Family(SCHEMA, ArresterLimits, lambda end, seed, profile: simulation.simulator.fleet(end, seed, profile))
 
 
-@family.per_cohort_asset
+@family.asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """Each acquisition's currents, phase angle, harmonics, discharges and section temperatures, with its defects."""
     return features.indicators.from_readings(readings)
 
 
-@family.per_cohort_asset
+@family.asset
 def windows(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: cycles of current and voltage, UHF pulses and the temperature field of each acquisition."""
     return features.windows.build(readings, cleaned)

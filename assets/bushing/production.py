@@ -1,7 +1,5 @@
 """From bushing readings to levels, warnings and verdicts."""
 
-from typing import Annotated
-
 import numpy as np
 import pandas as pd
 
@@ -16,19 +14,13 @@ from models.profile import Profile
 family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simulator.fleet(end, seed, profile))
 
 
-def _values_only(readings: pd.DataFrame) -> pd.DataFrame:
-    return readings.drop(columns=readings.filter(regex="^source_|_text$").columns)
-
-
-@family.per_cohort_asset
-def cleaned(
-    readings: Annotated[pd.DataFrame, _values_only], equipment: pd.DataFrame, events: pd.DataFrame
-) -> pd.DataFrame:
+@family.asset
+def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """A row for each electrical reading: oil values filled forward, spikes flagged, faulty sensors blank."""
     return features.cleaning.clean(readings, equipment, events)
 
 
-@family.per_cohort_asset
+@family.asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: each live reading once, with its thermal age and the length of the window that ends there."""
     return features.windows.build(cleaned)

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from assets.factory.inputs import Inputs
 from assets.factory.metadata import Preview
-from assets.factory.versioning import digest
+from assets.factory.versioning import code_version, digest
 from data_contracts.errors import InputError
 from models.assessment.evidence import no_evidence
 from models.assessment.status import ASSESSMENT_COLUMNS, Limits
@@ -18,12 +20,12 @@ from resources.lake.store import WHOLE, Lake, PartMetadata
 from resources.run_settings import RunSettings
 
 Tables = Mapping[str, pd.DataFrame]
+Save = Callable[[Inputs, PartMetadata], None]
 
 
 class AssetKind(Enum):
     """What an asset does, which decides the campaigns that it sees and the part of a run that makes it."""
 
-    PER_COHORT = auto()
     TABLE = auto()
     CANDIDATE = auto()
     PROMOTION = auto()
@@ -38,8 +40,10 @@ class AssetDef:
     Attributes:
         outputs: The description of each table that it writes, by name. The first name is also its own.
         input_names: Its parameters; see `assets.factory.inputs`.
+        functions: The family's functions that it calls.
         compute: Computes its tables.
         extra_cache_key: Whatever its result depends on beside the code and the inputs.
+        is_for_training: Only training reads it, so like training it leaves out the campaigns marked `use: assess`.
     """
 
     family: str
@@ -47,8 +51,10 @@ class AssetDef:
     kind: AssetKind
     outputs: Mapping[str, str]
     input_names: list[str]
+    functions: tuple[Callable[..., Any], ...]
     compute: Callable[[Inputs], Tables]
     extra_cache_key: Callable[[Inputs], object] = lambda _: None
+    is_for_training: bool = False
 
     @property
     def name(self) -> str:
@@ -70,75 +76,65 @@ class AssetDef:
         """Whether it reads a table that `other` writes."""
         return not other.outputs.keys().isdisjoint(self.input_names)
 
+    @property
+    def code_version(self) -> str:
+        """A digest of its functions, and of the modules and libraries that they use."""
+        return code_version(*self.functions)
+
     def is_current(self, run_settings: RunSettings, readings: ReadingsView) -> bool:
-        """Whether every part in the lake has the cache key of the present code and inputs."""
-        parts, lake = self._parts(run_settings, readings), run_settings.home.lake
+        """Whether its tables in the lake have the cache key of the present code and inputs."""
         try:
-            is_cached = all(self._is_cached(part, inputs) for part, inputs in parts.items())
+            return self._is_cached(self._inputs(run_settings, readings))
         except InputError:  # Materializing it will report the error.
             return False
-        return is_cached and all(lake.parts(key) == sorted(parts) for key in self.table_keys)
 
     def refresh(self, run_settings: RunSettings) -> None:
-        """Compute and write each part. If the run allows reuse, skip those whose cache key matches."""
-        lake = run_settings.home.lake
-        parts = self._parts(run_settings, ReadingsView(lake, self.family, run_settings.now))
-        self._remove_outdated_parts(lake, parts)
-        for part, inputs in parts.items():
-            if not (run_settings.reuse and self._is_cached(part, inputs)):
-                self._write(part, inputs)
+        """Compute and write its tables, unless the run allows reuse and their cache key matches."""
+        inputs = self._inputs(run_settings, ReadingsView(run_settings.home.lake, self.family, run_settings.now))
+        if not (run_settings.reuse and self._is_cached(inputs)):
+            self._write(inputs)
 
     def preview(self, lake: Lake, key: str, max_rows: int) -> Preview:
         """What the UI shows of one of its tables."""
-        parts, rows = lake.metadata_by_part(key).values(), lake.rows(key)
-        empty_reason = None if rows else next((part.empty_reason for part in parts), None)
-        return Preview(lake.head(key, max_rows), rows, empty_reason, digest(*(part.content_digest for part in parts)))
+        metadata = lake.metadata(key) or PartMetadata()
+        return Preview(lake.head(key, max_rows), lake.rows(key), metadata.empty_reason, digest(metadata.content_digest))
 
-    def _parts(self, run_settings: RunSettings, readings: ReadingsView) -> dict[str, Inputs]:
-        inputs = Inputs(
-            run_settings,
-            readings,
-            self.limits,
-            is_for_training=self.kind not in (AssetKind.PER_COHORT, AssetKind.TABLE),
-        )
-        cohorts = readings.cohorts() if self.kind is AssetKind.PER_COHORT else {}
-        return {part: replace(inputs, cohort=cohort) for part, cohort in cohorts.items()} or {WHOLE: inputs}
-
-    def _remove_outdated_parts(self, lake: Lake, parts: Mapping[str, Inputs]) -> None:
-        """Remove the parts that are gone or have lost a campaign to another, so that no row is ever in two."""
-        part_of = {campaign: part for part, inputs in parts.items() for campaign in inputs.cohort or ()}
-        for key in self.table_keys:
-            cohorts = {part: stored.cohort for part, stored in lake.metadata_by_part(key).items() if part in parts}
-            lake.keep_only(key, [part for part in cohorts if all(part_of.get(c, part) == part for c in cohorts[part])])
+    def _inputs(self, run_settings: RunSettings, readings: ReadingsView) -> Inputs:
+        is_for_training = self.is_for_training or self.kind is not AssetKind.TABLE
+        return Inputs(run_settings, readings, self.limits, self.code_version, is_for_training)
 
     def _cache_key(self, inputs: Inputs) -> str:
         return inputs.cache_key(self.input_names, self.extra_cache_key(inputs))
 
-    def _is_cached(self, part: str, inputs: Inputs) -> bool:
-        lake, cache_key = inputs.run_settings.home.lake, self._cache_key(inputs)
-        return all(
-            (metadata := lake.metadata(key, part)) and metadata.cache_key == cache_key for key in self.table_keys
-        )
+    def _is_cached(self, inputs: Inputs) -> bool:
+        cache_key = self._cache_key(inputs)
+        return all((stored := inputs.lake.metadata(key)) and stored.cache_key == cache_key for key in self.table_keys)
 
-    def _write(self, part: str, inputs: Inputs) -> None:
-        """Compute and write one part. If its inputs change meanwhile it is tried once more, then gets no cache key."""
-        lake, cache_key = inputs.run_settings.home.lake, ""
+    def _write(self, inputs: Inputs) -> None:
+        """Compute and write it. If its inputs change meanwhile it is tried once more, then gets no cache key."""
+        cache_key = ""
         for _ in range(2):
             before, provenance = self._cache_key(inputs), inputs.provenance(self.input_names)
             try:
-                tables, empty_reason = self.compute(inputs), None
+                save = self._prepare(inputs)
             except NotEnoughData as error:
-                tables, empty_reason = {output: _empty_table(output) for output in self.outputs}, str(error)
-            readings = ReadingsView(lake, self.family, inputs.readings.now)
-            if not readings.campaigns.keys() >= set(inputs.cohort or ()):
-                return
-            inputs = replace(inputs, readings=readings)
+                save = partial(self._save_whole, {name: _empty_table(name) for name in self.outputs}, str(error))
+            inputs = inputs.afresh()
             if self._cache_key(inputs) == before:
                 cache_key = before
                 break
-        metadata = PartMetadata(cache_key, empty_reason, cohort=tuple(inputs.cohort or ()), **provenance._asdict())
+        save(inputs, PartMetadata(cache_key, **provenance._asdict()))
+
+    def _prepare(self, inputs: Inputs) -> Save:
+        """Do the work. Returns the last step, which publishes the result under the metadata that it is given."""
+        return partial(self._save_whole, self.compute(inputs), None)
+
+    def _save_whole(self, tables: Tables, empty_reason: str | None, inputs: Inputs, metadata: PartMetadata) -> None:
+        metadata = replace(metadata, empty_reason=empty_reason)
         for key, output in zip(self.table_keys, self.outputs, strict=True):
-            lake.write(key, tables[output], inputs.with_digests(metadata, tables[output]), part)
+            inputs.lake.stamp(key, None)
+            inputs.lake.keep_only(key, [WHOLE])
+            inputs.lake.write(key, tables[output], inputs.with_digests(metadata, tables[output]))
 
 
 def _empty_table(output: str) -> pd.DataFrame:

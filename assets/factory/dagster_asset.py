@@ -11,7 +11,6 @@ from assets.factory.asset_def import AssetDef, AssetKind
 from assets.factory.dagster_ingestion import ingestion_assets
 from assets.factory.decorators import Family
 from assets.factory.inputs import upstream
-from assets.factory.versioning import code_version
 from data_contracts.errors import InputError
 from resources.lake.store import Lake
 from resources.run_settings import RunSettings
@@ -35,7 +34,7 @@ def _dagster_asset(asset_def: AssetDef) -> dg.AssetsDefinition:
             description=description,
             deps=upstream(family, asset_def.input_names),
             group_name=f"{family}_study" if asset_def.is_study else family,
-            code_version=code_version(family),
+            code_version=asset_def.code_version,
             kinds={"parquet"},
         )
         for output, description in asset_def.outputs.items()

@@ -6,7 +6,6 @@ import dagster as dg
 
 from assets import ingestion
 from assets.factory import metadata
-from assets.factory.versioning import code_version
 from data_contracts.errors import InputError
 from data_contracts.schema.declaration import Schema
 from resources.home import Home
@@ -29,7 +28,7 @@ def ingestion_assets(schema: Schema) -> list[dg.AssetsDefinition]:
             deps=[] if table == "raw" else [dg.AssetKey([family, "raw"])],
             partitions_def=partitions,
             group_name=family,
-            code_version=code_version(family),
+            code_version=ingestion.code_version(family),
             kinds={"parquet"},
         )
         for table, description in ingestion.descriptions(schema).items()

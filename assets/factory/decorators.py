@@ -6,13 +6,17 @@ A function's name is the asset's, its docstring the description, and its paramet
 
 import inspect
 import io
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeVar, overload
 
 import pandas as pd
 
+from assets.factory import excerpt, summary
 from assets.factory.asset_def import AssetDef, AssetKind, Tables
+from assets.factory.context import Context
+from assets.factory.daily import DailyDef
 from assets.factory.inputs import Inputs, is_model, parameters
+from assets.factory.scoring import ScoringDef
 from assets.promotion import call_with_model, register_candidate, select_model
 from data_contracts.schema.declaration import Schema
 from models.assessment.evidence import condense
@@ -35,29 +39,88 @@ class Family:
         self.name, self.schema, self.limits, self.simulate = schema.family, schema, limits, simulate
         self.asset_defs: list[AssetDef] = []
 
-    def per_cohort_asset(self, function: Function) -> Function:
-        """A table computed separately for each cohort, so that a changed campaign recomputes only its own."""
-        return self._single_output(AssetKind.PER_COHORT, function)
-
     def asset(self, function: Function) -> Function:
-        """A table computed from all of the family's campaigns, upstream of its verdicts."""
+        """A table computed from all the rows of its inputs, upstream of the family's verdicts."""
         return self._single_output(AssetKind.TABLE, function)
 
-    def assessments(self, function: Function) -> Function:
-        """The assets `assessments`, `evidence` and `current_evidence`. The function returns an `Evaluation`."""
-        names = parameters(function)
+    def daily_asset(
+        self, context: Context, newest_days: int | None = None, **by_products: str
+    ) -> Callable[[Function], Function]:
+        """A table with `equipment_id` and `time`, computed only for the unit-days whose context has changed.
 
-        def compute(inputs: Inputs) -> Tables:
-            return (call_with_model(function, inputs) if any(map(is_model, names)) else inputs.call(function))._asdict()
+        The function must give the same rows from any inputs that hold their context. With `by_products`, which describe
+        further tables, it returns a mapping. One that takes a model needs `newest_days`; see `assets.factory.scoring`.
+        """
 
-        def current_evidence(evidence: pd.DataFrame) -> pd.DataFrame:
-            """The evidence that still matters, from which the fleet's findings are made."""
-            return condense(evidence)
+        def decorate(function: Function) -> Function:
+            outputs = {function.__name__: _docstring(function), **by_products}
+            self._add_daily(outputs, function, _tables_of(function, outputs), context, newest_days)
+            return function
 
-        evidence = "The measurements on which findings rest, each with its status, value, limit and source row."
-        self._add(AssetKind.TABLE, {"assessments": _docstring(function), "evidence": evidence}, names, compute)
-        self.asset(current_evidence)
-        return function
+        return decorate
+
+    def summary(self, function: Function) -> Function:
+        """A small table folded from one large one. Applied to its own results, the function must give the whole's."""
+        return self.summary_with(function)(function)
+
+    def summary_with(self, combine: Callable[[pd.DataFrame], pd.DataFrame]) -> Callable[[Function], Function]:
+        """A small table folded from one large one: the function sums up any of its rows, and `combine` such results."""
+
+        def decorate(function: Function) -> Function:
+            name, (table,) = function.__name__, parameters(function)
+
+            def compute(inputs: Inputs) -> Tables:
+                return {name: summary.fold(inputs, name, table, function, combine)}
+
+            self._add(AssetKind.TABLE, {name: _docstring(function)}, [table], (function, combine), compute)
+            return function
+
+        return decorate
+
+    def excerpt(
+        self, context: Context, max_rows: int | None = None, min_days: int | None = None
+    ) -> Callable[[Function], Function]:
+        """A table computed from the context of each unit's newest day; with `max_rows`, a sample to train on.
+
+        Past `max_rows` readings, the look back is shortened as far as `min_days`, and then units are left out.
+        """
+
+        def decorate(function: Function) -> Function:
+            name, names = function.__name__, parameters(function)
+            call = _tables_of(function, [name])
+
+            def compute(inputs: Inputs) -> Tables:
+                return {name: excerpt.compute(inputs, names, lambda cut: call(cut)[name], context, max_rows, min_days)}
+
+            outputs, extent = {name: _docstring(function)}, (context, max_rows, min_days)
+            self._add(AssetKind.TABLE, outputs, names, (function,), compute, lambda _: extent, max_rows is not None)
+            return function
+
+        return decorate
+
+    @overload
+    def assessments(self, given: Context) -> Callable[[Function], Function]: ...
+
+    @overload
+    def assessments(self, given: Function) -> Function: ...
+
+    def assessments(self, given: Any) -> Any:
+        """The assets `assessments`, `evidence` and `current_evidence`. The function returns an `Evaluation`.
+
+        Given a `Context`, the first two are daily assets, and the function must pick its evidence `by_day`.
+        """
+
+        def decorate(function: Function) -> Function:
+            evidence = "The measurements on which findings rest, each with its status, value, limit and source row."
+            outputs = {"assessments": _docstring(function), "evidence": evidence}
+            if isinstance(given, Context):
+                self._add_daily(outputs, function, _tables_of(function, outputs), given, None)
+            else:
+                self._add(AssetKind.TABLE, outputs, parameters(function), (function,), _tables_of(function, outputs))
+            self.summary(current_evidence)
+            return function
+
+        return decorate if isinstance(given, Context) else decorate(given)
 
     def candidate(self, **by_products: str) -> Callable[[Function], Function]:
         """A training asset, named `candidate` or, for a further output, such as `risk_candidate`.
@@ -76,7 +139,7 @@ class Family:
                 """A version that breaks calls for a new one, although the data is the same."""
                 return [inputs.of(output).registry.deployment().broken for output in served]
 
-            self._add(AssetKind.CANDIDATE, tables, names, compute, broken)
+            self._add(AssetKind.CANDIDATE, tables, names, (function,), compute, broken)
             return function
 
         return decorate
@@ -97,6 +160,7 @@ class Family:
             AssetKind.PROMOTION,
             {name: "The served model. A candidate must beat it, and the plain baseline, on unseen rows."},
             [asset_name(output, "candidate"), *names],
+            (function,),
             compute,
             lambda inputs: (inputs.of(output).registry.deployment(), inputs.of(output).champion),
         )
@@ -111,7 +175,7 @@ class Family:
         def decorate(function: Function) -> Function:
             if not tables:
                 return self._single_output(AssetKind.EXPERIMENT, function)
-            self._add(AssetKind.EXPERIMENT, tables, parameters(function), lambda inputs: inputs.call(function))
+            self._add(AssetKind.EXPERIMENT, tables, parameters(function), (function,), lambda i: i.call(function))
             return function
 
         return decorate
@@ -135,7 +199,7 @@ class Family:
             uses_model = kind is not AssetKind.EXPERIMENT and any(map(is_model, names))
             return {name: call_with_model(function, inputs) if uses_model else inputs.call(function)}
 
-        self._add(kind, {name: _docstring(function)}, names, compute)
+        self._add(kind, {name: _docstring(function)}, names, (function,), compute)
         return function
 
     def _paper_output(self, function: Function, name: str, to_table: Callable[[Any], pd.DataFrame]) -> Function:
@@ -147,13 +211,47 @@ class Family:
             origin = table.get("data_origin", inputs.readings.data_origin)
             return {name: table.assign(data_origin=origin, profile=profile(inputs))}
 
-        self._add(AssetKind.PAPER_OUTPUT, {name: _docstring(function)}, parameters(function), compute, profile)
+        outputs = {name: _docstring(function)}
+        self._add(AssetKind.PAPER_OUTPUT, outputs, parameters(function), (function,), compute, profile)
         return function
 
-    def _add(
-        self, kind: AssetKind, outputs: Mapping[str, str], names: list[str], *work: Callable[[Inputs], Any]
+    def _add(self, kind: AssetKind, *fields: Any) -> None:
+        self.asset_defs.append(AssetDef(self.name, self.limits, kind, *fields))
+
+    def _add_daily(
+        self,
+        outputs: Mapping[str, str],
+        function: Callable[..., Any],
+        compute: Callable[[Inputs], Tables],
+        context: Context,
+        newest_days: int | None,
     ) -> None:
-        self.asset_defs.append(AssetDef(self.name, self.limits, kind, outputs, names, *work))
+        names = parameters(function)
+        if any(map(is_model, names)) != bool(newest_days):
+            raise TypeError(f"{function.__name__} must take a model if, and only if, it has `newest_days`.")
+        fields = self.name, self.limits, AssetKind.TABLE, outputs, names, (function,), compute, lambda _: context
+        if newest_days:
+            self.asset_defs.append(ScoringDef(*fields, context=context, newest_days=newest_days))
+        else:
+            self.asset_defs.append(DailyDef(*fields, context=context))
+
+
+def current_evidence(evidence: pd.DataFrame) -> pd.DataFrame:
+    """The evidence that still matters, from which the fleet's findings are made."""
+    return condense(evidence)
+
+
+def _tables_of(function: Callable[..., Any], outputs: Collection[str]) -> Callable[[Inputs], Tables]:
+    """The call of a function that returns one frame, or several in a mapping or a named tuple."""
+
+    def compute(inputs: Inputs) -> Tables:
+        uses_model = any(map(is_model, parameters(function)))
+        result: Any = call_with_model(function, inputs) if uses_model else inputs.call(function)
+        if isinstance(result, pd.DataFrame):
+            return dict.fromkeys(outputs, result)
+        return result._asdict() if isinstance(result, tuple) else result  # type: ignore[attr-defined]
+
+    return compute
 
 
 def _docstring(function: Callable[..., Any]) -> str:

@@ -8,25 +8,24 @@
 | `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
 | `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
-
-A parameter of type `Annotated[pd.DataFrame, narrow]` gets `narrow(table)`. What that leaves out of a large table is
-freed before the function runs.
 """
 
 import inspect
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 import dagster as dg
 import pandas as pd
 
-from assets.factory.versioning import code_version, digest
+from assets.factory.versioning import digest
+from data_contracts.errors import InputError
 from models.assessment.status import Limits
 from models.errors import NotEnoughData
 from models.ml.artifact import MAIN, output_of
+from resources.lake import layout, unit_days
 from resources.lake.readings import ReadingsView
-from resources.lake.store import PartMetadata, content_digest
+from resources.lake.store import Lake, PartMetadata, content_digest
 from resources.registry.champion import Champion, select_champion
 from resources.registry.store import ModelCard, Registry
 from resources.run_settings import RunSettings
@@ -34,6 +33,10 @@ from resources.run_settings import RunSettings
 Result = TypeVar("Result")
 
 _NOT_TABLES = ("profile", "seed", "limits", "equipment", "events")
+
+
+class MissingInput(InputError):
+    """A table that an asset reads has not been made."""
 
 
 def parameters(function: Callable[..., Any], exclude: Collection[str] = ()) -> list[str]:
@@ -64,25 +67,35 @@ class Inputs:
     """The inputs of one family's asset in one run.
 
     Attributes:
+        code_version: A digest of the asset's code.
         is_for_training: Leave out the campaigns marked `use: assess`.
-        cohort: Read only these campaigns, and of each table only the part that is named after the first of them.
         output: The served output whose `registry` and `champion` are meant.
+        given: Inputs that have been read already, or cut to some units and days.
     """
 
     run_settings: RunSettings
     readings: ReadingsView
     limits: type[Limits]
+    code_version: str = ""
     is_for_training: bool = False
-    cohort: list[str] | None = None
     output: str = MAIN
+    given: Mapping[str, Any] = field(default_factory=dict)
 
     def of(self, output: str | None) -> "Inputs":
         """The same inputs, for one of the family's served outputs."""
         return replace(self, output=output or MAIN)
 
+    def afresh(self) -> "Inputs":
+        """The same inputs, with nothing remembered of the lake."""
+        return replace(self, readings=replace(self.readings))
+
     @property
     def family(self) -> str:
         return self.readings.family
+
+    @property
+    def lake(self) -> Lake:
+        return self.readings.lake
 
     @property
     def registry(self) -> Registry:
@@ -95,38 +108,61 @@ class Inputs:
     @property
     def campaigns(self) -> list[str]:
         """The campaigns that the asset may read."""
-        return self.cohort or (self.readings.for_training if self.is_for_training else list(self.readings.campaigns))
+        return self.readings.for_training if self.is_for_training else list(self.readings.campaigns)
 
     def cache_key(self, names: Collection[str], *extra: object) -> str:
         """A digest of the code, of these inputs and of `extra`. It reads only metadata, never a table."""
         view = self.readings.data_origin, (self.campaigns, self._assess_only) if upstream(self.family, names) else ()
-        return digest(code_version(self.family), view, self.provenance(names), *map(self._input_version, names), *extra)
+        return digest(self.code_version, view, self.provenance(names), *map(self.version, names), *extra)
 
     def gather(self, names: Collection[str]) -> dict[str, Any]:
         """The value of each input."""
+        self.require([name for name in names if name not in self.given])
+        return {name: self.given[name] if name in self.given else self._value(name) for name in names}
+
+    def require(self, names: Collection[str]) -> None:
+        """Raise `NotEnoughData` if one of these inputs is empty for a reason, or `MissingInput` if one is not there."""
         if upstream(self.family, names) and not self.campaigns:
             purpose = " to learn from" if self.is_for_training else ""
             raise NotEnoughData(f"There is no {self.family} campaign{purpose}.")
-        return {name: self._value(name) for name in names}
+        for name in filter(_is_computed, names):
+            if (metadata := self._metadata(name)) is None:
+                raise MissingInput(f"Materialize {self.family}/{name} first.")
+            if metadata.empty_reason:
+                raise NotEnoughData(metadata.empty_reason)
 
     def call(self, function: Callable[..., Result], **given: object) -> Result:
         """Call an asset's function with these arguments, and with the input that each other parameter names."""
-        arguments = self.gather(parameters(function, exclude=given)) | given
-        for name, annotation in inspect.get_annotations(function).items():
-            for narrow in getattr(annotation, "__metadata__", ()):
-                arguments[name] = narrow(arguments[name])
-        return function(**arguments)
+        return function(**self.gather(parameters(function, exclude=given)), **given)
+
+    def is_daily(self, name: str) -> bool:
+        """Whether a parameter names a table that is kept by unit-days."""
+        return name == "readings" or (_is_computed(name) and self.lake.is_daily(f"{self.family}/{name}"))
+
+    def days(self, name: str) -> pd.DataFrame:
+        """The stored unit-days of an input that `is_daily`."""
+        if name != "readings":
+            return layout.stored_days(self.lake, f"{self.family}/{name}")
+        days = self.readings.days
+        return days[days["campaign"].isin(self.campaigns)]
+
+    def read_days(self, name: str, days: pd.DataFrame) -> pd.DataFrame:
+        """The rows of some of an input's `days`."""
+        if name == "readings":
+            return self.readings.read_days(days)
+        table = layout.read(self.lake, f"{self.family}/{name}", days)
+        return self._learnable(table) if self.is_for_training else table
 
     def provenance(self, names: Collection[str]) -> Provenance:
         """The profile, model version and limits that shaped these inputs, which may not be this run's."""
-        parts = [metadata for name in names for metadata in self._parts(name).values()]
-        profile = max((part.profile for part in parts), default="")
-        version = max((part.model_version for part in parts if part.model_version), default=None)
-        limits = max((part.limits for part in parts), default="")
+        tables = [metadata for name in filter(_is_computed, names) if (metadata := self._metadata(name))]
+        profile = max((table.profile for table in tables), default="")
+        version = max((table.model_version for table in tables if table.model_version), default=None)
+        limits = max((table.limits for table in tables), default="")
         if "profile" in names:
             profile = str(self.run_settings.profile)
         if "model" in names:
-            card = self._served_card("model")
+            card = self.served_card("model")
             version, profile = (card.version, profile or card.profile) if card else (None, profile)
         if "limits" in names:
             limits = self._value("limits").model_dump_json()
@@ -137,11 +173,30 @@ class Inputs:
         content = content_digest(table)
         if self.is_for_training:
             learnable = None
-        elif not self._assess_only:
-            learnable = content
         else:
-            learnable = "" if self._assess_only == self.campaigns else content_digest(self._learnable(table))
+            learnable = content_digest(self._learnable(table)) if self._assess_only else content
         return replace(metadata, content_digest=content, learnable_digest=learnable)
+
+    def version(self, name: str) -> object:
+        """A value that changes whenever the input `name` does."""
+        if name in _NOT_TABLES:
+            return self._value(name)
+        if name == "readings":
+            return self.readings.versions(self.campaigns)
+        if is_model(name):
+            return self.served_card(name)
+        # By content, so that a table that is recomputed to the same rows invalidates nothing downstream.
+        stored = self._metadata(name)
+        return stored and (
+            (self.is_for_training and stored.learnable_digest) or stored.content_digest,
+            stored.empty_reason,
+        )
+
+    def served_card(self, name: str) -> ModelCard | None:
+        """The card of the served model that the parameter `name` names."""
+        inputs = self.of(output_of(name, "model"))
+        version = inputs.champion.version
+        return None if version is None else inputs.registry.card(version)
 
     @property
     def _assess_only(self) -> list[str]:
@@ -149,37 +204,24 @@ class Inputs:
         return [name for name in self.campaigns if name not in allowed]
 
     def _learnable(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that training may read: those of its campaigns, and those of which such a campaign has a copy."""
         if "campaign" not in table:
             return table
-        return table[table["campaign"].isin(self.readings.for_training) | table["campaign"].isna()]
+        readings, allowed = self.readings, self.readings.for_training
+        is_allowed = table["campaign"].isin(allowed) | table["campaign"].isna()
+        copies = [name for name in allowed if name not in readings.in_service]
+        if copies and "time" in table and not is_allowed.all():
+            copied = readings.days[readings.days["campaign"].isin(copies)]
+            copied = readings.read_days(copied[copied["id"].isin(unit_days.ids_of(table))], ["equipment_id", "time"])
+            is_allowed |= unit_days.is_among(table, copied)
+        return table[is_allowed].reset_index(drop=True)
 
-    def _parts(self, name: str) -> dict[str, PartMetadata]:
-        """The metadata of each part that the asset may read, if the parameter `name` names a table."""
-        if name in (*_NOT_TABLES, "readings") or is_model(name):
-            return {}
-        lake, key = self.run_settings.home.lake, f"{self.family}/{name}"
-        if self.cohort:
-            return {self.cohort[0]: metadata} if (metadata := lake.metadata(key, self.cohort[0])) else {}
-        parts = lake.metadata_by_part(key).items()
-        return {part: stored for part, stored in parts if not (self.is_for_training and stored.learnable_digest == "")}
-
-    def _input_version(self, name: str) -> object:
-        """A value that changes whenever the input `name` does."""
-        if name in _NOT_TABLES:
-            return self._value(name)
-        if name == "readings":
-            return self.readings.versions(self.campaigns)
-        if is_model(name):
-            return self._served_card(name)
-        # By content, so that a table that is recomputed to the same rows invalidates nothing downstream.
-        return [
-            ((self.is_for_training and part.learnable_digest) or part.content_digest, part.empty_reason)
-            for part in self._parts(name).values()
-        ]
+    def _metadata(self, name: str) -> PartMetadata | None:
+        return self.lake.metadata(f"{self.family}/{name}")
 
     def _value(self, name: str) -> Any:
         if is_model(name):
-            card = self._served_card(name)
+            card = self.served_card(name)
             return card and self.of(card.output).registry.load(card.version)
         home = self.run_settings.home
         loaders: dict[str, Callable[[], Any]] = {
@@ -192,19 +234,13 @@ class Inputs:
         }
         return loaders[name]() if name in loaders else self._read_table(name)
 
-    def _served_card(self, name: str) -> ModelCard | None:
-        """The card of the served model that the parameter `name` names."""
-        inputs = self.of(output_of(name, "model"))
-        version = inputs.champion.version
-        return None if version is None else inputs.registry.card(version)
-
     def _read_table(self, name: str) -> pd.DataFrame:
-        key, parts = f"{self.family}/{name}", self._parts(name)
-        if not parts:
-            raise dg.Failure(f"Materialize {key} first.")
-        non_empty = [part for part, metadata in parts.items() if not metadata.empty_reason]
-        if not non_empty:
-            raise NotEnoughData(next(iter(parts.values())).empty_reason)
-        table = self.run_settings.home.lake.read(key, non_empty)
-        must_withhold = self.is_for_training and parts[non_empty[0]].learnable_digest is not None
-        return (self._learnable(table) if must_withhold else table).reset_index(drop=True)
+        metadata, table = self._metadata(name), self.lake.read(f"{self.family}/{name}")
+        if self.is_daily(name):
+            table = unit_days.in_order(table)
+        must_withhold = self.is_for_training and metadata and metadata.learnable_digest is not None
+        return self._learnable(table) if must_withhold else table
+
+
+def _is_computed(name: str) -> bool:
+    return name not in (*_NOT_TABLES, "readings") and not is_model(name)

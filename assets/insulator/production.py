@@ -15,13 +15,13 @@ from models.profile import Profile
 family = Family(SCHEMA, AgeingLimits, lambda end, seed, profile: insulator.simulator.fleet(end, seed, profile))
 
 
-@family.per_cohort_asset
+@family.asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """Each spectrum less its baseline, from 550 to 4000 cm-1 in steps of 2, with its band areas and its quality."""
     return features.windows.clean(readings)
 
 
-@family.per_cohort_asset
+@family.asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: for each spectrum, the areas of the five bands and their ratios to the backbone's."""
     return features.windows.build(cleaned)
@@ -45,7 +45,8 @@ def assessments(
 ) -> Evaluation:
     """A status for each spectrum, from its band ratios against unaged rubber; the model's class may raise it."""
     classes = insulator.serving.predict(windows, model) if model else None
-    return insulator.assess.assess_readings(windows, classes, events, limits)
+    evaluation = insulator.assess.assess_readings(windows, classes, events, limits)
+    return evaluation._replace(assessments=evaluation.assessments.sort_values("campaign", kind="stable"))
 
 
 @family.asset

@@ -16,25 +16,25 @@ from models.top_oil.limits import OilLimits
 family = Family(SCHEMA, OilLimits, lambda end, seed, profile: top_oil.simulator.fleet(end, seed, profile))
 
 
-@family.per_cohort_asset
+@family.asset
 def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """Each transformer on an hourly grid, with spikes and short gaps bridged and frozen sensors flagged."""
     return features.resample.resample_all(features.resample.derive_load(readings, equipment))
 
 
-@family.per_cohort_asset
+@family.asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: for each hour, the newest values of the VMD modes of the week up to it."""
     return features.windows.build(cleaned)
 
 
-@family.per_cohort_asset
+@family.asset
 def hot_spots(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """For each reading with a load: the winding's hot spot by IEC 60076-7, and how fast it ages the paper."""
     return rules.hot_spot.by_reading(readings, equipment)
 
 
-@family.per_cohort_asset
+@family.asset
 def heating(
     cleaned: pd.DataFrame, hot_spots: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits
 ) -> pd.DataFrame:

@@ -23,13 +23,13 @@ def checkpoint_loader(limits: TransformerLimits) -> Callable[[], dict[str, np.nd
     return lambda: pretrained.resnet(limits.image_checkpoint) if limits.image_checkpoint else {}
 
 
-@family.per_cohort_asset
+@family.asset
 def cleaned(readings: pd.DataFrame) -> pd.DataFrame:
     """The six sources at their own rates, with bounds at half their value and a monitor's spikes flagged."""
     return features.windows.clean(readings)
 
 
-@family.per_cohort_asset
+@family.asset
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: a row for each day with a gas sample, with what the other five sources showed up to it."""
     return features.windows.build(cleaned)

@@ -42,6 +42,7 @@ def evaluate(
     limits: Limits,
     is_monitor: np.ndarray | bool = False,
     unmeasured: Grade = _NOTHING_TO_JUDGE,
+    by_day: bool = False,
 ) -> Evaluation:
     """Apply the rules to the readings.
 
@@ -52,6 +53,7 @@ def evaluate(
         limits: The family's, for single units' own.
         is_monitor: Whether each reading comes from a continuous feed.
         unmeasured: What to say of a reading at which no rule that vouches has a value yet.
+        by_day: Pick the evidence of each UTC day on its own, so that days can be stored and replaced one by one.
 
     Example:
         >>> times = pd.to_datetime(["2026-03-01", "2026-03-14"], utc=True)
@@ -61,7 +63,7 @@ def evaluate(
         >>> evaluate(readings, [rule], pd.DataFrame(), Limits()).assessments["reason"].tolist()
         ['Acetylene 80 ppm, past 35.', 'Acetylene 80 ppm, past 35.']
     """
-    history = _History(readings, events, limits)
+    history = _History(readings, events, limits, by_day)
     graded = [history.measure(rule) for rule in rules if not np.isnan(rule.value).all()]
     is_vouched = np.zeros(len(readings), dtype=bool)
     for measurements in graded:
@@ -80,8 +82,8 @@ def evaluate(
 class _History:
     """The readings in runs, which the events that end a finding cut apart."""
 
-    def __init__(self, readings: pd.DataFrame, events: pd.DataFrame, limits: Limits) -> None:
-        self._readings, self._limits = readings, limits
+    def __init__(self, readings: pd.DataFrame, events: pd.DataFrame, limits: Limits, by_day: bool) -> None:
+        self._readings, self._limits, self._by_day = readings, limits, by_day
         self._events = events.reindex(columns=["equipment_id", "time", "event", "finding"])
         self._unit, self._days = runs.unit_numbers(readings), runs.days_of(readings["time"])
         self._eras: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
@@ -123,7 +125,8 @@ class _History:
         rule, is_held = measurements.rule, measurements.is_held
         size = -measurements.value if rule.is_floor else measurements.value
         days, is_sample = self._days[measurements.rows], np.full(len(size), rule.kind is not Kind.MONITOR)
-        kept = evidence.landmarks(measurements.run, days, measurements.status, size, is_held, is_sample)
+        series = runs.run_numbers(measurements.run, np.floor(np.nan_to_num(days))) if self._by_day else measurements.run
+        kept = evidence.landmarks(series, days, measurements.status, size, is_held, is_sample)
         rows, status = measurements.rows[kept], measurements.status[kept]
         is_found = status != Status.NORMAL
         text = measurements.texts(kept[is_found])

@@ -11,6 +11,7 @@ from models.simulation import SimulatedFleet
 from resources.fs import atomic
 from resources.home import Home
 from resources.lake import history
+from resources.lake.readings import stored_campaigns
 
 
 def write(home: Home, fleets: Mapping[str, SimulatedFleet]) -> None:
@@ -38,11 +39,10 @@ def write(home: Home, fleets: Mapping[str, SimulatedFleet]) -> None:
 
 def _measured_results(home: Home) -> list[str]:
     """The names of measured campaigns whose tables or history remain, though their folders may be gone."""
-    tables = [f"{family}/readings" for family in FAMILIES]
     left = [
         name
-        for key in tables
-        for name, metadata in home.lake.metadata_by_part(key).items()
+        for family in FAMILIES
+        for name, metadata in stored_campaigns(home.lake, family).items()
         if metadata.origin == "measured"
     ]
     origins = home.lake.read(history.KEY, columns=["data_origin"])

@@ -1,82 +1,49 @@
 """The Parquet lake. A table is a folder named like its asset, with one file for each part."""
 
 import hashlib
-import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from data_contracts.errors import InputError
-from resources.fs.atomic import atomic_path
+from resources.fs import atomic
 from resources.fs.file_signature import FileSignature
+from resources.lake import part_file, unit_days
+from resources.lake.part_file import PartMetadata
 
-FORMAT = 1
 WHOLE = "all"
+# The folder of what is kept only to save work. It holds no table.
+WORK = ".work"
+_UNIT_DAYS = "gridhealth.unit_days"
 _DIGEST_ROWS = 2**18
-_LARGE_ROWS = 2**21
 
 
-@dataclass(frozen=True)
-class PartMetadata:
-    """What is stored about a part in its Parquet footer, so that it can be known without reading a row.
-
-    Attributes:
-        cache_key: A digest of all that went into the part; while it is the same, so is the part.
-        empty_reason: Why the part is empty: its campaign was refused, or the data could not support it.
-        notes: Of `raw`, the readers' messages for the user, one a line.
-        origin, use: Of `readings`, from the campaign's manifest.
-        first_time, last_time: Of `readings`. The first is None if any reading is undated, the last if all are.
-        profile, model_version, limits: What shaped a computed table; `limits` is JSON.
-        cohort: The campaigns from which a per-cohort part was computed.
-        content_digest: Of all the rows of a computed table.
-        learnable_digest: Of the rows that training may read: empty if there are none, None if all are for training.
-        as_of: Of `fleet/health`, the time for which it was made.
-    """
-
-    cache_key: str = ""
-    empty_reason: str | None = None
-    notes: str = ""
-    origin: str = ""
-    use: str = ""
-    first_time: pd.Timestamp | None = None
-    last_time: pd.Timestamp | None = None
-    profile: str = ""
-    model_version: int | None = None
-    limits: str = ""
-    cohort: tuple[str, ...] = ()
-    content_digest: str = ""
-    learnable_digest: str | None = None
-    as_of: pd.Timestamp | None = None
+class DamagedPart(InputError):
+    """A file of the lake that is not as it was written."""
 
 
-def _parse_time(text: str) -> pd.Timestamp | None:
-    return None if text == "NaT" else pd.Timestamp(text)
+class Footer(NamedTuple):
+    """What is known of a part without reading a row. `unit_days` is None unless its table is kept by unit-days."""
 
-
-# The footer holds these fields as text, under "facts": the stored key of each, and its parser.
-_FACTS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    **{name: (name, str) for name in ("notes", "origin", "use", "profile", "limits")},
-    "first_time": ("first", _parse_time),
-    "last_time": ("last", _parse_time),
-    "model_version": ("model_version", lambda text: int(text) if text else None),
-    "cohort": ("cohort", lambda text: tuple(filter(None, text.split("/")))),
-    "content_digest": ("content", str),
-    "learnable_digest": ("learnable", str),
-    "as_of": ("as_of", _parse_time),
-}
+    metadata: PartMetadata
+    rows: int
+    unit_days: pa.Table | None
 
 
 def content_digest(table: pd.DataFrame) -> str:
     """A digest of a table's columns and values, taken of uncompressed Parquet, which has one encoding."""
     digest = hashlib.sha256()
     for start in range(0, len(table) or 1, _DIGEST_ROWS):
-        arrow = pa.Table.from_pandas(table.iloc[start : start + _DIGEST_ROWS], preserve_index=False)
+        arrow = part_file.to_arrow(table.iloc[start : start + _DIGEST_ROWS])
         arrow, sink = arrow.replace_schema_metadata().combine_chunks(), pa.BufferOutputStream()
         pq.write_table(arrow, sink, compression="none", use_dictionary=False, write_statistics=False)
         digest.update(sink.getvalue())
@@ -85,75 +52,147 @@ def content_digest(table: pd.DataFrame) -> str:
 
 @dataclass(frozen=True)
 class Lake:
-    """Tables by key, such as `top_oil/readings`. A part is a campaign, or `WHOLE`."""
+    """Tables by key, such as `top_oil/readings`. A small table has one part, named `WHOLE` or after its campaign."""
 
     root: Path
 
-    def write(self, key: str, table: pd.DataFrame, metadata: PartMetadata, part: str = WHOLE) -> None:
-        """Replace one part atomically."""
-        arrow = pa.Table.from_pandas(table, preserve_index=False)
-        arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, b"gridhealth": _footer(metadata)})
-        # A dictionary of the values in spectra or waveforms would triple the time, and save nothing.
-        flat_columns = [column.name for column in arrow.schema if not pa.types.is_nested(column.type)]
-        with atomic_path(self._path(key, part)) as temporary:
-            pq.write_table(arrow, temporary, use_dictionary=flat_columns)
+    def write(
+        self, key: str, table: pd.DataFrame, metadata: PartMetadata, part: str = WHOLE, days: pd.DataFrame | None = None
+    ) -> None:
+        """Replace one part atomically. `days` are the unit-days of its rows, in their order."""
+        footer = {"gridhealth": metadata.to_json()} | ({} if days is None else {_UNIT_DAYS: unit_days.encode(days)})
+        part_file.write(self.path(key, part), part_file.to_arrow(table), footer)
 
     def read(self, key: str, parts: Iterable[str] | None = None, columns: list[str] | None = None) -> pd.DataFrame:
-        """The named parts, or all, one under another in order of name."""
+        """The named parts, or all, one under another in order of name; with those of the `columns` that they have."""
         wanted = self.parts(key) if parts is None else sorted(parts)
-        if not wanted:
-            return pd.DataFrame()
-        tables = (pq.read_table(self._path(key, part), columns=columns) for part in wanted)
-        arrow = pa.concat_tables(tables, promote_options="permissive")
-        # Freed column by column. A small table's columns would come out as views that cannot be written to.
-        is_large = arrow.num_rows > _LARGE_ROWS
-        return arrow.to_pandas(split_blocks=is_large, self_destruct=is_large)
+        return part_file.to_frame(self.read_rows(key, part, None, columns) for part in wanted)
 
-    def head(self, key: str, rows: int) -> pd.DataFrame:
-        """The first rows of the first part that has any."""
-        for part in self.parts(key):
-            with pq.ParquetFile(self._path(key, part)) as file:
+    def read_rows(self, key: str, part: str, rows: np.ndarray | None, columns: list[str] | None = None) -> pa.Table:
+        """The rows of one part that stand at these rising positions, or all."""
+        with _open(self.path(key, part)) as file:
+            return part_file.read_rows(file, rows, columns)
+
+    def read_days(self, key: str, part: str, ids: np.ndarray, columns: list[str] | None = None) -> pa.Table:
+        """The rows of one part that lie in the unit-days with these ids."""
+        with _open(self.path(key, part)) as file:
+            # From the open file, since another process may have replaced the part after its footer was read.
+            if (text := file.metadata.metadata.get(_UNIT_DAYS.encode())) is None:
+                held = unit_days.ids_of(file.read(["equipment_id", "time"]).to_pandas())
+                return part_file.read_rows(file, np.flatnonzero(np.isin(held, ids)), columns)
+            days = unit_days.decode(text)
+            counts, is_wanted = days["rows"].to_numpy(), np.isin(days["id"].to_numpy(), ids)
+            rows = unit_days.positions((counts.cumsum() - counts)[is_wanted], counts[is_wanted])
+            return part_file.read_rows(file, rows, columns)
+
+    def head(self, key: str, rows: int, parts: Iterable[str] | None = None) -> pd.DataFrame:
+        """The first rows of the first of these parts, or of all, that has any."""
+        wanted = self.parts(key) if parts is None else sorted(parts)
+        for part in wanted:
+            with _open(self.path(key, part)) as file:
                 for batch in file.iter_batches(rows):
                     return batch.to_pandas()
-        return self.read(key)
+        return self.read(key, wanted)
 
     def parts(self, key: str) -> list[str]:
         """The names of a table's parts, in order."""
-        return sorted(path.stem for path in (self.root / key).glob("*.parquet"))
+        return sorted(entry.name.removesuffix(".parquet") for entry in self._files(key))
 
     def rows(self, key: str) -> int:
         """The number of rows in a table."""
-        return sum(pq.read_metadata(self._path(key, part)).num_rows for part in self.parts(key))
+        return sum(footer.rows for footer in self.footers(key).values())
+
+    def footers(self, key: str) -> dict[str, Footer]:
+        """The footer of each part of a table, in order of name."""
+        return {part: footer for part in self.parts(key) if (footer := self.footer(key, part))}
+
+    def footer(self, key: str, part: str) -> Footer | None:
+        """One part's footer, or None if the part does not exist."""
+        signature = FileSignature.of(self.path(key, part))
+        return _read_footer(signature) if signature else None
 
     def metadata_by_part(self, key: str) -> dict[str, PartMetadata]:
         """The metadata of each part of a table, in order of name."""
-        return {part: metadata for part in self.parts(key) if (metadata := self.metadata(key, part))}
+        return {part: footer.metadata for part, footer in self.footers(key).items()}
 
-    def metadata(self, key: str, part: str = WHOLE) -> PartMetadata | None:
-        """One part's metadata, or None if the part does not exist."""
-        signature = FileSignature.of(self._path(key, part))
-        return _read_footer(signature) if signature else None
+    def metadata(self, key: str, part: str | None = None) -> PartMetadata | None:
+        """The metadata of a computed table, or of one part of any table. None if there is no such thing."""
+        if part is None and (stamp := self._read_stamp(key)):
+            return stamp
+        footer = self.footer(key, part or WHOLE)
+        return footer.metadata if footer else None
+
+    def stamp(self, key: str, metadata: PartMetadata | None) -> None:
+        """Store the metadata of a table as a whole, which holds while its parts stay as they are; or remove it."""
+        if metadata is None:
+            self._stamp_path(key).unlink(missing_ok=True)
+        else:
+            atomic.write_text(self._stamp_path(key), f"{self.listing(key)}\n{metadata.to_json()}")
+
+    def is_daily(self, key: str) -> bool:
+        """Whether a table is kept by unit-days."""
+        return any((footer := self.footer(key, part)) and footer.unit_days is not None for part in self.parts(key)[:1])
+
+    def listing(self, key: str) -> str:
+        """A digest of the names and sizes of a table's parts."""
+        found = []
+        for entry in self._files(key):
+            with suppress(FileNotFoundError):
+                found.append((entry.name, entry.stat().st_size))
+        return hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:16]
 
     def keep_only(self, key: str, parts: Iterable[str]) -> None:
         """Remove every other part of a table."""
-        for part in set(self.parts(key)).difference(parts):
-            self._path(key, part).unlink(missing_ok=True)
+        self.remove(key, set(self.parts(key)).difference(parts))
 
-    def _path(self, key: str, part: str) -> Path:
+    def remove(self, key: str, parts: Iterable[str]) -> None:
+        """Remove these parts of a table."""
+        for part in parts:
+            self.path(key, part).unlink(missing_ok=True)
+
+    def path(self, key: str, part: str) -> Path:
+        """The file of a part."""
         return self.root / key / f"{part}.parquet"
 
+    def _files(self, key: str) -> list[os.DirEntry[str]]:
+        try:
+            return [entry for entry in os.scandir(self.root / key) if entry.name.endswith(".parquet")]
+        except FileNotFoundError:
+            return []
 
-def _footer(metadata: PartMetadata) -> str:
-    values = vars(metadata) | {"cohort": "/".join(metadata.cohort)}
-    facts = {key: str(values[name]) for name, (key, _) in _FACTS.items() if values[name] is not None}
-    stored = {"stamp": metadata.cache_key, "shortage": metadata.empty_reason, "facts": facts, "format": FORMAT}
-    return json.dumps(stored)
+    def _stamp_path(self, key: str) -> Path:
+        return self.root / WORK / f"{key}.stamp"
+
+    def _read_stamp(self, key: str) -> PartMetadata | None:
+        path = self._stamp_path(key)
+        try:
+            listing, _, text = path.read_text("utf-8").partition("\n")
+            metadata = PartMetadata.from_json(text, path)
+        except (FileNotFoundError, ValueError, KeyError):
+            return None
+        if listing == (present := self.listing(key)):
+            return metadata
+        changed = replace(metadata, cache_key="", content_digest=present, learnable_digest=present)
+        return changed if self._files(key) else None
 
 
-@lru_cache(maxsize=100_000)
-def _read_footer(signature: FileSignature) -> PartMetadata:
-    stored = json.loads(pq.read_metadata(signature.path).metadata[b"gridhealth"])
-    if stored["format"] > FORMAT:
-        raise InputError(f"{signature.path.parent} was written by a later gridhealth. Upgrade to read it.")
-    facts = {name: parse(stored["facts"][key]) for name, (key, parse) in _FACTS.items() if key in stored["facts"]}
-    return PartMetadata(stored["stamp"], stored["shortage"], **facts)
+@contextmanager
+def _open(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with part_file.open_file(path) as file:
+            yield file
+    except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
+        if isinstance(error, FileNotFoundError | PermissionError | MemoryError) or part_file.is_intact(path):
+            raise
+        with suppress(OSError):
+            path.touch()  # So that the next run checks it, although it has not been written since the last.
+        raise DamagedPart(f"{path} is damaged. `gridhealth run` sets it aside and makes it again.") from error
+
+
+@lru_cache(maxsize=200_000)
+def _read_footer(signature: FileSignature) -> Footer:
+    with _open(signature.path) as file:
+        stored = file.metadata.metadata
+        days = stored.get(_UNIT_DAYS.encode())
+        metadata = PartMetadata.from_json(stored[b"gridhealth"], signature.path)
+        return Footer(metadata, file.metadata.num_rows, None if days is None else unit_days.decode(days))

@@ -43,7 +43,7 @@ def select_champion(registry: Registry, readings: ReadingsView) -> Champion:
 
 def retirement_reason(card: ModelCard, readings: ReadingsView) -> str | None:
     """Why a model must no longer serve: a campaign that it learned from has gone or changed. Else None."""
-    campaigns = readings.lake.metadata_by_part(f"{card.family}/readings")
+    campaigns = readings.all_campaigns
     for name in card.campaigns:
         if name not in campaigns or campaigns[name].use == "assess":
             return f"it learned from {name}, which has been withdrawn from training"

@@ -15,7 +15,7 @@ from models.assessment.status import Limits
 from models.ml.artifact import Candidate, ModelArtifact
 from resources.home import Home
 from resources.lake.readings import ReadingsView
-from resources.lake.store import Lake, PartMetadata, content_digest
+from resources.lake.store import PartMetadata, content_digest
 from resources.run_settings import RunSettings
 
 TIME = pd.date_range("2026-01-01", periods=400, freq="h", tz="UTC")
@@ -34,7 +34,7 @@ class Toy:
         def errors(model, rows):
             return (rows["top_oil_c"] - model.settings[self.weight] * rows["load_pu"]) ** 2
 
-        @family.per_cohort_asset
+        @family.asset
         def windows(readings):
             self.calls["windows"] += 1
             return readings
@@ -124,7 +124,7 @@ def test_a_changed_limit_reassesses_and_is_kept_with_the_result(toy):
     toy.night()
     assert toy.calls == {"assessments": 1}
     stored = toy.home.lake.metadata("top_oil/assessments")
-    assert (stored.limits, stored.model_version) == ('{"oil_c":80.0}', 1)
+    assert (stored.limits, stored.model_version) == ('{"units":{},"oil_c":80.0}', 1)
 
 
 @pytest.mark.parametrize("unit", ["T1", "T2"])
@@ -277,39 +277,21 @@ def test_a_rollback_can_reach_the_rules_or_any_version_that_exists(promoted, use
 
 
 def test_inputs_that_change_under_a_step_leave_no_stamp_on_its_result(toy):
-    windows, metadata = toy.home.lake.read("top_oil/windows"), toy.home.lake.metadata("top_oil/windows", "first")
+    windows, metadata = toy.home.lake.read("top_oil/windows"), toy.home.lake.metadata("top_oil/windows")
     changes = iter(range(9))
     toy.during_training = lambda: toy.home.lake.write(
-        "top_oil/windows",
-        windows,
-        replace(metadata, learnable_digest=str(next(changes))),
-        "first",
+        "top_oil/windows", windows, replace(metadata, learnable_digest=str(next(changes)))
     )
     toy.night(seed=1)
     assert toy.home.lake.metadata("top_oil/candidate").cache_key == ""
 
 
-def test_cohorts_that_merge_never_double_a_row(toy, monkeypatch):
-    toy.publish("other", slice(200), unit="T2")
-    toy.night()
-    toy.publish("other", slice(200, 400))
-    write, counts = Lake.write, []
-
-    def counted(lake, *arguments):
-        write(lake, *arguments)
-        counts.append(lake.rows("top_oil/windows"))
-
-    monkeypatch.setattr(Lake, "write", counted)
-    toy.night()
-    assert set(counts) == {400}
-
-
 def test_version_ten_is_newer_than_version_nine(toy):
-    for part, version in (("a", 9), ("b", 10)):
-        toy.home.lake.write("top_oil/forecasts", pd.DataFrame({"x": [1]}), PartMetadata(model_version=version), part)
+    for name, version in (("a", 9), ("b", 10)):
+        toy.home.lake.write(f"top_oil/{name}", pd.DataFrame({"x": [1]}), PartMetadata(model_version=version))
     run_settings = RunSettings(folder=str(toy.home.root))
     inputs = Inputs(run_settings, ReadingsView(toy.home.lake, "top_oil", run_settings.now), Threshold)
-    assert inputs.provenance(["forecasts"]).model_version == 10
+    assert inputs.provenance(["a", "b"]).model_version == 10
 
 
 def test_a_missing_upstream_says_what_to_materialize(toy):

@@ -17,7 +17,9 @@ from resources.home import Home
 
 
 def written(user):
-    return {path.relative_to(user.home).as_posix(): path.stat().st_mtime_ns for path in user.home.glob("lake/*/*/*")}
+    return {
+        path.relative_to(user.home).as_posix(): path.stat().st_mtime_ns for path in user.home.glob("lake/[!.]*/*/*")
+    }
 
 
 def test_readings_become_forecasts_and_a_report(owner, unit):

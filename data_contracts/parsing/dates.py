@@ -52,6 +52,19 @@ def parse(cells: pd.Series, campaign: Campaign, location: str) -> np.ndarray:
     return np.array(days, "datetime64[D]")
 
 
+def date_or_year(cell: str) -> datetime.date | None:
+    """The date in a cell read on its own. It is 1 January if only the year is given, or day and month are in doubt."""
+    text = re.split(r"[ T]\d\d?:", cell)[0]
+    if re.fullmatch(r"[1-5]\d{4}", text):  # A spreadsheet's count of days.
+        return datetime.date(1899, 12, 30) + datetime.timedelta(int(text))
+    if _AMBIGUOUS.fullmatch(text):
+        orders = ("day_first",) if "." in text else ("day_first", "month_first")
+        days = {day for order in orders if (day := _date_in_order(text, order))}
+        return days.pop() if len(days) == 1 else min(days).replace(month=1, day=1) if days else None
+    year = re.search(r"(?<!\d)(1[,. ]?9|2[,. ]?0)(\d\d)(?!\d)", text)
+    return _unambiguous_date(text) or (datetime.date(int(year[1][0] + year[1][-1] + year[2]), 1, 1) if year else None)
+
+
 def looks_like_date(cell: str) -> bool:
     """Whether a cell starts with text that can only be a date."""
     start = re.split(r"[ T]\d\d?:", cell.strip())[0]

@@ -43,6 +43,7 @@ class LabHeaders:
         text, gaps = _GAP.subn(" ", text)
         temperatures = [int(degrees) for degrees in _TEMPERATURE.findall(text)]
         words = re.findall(r"%|[^\s()\[\]{},;:@%]+", _TEMPERATURE.sub(" ", text))
+        words = list(dict.fromkeys(words))  # A row of units may repeat the header's.
         for unit, rest in _ways_to_take_unit(words) if len(words) < 20 else ():
             name = self._name(rest)
             if name and (unit is None or unit in self._units[name]):

@@ -4,10 +4,10 @@ import re
 
 import pandas as pd
 
-from data_contracts.parsing import strings, times
+from data_contracts.parsing import dates, strings, times
 from data_contracts.schema.declaration import TextColumn
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:e[+-]?\d\d?)?"
 # No transformer reaches these in kV and MVA, so a larger bare number is in volts or kVA.
 _MAX_KV, _MAX_MVA = 1200, 2000
 
@@ -99,11 +99,5 @@ def _highest(cells: pd.Series, unit: str, thousandth: str, largest: float) -> pd
 
 
 def _date_or_year(cells: pd.Series) -> pd.Series:
-    """ISO dates as they are. Of any other only the year counts, since day and month may be in either order."""
-
-    def as_iso(cell: str) -> str | None:
-        found = re.match(r"(19|20)\d\d-\d\d-\d\d", cell) or re.search(r"(?<!\d)(19|20)\d\d(?!\d)", cell)
-        return found and f"{found[0]}-01-01"[:10]
-
-    iso = strings.map_distinct(cells, as_iso)
+    iso = strings.map_distinct(cells, lambda cell: str(dates.date_or_year(cell) or ""))
     return pd.to_datetime(iso, format="%Y-%m-%d", utc=True, errors="coerce").astype(times.UTC_TIME)

@@ -44,6 +44,7 @@ def table(**columns):
         ("Índice de neutralización (ASTM D974, mg KOH/g)", "acidity_mg_g", "mg/g"),
         ("Indice d'acidité (mgKOH/g)", "acidity_mg_g", "mg/g"),
         ("Factor de potencia a 25 °C (ASTM D924, %)", "oil_tan_delta_25c", "percent"),
+        ("Factor de potencia 25°C (%) (%)", "oil_tan_delta_25c", "percent"),
         ("FP100 %", "oil_tan_delta_100c", "percent"),
         ("Oil tan delta (25°C)", "oil_tan_delta_25c", None),
         ("Verlustfaktor tan δ bei 90°C", "oil_tan_delta", None),
@@ -82,7 +83,7 @@ def test_any_name_is_found_beside_a_method_and_a_unit(test, form, case):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("names", [["C2 H2 %"], ["C2 H2"], ["H1", "H2", "H3"], ["C1: H2 (%)", "C1: X1 (%)"]])
+@pytest.mark.parametrize("names", [["C2 H2 %"], ["C2 H2"], ["H1", "H2", "H3"], ["HV: H2 (%)", "HV: X1 (%)"]])
 def test_a_position_is_no_gas(family, names):
     assert {"h2_ppm", "c2h2_ppm"}.isdisjoint(matched(names, family))
 
@@ -169,6 +170,15 @@ Equipment No,Sample dt,H2,Object Type,YOM,DOC,Voltage,CAP,Substation,State
         ["PTR", "1996-01-01", 220, 31.5, "North", None],
         ["REACTOR", "2001-01-01", 132, 0.1, "South", "REMOVED"],
         ["transformer", "2015-06-30", None, 31.5, None, None],
+    ]
+
+
+@pytest.mark.parametrize("cell", ["14/05/1996", "5/14/96", "14.05.1996", "14 May 1996", "35199", "1996-05-14 00:00"])
+def test_a_date_of_commissioning_in_any_form(admit, cell):
+    rows = admit(table(H2=[5], DOC=[cell], YOM=["1,994"], Voltage=["2.2E+02"])).readings
+    assert rows.loc[0, ["commissioned", "manufactured", "voltage_kv"]].tolist() == [
+        *(pd.Timestamp(day, tz="UTC") for day in ("1996-05-14", "1994-01-01")),
+        220,
     ]
 
 

@@ -61,11 +61,11 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
         reason = str(error)
     if version in registry.versions():
         _compare_and_promote(inputs, version, loss_fn)
-        reason = registry.deployment().reasons.get(version, f"Version {version} has not been compared yet.")
+        decided = registry.deployment().reasons.get(version, "It has not been compared yet.")
+        reason = f"Version {version} is the newest candidate. {decided}"
     champion = inputs.champion
     release = f"gridhealth models release {inputs.family}" + f" --output {inputs.output}" * bool(inputs.output)
     hold_note = f"A rollback holds until `{release}`." if champion.is_held else ""
-    no_model_note = "" if champion.version or inputs.output else "The verdicts rest on no trained model."
     if champion.note and version in registry.deployment().promoted and version != champion.version:
         reason = ""  # The reason for its promotion no longer applies.
     row = {
@@ -73,7 +73,7 @@ def select_model(inputs: Inputs, loss_fn: LossFn) -> pd.DataFrame:
         "candidate_version": version,
         "is_promoted": version is not None and version == champion.version,
         "is_held": champion.is_held,
-        "reason": " ".join(filter(None, [champion.note, hold_note, reason, no_model_note])),
+        "reason": " ".join(filter(None, [champion.note, hold_note, reason])),
     }
     return pd.DataFrame([row]).astype({"served_version": "Int64", "candidate_version": "Int64"})
 

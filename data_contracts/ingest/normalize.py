@@ -210,12 +210,15 @@ class FileNormalizer:
         parsed, choices = open_units.parse(cells, quantity.open_unit, parse_in)
         if choices:
             choices = ["fraction" if choice == "dimensionless" else choice for choice in choices]
-            line = f'columns: {{{quantity.name}: {{source: "{cells.name}", unit: {choices[0]}}}}}'
+            key, entry = "columns", f'{quantity.name}: {{source: "{cells.name}", unit: {choices[0]}}}'
             if tag:
-                line = f'tags: {{"{tag}": {{column: {quantity.name}, unit: {choices[0]}}}}}'
+                key, entry = "tags", f'"{tag}": {{column: {quantity.name}, unit: {choices[0]}}}'
+            advice = self.campaign.advice(f"`{key}: {{{entry}}}`, with the right unit,")
+            if getattr(self.campaign.manifest, key):
+                advice = f"Under `{key}:` in {self.campaign.manifest_name}, make it `{entry}`, with the right unit."
             self.questions.append(
                 f'{self.location}: "{tag or cells.name}" could be in {" or ".join(choices)}, which changes verdicts. '
-                + self.campaign.advice(f"`{line}`, with the right unit,")
+                + advice
             )
         return parsed
 

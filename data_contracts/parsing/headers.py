@@ -116,7 +116,8 @@ class Vocabulary:
                 return HeaderMatch(name, header, header, _STATED - 1)
         found = next(filter(None, (self._match_split(header, *split) for split in _ways_to_split(header))), None)
         is_settled = found and found.rank <= _OUR_NAME and not found.unknown_unit
-        if self.recognize and not is_settled and (own := self.recognize(header)):
+        own = self.recognize(header) if self.recognize and not is_settled else None
+        if own and not (found and not found.unknown_unit and (found.name, found.unit) == own):
             name, unit = own
             found = HeaderMatch(name, header, match_key(header), _ALIAS, unit) if self.stated.get(name, True) else None
         if found and found.rank > _STATED and _is_gas(found) and found.unit not in (None, "ppm"):

@@ -17,7 +17,7 @@ KINDS: dict[str, dict[str, tuple[float, str]]] = {
         "dimensionless": (1, "pu perunit fraction"),
         "percent": (1e-2, "% pct vol% %vol"),
         "permille": (1e-3, "‰"),
-        "mg/g": (1e-3, "mgkoh/g mgkoh/gr mgkoh/goil mgkoh/gaceite mgkoh/gm mgkohg mgkoh"),
+        "mg/g": (1e-3, "mgkoh/g mgofkoh/g mgkoh/gr mgkoh/goil mgkoh/gaceite mgkoh/gm mgkohg mgkoh"),
         "ppm": (1e-6, "ppmv ppmw ppmv/v μl/l ul/l mg/kg μg/g ug/g"),
         "ppb": (1e-9, "nl/l μg/kg ug/kg μg/l ug/l ng/g"),
     },

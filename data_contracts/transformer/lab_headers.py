@@ -15,14 +15,17 @@ from data_contracts.schema.declaration import Quantity
 from data_contracts.transformer import oil_tests
 
 _METHOD = re.compile(
-    r"\b(?:(?:astm|iec|cei|din|en|iso|une|nf|bs|is|vde|abnt|nbr)[\s:-]*)+(?:[a-z][ -]?)?\d{3,5}[a-c]?(?:-\d+)*\b"
+    r"\b(?:(?:astm|iec|cei|din|en|iso|une|nf|bs|is|vde|abnt|nbr)[\s:-]*)+"
+    r"(?:[a-z][ -]?)?\d{3,5}[a-c]?(?:[-:]\d+[a-e]?)*\b"
     r"|\bd[ -]?(?:877|1816|924|971|974|1533|3612|5837|1169)[a-c]?\b|\bastm\b|\bkarl[ -]fischer\b|\bkf\b"
+    r"|\b[56]0 ?hz\b|\b(?:eletrodo )?(?:de )?calota\b"
 )
 _TEMPERATURE = re.compile(r"(?<![\d^.])(2[0357]|30|[4-9]0|100)(?: ?(?:°|deg|o) ?c?| ?c)?(?![\w^%.]|\s*(?:ohm|ω))")
-_GAP = re.compile(r"/? ?\b([12](?:[.,]\d+)?) ?mm\b")
+_GAP = re.compile(r"/? ?\b(?:(?P<mm>[12](?:[.,]\d+)?) ?mm\b|(?P<inch>0\.(?:04|08|1)0*) ?(?:\"|in(?:ch)?\b))")
+_METHOD_OF_GAP = {1.0: "astm_d1816_1mm", 2.0: "astm_d1816_2mm", 2.5: "iec_60156", 2.54: "astm_d877"}
 _FILLER = re.compile(
     r"\b(?:oil|liquid|fluid|of|in|the|at|content|dissolved|gap|aceite|del?|el|en|a|contenido|disuelto|oleo|d[oa]|no"
-    r"|teor|huile|dans|du|l|d|teneur|ol|im|bei)\b"
+    r"|teor|huile|dans|du|l|d|teneur|ol|im|bei|nach|liquido|avg|average|mean|rms|wt)\b"
 )
 _BREAKDOWN_METHODS = {r"877": "astm_d877", r"1816": "astm_d1816", r"156\b|0370": "iec_60156"}
 
@@ -67,10 +70,10 @@ def breakdown_method(header: str) -> str | None:
     text = _fold(header)
     standards = " ".join(_METHOD.findall(text))
     method = next((method for pattern, method in _BREAKDOWN_METHODS.items() if re.search(pattern, standards)), None)
-    gap = float(found[1].replace(",", ".")) if (found := _GAP.search(text)) else None
-    if gap and method in (None, "astm_d1816"):
-        return {1.0: "astm_d1816_1mm", 2.0: "astm_d1816_2mm"}.get(round(gap, 1), "astm_d877" if gap > 2.5 else None)
-    return method
+    if method not in (None, "astm_d1816") or not (gap := _GAP.search(text)):
+        return method
+    size_mm = float(gap["mm"].replace(",", ".")) if gap["mm"] else 25.4 * float(gap["inch"])
+    return _METHOD_OF_GAP[min(_METHOD_OF_GAP, key=lambda usual: abs(usual - size_mm))]
 
 
 def _at_temperature(name: str, temperatures: Collection[int]) -> str | None:
@@ -100,4 +103,4 @@ def _fold(header: str) -> str:
 
 
 def _key(name: str) -> str:
-    return match_key(_FILLER.sub(" ", re.sub(r"\b(tan|acid) (d|no)\b", r"\1\2", name)))
+    return match_key(_FILLER.sub(" ", re.sub(r"\b(tan|acid|neutrali.ation) (d|no)\b", r"\1\2", name)))

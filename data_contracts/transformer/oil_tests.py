@@ -74,7 +74,8 @@ NAMES = {
         "acidity, total acidity, acid number, acid no, acid value, total acid number, neutralization number, "
         "neutralisation number, neutralization value, neutralisation value, acidez, acidez total, índice de acidez, "
         "número de acidez, número ácido, índice de neutralización, número de neutralización, índice de neutralização, "
-        "acidité, indice d'acide, indice d'acidité, indice de neutralisation, neutralisationszahl, säurezahl",
+        "acidité, indice d'acide, indice d'acidité, indice de neutralisation, neutralisationszahl, nz, "
+        "säurezahl, neutralization no, neutralisation no",
     ),
     "oil_tan_delta": (
         _SHARES,

@@ -36,6 +36,8 @@ def table(**columns):
         ("Dielectric breakdown D-877 [kV]", "breakdown_astm_d877_kv", "kV"),
         ("Durchschlagspannung DIN EN 60156 in kV", "breakdown_iec_60156_kv", "kV"),
         ("Rigidez dielétrica (NBR IEC 60156) kV/2,5mm", "breakdown_iec_60156_kv", "kV"),
+        ("Dielectric strength (ASTM D 1816-12a, 0.08 in)", "breakdown_astm_d1816_2mm_kv", None),
+        ("Tan delta 90°C 50 Hz (IEC 60247:2004)", "oil_tan_delta", None),
         ("Breakdown voltage (BDV)", "breakdown_kv", None),
         ("Contenido de humedad (ASTM D1533, ppm)", "moisture_ppm", "ppm"),
         ("Moisture ppm (Karl Fischer)", "moisture_ppm", "ppm"),
@@ -151,6 +153,11 @@ def test_gases_do_not_wait_for_an_open_unit(admit):
     assert "Gohm m or Tohm cm" in taken.notes[0]
     assert taken.readings["c2h2_ppm"].tolist() == [80, 0]
     assert taken.readings["resistivity_gohm_m"].tolist() == pytest.approx([np.nan, 0.2], nan_ok=True)
+
+
+def test_a_manifest_that_has_its_columns_is_told_which_line_to_change(refusal):
+    message = refusal(table(Furan=[5]), columns={"furfural_ppm": "Furan"})
+    assert 'make it `furfural_ppm: {source: "Furan", unit: ppm}`' in message
 
 
 def test_a_long_table_asks_for_the_unit_of_its_tag(refusal):

@@ -11,8 +11,6 @@ import numba
 import numpy as np
 
 _FENCE_IQRS = 1.5
-# A coarse sensor flickers at the edge of a digit and then rests, so its usual run understates its long ones.
-_MAX_COARSENESS = 5
 
 
 class SpikeRule(NamedTuple):
@@ -40,14 +38,11 @@ class FrozenRule(NamedTuple):
         after_s: The shortest time on one value.
         constant_s: The same, for a sensor that has never changed.
         min_repeats: The fewest repeats.
-        usual_runs: The repeats must also last this many of the sensor's usual runs of one value, and up to five times
-            as many if it is coarse.
     """
 
     after_s: float
     constant_s: float
     min_repeats: int = 0
-    usual_runs: int = 0
 
 
 class Spikes(NamedTuple):
@@ -97,7 +92,7 @@ def find_frozen(
     """
     flags = _flags(starts, values), _flags(is_exempt, values)
     times_s = float(rule.after_s), float(rule.constant_s)
-    return _find_frozen(for_numba(values), for_numba(seconds), *flags, *times_s, rule.min_repeats, rule.usual_runs)
+    return _find_frozen(for_numba(values), for_numba(seconds), *flags, *times_s, rule.min_repeats)
 
 
 def for_numba(array: np.ndarray) -> np.ndarray:
@@ -170,7 +165,6 @@ def _find_frozen(
     after_s: float,
     constant_s: float,
     min_repeats: int,
-    usual_runs: int,
 ) -> np.ndarray:
     is_frozen = np.zeros(len(values), np.bool_)
     count = last = runs = count_before_run = run_row = 0
@@ -183,8 +177,6 @@ def _find_frozen(
         if count == 0 or reading != values[last] or is_exempt[row]:
             runs, count_before_run, run_row = runs + 1, count, row
         if seconds[row] - seconds[run_row] >= (after_s if runs > 1 else constant_s):
-            usual_run = max(count_before_run / max(runs - 1, 1), 1)
-            coarseness = min(usual_run, _MAX_COARSENESS) if runs > 1 else _MAX_COARSENESS
-            is_frozen[row] = count - count_before_run >= max(min_repeats, usual_runs * coarseness * usual_run)
+            is_frozen[row] = count - count_before_run >= min_repeats
         count, last = count + 1, row
     return is_frozen

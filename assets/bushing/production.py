@@ -1,37 +1,67 @@
 """From bushing readings to levels, warnings and verdicts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from assets.factory.context import Context
 from assets.factory.decorators import Family
 from data_contracts.families.bushing import SCHEMA
 from models import bushing
+from models.assessment import status
+from models.assessment.evaluator import Evaluation
 from models.bushing import features, ml
+from models.bushing.features.look_back import CONTEXT_DAYS, CONTEXT_ROWS
+from models.bushing.features.references import earliest, first_of_each_day
 from models.bushing.limits import BushingLimits
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 
 family = Family(SCHEMA, BushingLimits, lambda end, seed, profile: bushing.simulator.fleet(end, seed, profile))
 
-
-@family.asset
-def cleaned(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
-    """A row for each electrical reading: oil values filled forward, spikes flagged, faulty sensors blank."""
-    return features.cleaning.clean(readings, equipment, events)
+_LOOK_BACK = Context(days_back=CONTEXT_DAYS, rows_back=CONTEXT_ROWS)
+_TRAINING_ROWS = 1_000_000
 
 
-@family.asset
+@family.daily_asset(Context(rows_back=1))
+def first_readings(readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """Each monitor's first live values of each day."""
+    return first_of_each_day(readings, equipment, events)
+
+
+@family.summary_with(earliest)
+def reference_readings(first_readings: pd.DataFrame) -> pd.DataFrame:
+    """Each monitor's very first live values, against which later ones are judged where there is no nameplate."""
+    return earliest(first_readings)
+
+
+@family.daily_asset(_LOOK_BACK)
+def cleaned(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, reference_readings: pd.DataFrame
+) -> pd.DataFrame:
+    """A row for each electrical reading of a monitor: oil values filled forward, spikes flagged, dead sensors blank."""
+    return features.cleaning.clean(features.monitor.Monitor(readings, equipment, events, reference_readings))
+
+
+@family.daily_asset(_LOOK_BACK)
 def windows(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The feature store: each live reading once, with its thermal age and the length of the window that ends there."""
     return features.windows.build(cleaned)
 
 
-@family.asset
+@family.excerpt(Context(days_back=3650, rows_back=10_000, sisters=True), max_rows=_TRAINING_ROWS, min_days=2)
 def samples(
-    readings: pd.DataFrame, windows: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: BushingLimits
+    readings: pd.DataFrame,
+    windows: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    reference_readings: pd.DataFrame,
+    limits: BushingLimits,
 ) -> pd.DataFrame:
     """The newest rows of the feature store with their level, given or the rule's, and their precursor label."""
-    return ml.labels.label_samples(features.monitor.Monitor(readings, equipment, events), windows, limits)
+    monitor = features.monitor.Monitor(readings, equipment, events, reference_readings)
+    return ml.labels.label_samples(monitor, windows, limits)
 
 
 @family.candidate(
@@ -49,20 +79,26 @@ def served_loss(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame)
     return bushing.serving.losses(model, rows, samples)
 
 
-@family.asset
+@family.daily_asset(Context(rows_back=CONTEXT_ROWS), newest_days=1)
+def scores(windows: pd.DataFrame, model: ModelArtifact | None) -> pd.DataFrame:
+    """The served model's level, risk index and warning at each row of the feature store."""
+    return bushing.assess.score(windows, model)
+
+
+@family.assessments(replace(_LOOK_BACK, sisters=True))
 def assessments(
     readings: pd.DataFrame,
-    windows: pd.DataFrame,
     equipment: pd.DataFrame,
     events: pd.DataFrame,
-    model: ModelArtifact | None,
+    reference_readings: pd.DataFrame,
+    scores: pd.DataFrame,
     limits: BushingLimits,
-) -> pd.DataFrame:
-    """A status for each reading from the limits and the weighted index, with the model's level, risk and warning."""
-    return bushing.assess.assess_readings(features.monitor.Monitor(readings, equipment, events), windows, model, limits)
+) -> Evaluation:
+    """A status for each reading and test from the limits and the weighted index, with the model's level and warning."""
+    return bushing.assess.assess_readings(readings, equipment, events, limits, reference_readings, scores, by_day=True)
 
 
-@family.asset
+@family.summary
 def verdicts(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each bushing."""
-    return bushing.assess.current_status(assessments)
+    return status.latest(assessments)

@@ -108,7 +108,7 @@ def assessing(samples, random):
     stored.settings["trees"] = trees.model_to_string()
     model, layer, day = (
         Pgae.from_artifact(stored),
-        weighted_index.Rule(LIMITS),
+        weighted_index.LevelRule(LIMITS),
         monitor_of({"conductor surface": 24}, random),
     )
 

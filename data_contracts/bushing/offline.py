@@ -14,6 +14,7 @@ C1_COLUMNS = (
 )
 C2_COLUMNS = tuple(f"c2_{name}" for name in C1_COLUMNS)
 
+_ONLY_IN_SERVICE = ("tap_current_ma", "thd_pct", "load_pu")
 _OUTAGES_APART = pd.Timedelta(days=14)
 # One outage may give a few rows for a bushing: C1 and C2, two voltages, a retest.
 _ROWS_AN_OUTAGE = 5
@@ -58,11 +59,19 @@ def move_c2_values(rows: pd.DataFrame, is_c2: pd.Series) -> pd.DataFrame:
     return rows.assign(**moved)
 
 
+def has_headers_of_tests(raw: pd.DataFrame, rows: pd.DataFrame) -> bool:
+    """Whether a table has a nameplate's columns, or any such as `Test Date` or `C1 H1 %`."""
+    return any(re.search(r"(?i)\btest\b|\bC1\b.*%", header) for header in raw) or any(
+        "nameplate" in name for name in rows
+    )
+
+
 def tell_by_spacing(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Whether each row is an offline test, and whether its file gives no way to tell.
 
     A monitor's readings come less than two weeks apart. A bushing with only a few rows is as the others of its file.
-    C2 can only be measured offline.
+    C2 is measured only offline, and the load only in service. Where a file has each bushing once,
+    `is_test_sheet` marks the tests.
     """
     series = rows.groupby(["source_file", "equipment_id"], sort=False, dropna=False)
     number, spans = series.ngroup().to_numpy(), series["time"].agg(["min", "max", "count"])
@@ -77,7 +86,11 @@ def tell_by_spacing(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     votes = pd.Series(np.where(has_c2 | (gaps > 0), is_tests, np.nan))
     share = votes.groupby(spans.index.get_level_values("source_file")).transform("mean").to_numpy()
     is_tests |= (gaps < _ROWS_AN_OUTAGE) & (share >= 0.5)
-    return is_tests[number], np.isnan(share)[number]
+    has_no_spacing, is_test_sheet = np.isnan(share)[number], rows["is_test_sheet"].to_numpy()
+    is_lone = has_no_spacing & ~is_test_sheet
+    if is_lone.any():
+        is_lone &= rows.filter(_ONLY_IN_SERVICE).isna().all(axis=1).to_numpy()
+    return is_tests[number] | (has_no_spacing & is_test_sheet), is_lone
 
 
 def blank_untested(rows: pd.DataFrame, is_test: np.ndarray) -> pd.DataFrame:

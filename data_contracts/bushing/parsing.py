@@ -6,9 +6,11 @@ import pandas as pd
 from data_contracts.bushing import offline, positions
 from data_contracts.bushing.manifest import BushingManifest
 from data_contracts.ingest import columns
+from data_contracts.parsing import strings
 from data_contracts.parsing.headers import match_key
 from data_contracts.schema.declaration import Campaign, Parsed
 
+_BLANK = "blank"
 _FIRST_MONITORS = pd.Timestamp("1980-01-01", tz="UTC")
 _CLOCK_NEVER_SET = pd.Timestamp("1970-01-01", tz="UTC")
 
@@ -36,12 +38,14 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
         is_offline, is_lone = offline.tell_by_spacing(rows)
     else:
         is_offline, is_lone = np.full(len(rows), manifest.offline), np.zeros(len(rows), bool)
-    rows = offline.blank_untested(rows, is_offline | (is_lone & rows["is_side_by_side"].to_numpy()))
+    rows = offline.blank_untested(rows, is_offline)
+    for name in rows.filter(regex="_text$").columns if is_offline.any() else ():
+        rows[name] = rows[name].mask(is_offline & (rows[name] == _BLANK))
     if rows["time"].min() < _FIRST_MONITORS:
         is_unset = (rows["time"] < _FIRST_MONITORS) & (~is_offline | (rows["time"].dt.round("D") == _CLOCK_NEVER_SET))
         reason = reason.fillna('"' + rows["time"].where(is_unset).dt.strftime("%Y-%m-%d") + '" is no possible time')
     is_kept = _is_worth_a_row(rows, reason, campaign)
-    rows = rows.drop(columns="is_side_by_side").assign(
+    rows = rows.drop(columns=["is_side_by_side", "is_test_sheet"]).assign(
         is_holdout=manifest.holdout, is_offline=is_offline, is_lone=is_lone
     )
     return Parsed(rows, reason) if is_kept.all() else Parsed(rows[is_kept], reason[is_kept])
@@ -53,29 +57,35 @@ def _parse_position(position: str | None, cells: pd.DataFrame, campaign: Campaig
     cells, stated = (cells, None) if position else positions.take_position_column(cells, campaign)
     is_placed = position or stated is not None or "phase" in map(match_key, cells)
     cells, transformer = positions.take_transformer_column(cells, campaign) if is_placed else (cells, None)
-    rows, reason = _parse_marking_blanks(cells, campaign)
+    rows, reason = columns.parse(cells, campaign)
     if test is not None and test_problem is not None:
         rows, reason = offline.move_c2_values(rows, test == "C2"), reason.fillna(test_problem)
     if position or stated is not None:
         rows["position"] = position or stated
     if transformer is not None:
         rows["transformer"] = transformer
-    return Parsed(rows.assign(is_side_by_side=bool(position)), reason)
+    _mark_blanks(rows, cells, campaign)
+    is_test_sheet = test is not None or offline.has_headers_of_tests(cells, rows)
+    return Parsed(rows.assign(is_side_by_side=bool(position), is_test_sheet=is_test_sheet), reason)
 
 
-def _parse_marking_blanks(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
-    """Parse, and mark a column that a file has but leaves blank, to tell it from a sensor never fitted."""
-    rows, reason = columns.parse(raw, campaign)
-    names = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
-    for file, counts in rows.groupby("source_file")[names].count().iterrows():
-        if counts.all():
+def _mark_blanks(rows: pd.DataFrame, raw: pd.DataFrame, campaign: Campaign) -> None:
+    """Mark a column that a file has but leaves blank for a bushing, to tell it from a sensor that was never fitted."""
+    names = [q.name for q in campaign.schema.quantities if q.name in rows and rows[q.name].hasnans]
+    if not names:
+        return
+    series = rows.groupby(
+        list(rows.filter(["source_file", "equipment_id", "position", "phase"])), sort=False, dropna=False
+    )
+    counts, number = series[names].count(), series.ngroup().to_numpy()
+    for file, of_file in counts.groupby(level="source_file"):
+        if of_file.all(axis=None):
             continue
         in_file = rows["source_file"] == file
-        headers = raw.columns[raw[in_file].notna().any()]
-        for name in counts.index[counts == 0].intersection(list(columns.match(headers, campaign.for_file(str(file))))):
-            text = rows.get(f"{name}_text", pd.Series(None, rows.index, "str"))
-            rows[f"{name}_text"] = text.mask(in_file & text.isna(), "blank")
-    return Parsed(rows, reason)
+        matched = columns.match(raw.columns[raw[in_file].notna().any()], campaign.for_file(str(file)))
+        for name in (name for name in names if not of_file[name].all() and (name in matched or of_file[name].any())):
+            text = rows.get(f"{name}_text", strings.constant(None, rows.index))
+            rows[f"{name}_text"] = text.mask(in_file & text.isna() & (counts[name].to_numpy() == 0)[number], _BLANK)
 
 
 def _is_worth_a_row(rows: pd.DataFrame, reason: pd.Series, campaign: Campaign) -> np.ndarray:
@@ -85,7 +95,7 @@ def _is_worth_a_row(rows: pd.DataFrame, reason: pd.Series, campaign: Campaign) -
         return ~is_wide
     names = [quantity.name for quantity in campaign.schema.quantities if not quantity.name.endswith(("_c", "_pu"))]
     words = rows.filter([f"{name}_text" for name in names])
-    has_value = rows.filter(names).notna().any(axis=1) | (words.notna() & (words != "blank")).any(axis=1)
+    has_value = rows.filter(names).notna().any(axis=1) | (words.notna() & (words != _BLANK)).any(axis=1)
     has_value &= reason.isna()
     source = [rows["source_file"], rows["source_row"]]
     stands_for_row = ~has_value.groupby(source).transform("any") & (has_value.groupby(source).cumcount() == 0)

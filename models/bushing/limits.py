@@ -1,15 +1,17 @@
 """Limits on a bushing's indicators. The paper prints none; docs/bushing.md gives the source of each."""
 
+from itertools import pairwise
 from typing import Annotated
 
-from pydantic import AfterValidator, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat
 
 from models.assessment.status import Limits
+from models.bushing.indicators import LEVELS
 
 
-def _rising(grades: tuple[float, float, float]) -> tuple[float, float, float]:
-    if not grades[0] < grades[1] < grades[2]:
-        raise ValueError("write three rising limits: [attention, abnormal, severe]")
+def _rising(grades: tuple[float, ...]) -> tuple[float, ...]:
+    if any(lower >= higher for lower, higher in pairwise(grades)):
+        raise ValueError(f"write rising limits: [{', '.join(LEVELS[1 : len(grades) + 1])}]")
     return grades
 
 
@@ -38,3 +40,7 @@ class BushingLimits(Limits, frozen=True):
     nameplate_ratio: RatioGrades = (1.5, 2, 3)
     history_ratio: RatioGrades = (1.75, 2.5, 4)
     sister_ratio: RatioGrades = (1.4, 2, 3)
+    # The tap's insulation is no part of the main one, so it is never `severe`: [attention, abnormal], or attention.
+    c2_tan_delta_pct: Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_rising)] = (2, 5)
+    c2_ratio: Annotated[float, Field(gt=1)] = 3
+    c2_delta_c_pct: PositiveFloat = 25

@@ -77,7 +77,7 @@ def test_files_as_monitors_and_test_sets_export_them(user):
         f"{day},T2,{phase},{value},350\n" for day in days for phase, value in (("L1", 0.3), ("L2", 0.31), ("L3", 0.47))
     )
     fewer = f"Date,Bushing,Tan Delta\n{days[-1]},SPARE,0.3\n"
-    dead = f"Date,Bushing,Tan Delta,Capacitance\n{days[-1]},DEAD,0.3,\n"
+    dead = f"Date,Bushing,Tan Delta,Capacitance\n{days[-2]},DEAD,0.3,\n{days[-1]},DEAD,0.3,\n"
     user.campaign("long", {"a.csv": long, "b.csv": fewer, "c.csv": dead}, family="bushing")
     user.campaign("test", {"a.csv": f"time,asset,tan delta\n{days[0]},TESTED,1.3\n"}, family="bushing", offline=True)
     user.run("--studies", "--family", "bushing", "--as-of", days[-1])

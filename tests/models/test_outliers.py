@@ -45,13 +45,6 @@ def test_an_exempt_reading_is_no_spike_and_never_freezes():
     assert find_frozen(values, 60.0 * np.arange(6), FROZEN).tolist() == [False] * 4 + [True] * 2
 
 
-def test_a_coarse_sensor_may_rest_longer_before_it_counts_as_frozen():
-    rule = FrozenRule(after_s=0, constant_s=0, usual_runs=20)
-    for usual_run, repeats in ((1, 20), (3, 20 * 3 * 3)):
-        values = np.r_[np.tile([1.0, 2.0], 10).repeat(usual_run), np.full(200, 3.0)]
-        assert find_frozen(values, np.arange(len(values), dtype=float), rule).argmax() == 20 * usual_run + repeats
-
-
 def test_readings_before_the_oldest_make_no_spike():
     values = np.array([50.0, 51, 50, 51, 90, np.nan, np.nan])
     assert find_spikes(values, FENCED, oldest=np.array([0, 0, 0, 0, 1, 4, 5])).is_suspect.nonzero()[0].tolist() == [

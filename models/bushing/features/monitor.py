@@ -1,175 +1,153 @@
-"""The readings of a fleet of bushings as arrays: when each was energized, and its reference values."""
+"""The readings of bushings' monitors: when each was energized, the state of its sensors, and its reference values."""
 
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from models.bushing.features import sensor_health
-from models.bushing.features.sensor_health import SensorState, SensorTimeouts
+from models import outliers
+from models.bushing.features import references, sensor_health
+from models.bushing.features.look_back import ffill_from
+from models.bushing.features.readings import (
+    HEALTHY_TAN_DELTA_PCT,
+    MIN_TAN_DELTA_PCT,
+    Readings,
+    is_offline_test,
+    or_else,
+)
+from models.bushing.features.references import LIVE_MA, LIVE_PF, LIVE_SHARE, OIL_RESTARTS, RESTARTS
+from models.bushing.features.sensor_health import SensorState, SensorTimeouts, oldest_remembered
 from models.bushing.indicators import ELECTRICAL, INDICATORS
 
 _MINUTE, _HOUR = 60, 3600
 _ELECTRICAL_TIMEOUTS = SensorTimeouts(silent_s=_MINUTE, first_s=_HOUR, frozen_s=15 * _MINUTE, constant_s=_HOUR)
-_OIL_TIMEOUTS = SensorTimeouts(silent_s=15 * _MINUTE, first_s=24 * _HOUR, frozen_s=_HOUR, constant_s=24 * _HOUR)
+_OIL_TIMEOUTS = SensorTimeouts(silent_s=15 * _MINUTE, first_s=30 * _HOUR, frozen_s=_HOUR, constant_s=24 * _HOUR)
 # In a healthy bushing these may never move the sensor's last digit.
 _MAY_STAY_CONSTANT = ("delta_c_pct", "h2_ppm", "c2h2_ppm")
-_REFERENCE_READINGS = 9
-# The smallest bushings draw about 2 mA. One that is switched out shows only what its neighbours induce.
-_LIVE_MA = 0.2
-_LIVE_PF = 20
-_LIVE_SHARE = 0.1
-# Healthy oil-paper has 0.2% or more. A tenth of that is a dead input, or a fraction that was not made a percentage.
-HEALTHY_TAN_DELTA_PCT, MIN_TAN_DELTA_PCT = 0.2, 0.02
 
 
-def seconds_of(time: pd.Series) -> np.ndarray:
-    """Times as seconds since 1970."""
-    return time.to_numpy("datetime64[us]").astype(np.int64) / 1e6
+class Monitor(Readings):
+    """The monitors' rows among some readings.
 
+    Args:
+        first_readings: From `references.earliest`. By default the readings are taken for the whole history.
 
-def is_first_row(equipment_id: pd.Series) -> np.ndarray:
-    """Whether each row is the first of its bushing."""
-    return equipment_id.ne(equipment_id.shift()).to_numpy(bool, copy=True)
+    Attributes:
+        is_test: Which of the given readings are offline tests, and so are left out.
+    """
 
-
-def spans(starts: np.ndarray) -> list[slice]:
-    """The rows from each start to the next."""
-    return [slice(start, stop) for start, stop in pairwise([*np.flatnonzero(starts), len(starts)])]
-
-
-class Monitor:
-    """Readings by equipment and time, with `equipment.csv` and `events.csv`. Arrays have an entry a reading."""
-
-    def __init__(self, readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> None:
-        self.readings, self.equipment, self.events = readings, equipment, events
-        if "capacitance_pf" in readings:
-            self.readings = readings.assign(delta_c_pct=self._capacitance_change_pct())
-
-    @cached_property
-    def seconds(self) -> np.ndarray:
-        return seconds_of(self.readings["time"])
-
-    @cached_property
-    def units(self) -> dict[str, slice]:
-        """The rows of each bushing."""
-        names = self.readings["equipment_id"]
-        return {names.iloc[rows.start]: rows for rows in spans(is_first_row(names))}
-
-    @cached_property
-    def files(self) -> np.ndarray:
-        """A number for the file that each reading came from."""
-        return self.readings.groupby(["campaign", "source_file"], sort=False).ngroup().to_numpy()
-
-    @cached_property
-    def transformers(self) -> pd.Series:
-        """The transformer of each bushing that has one, in `equipment.csv` or else in its readings."""
-        named = self.readings.get("transformer", pd.Series(dtype="str")).dropna()
-        return self.register_column("transformer").combine_first(named.groupby(self.readings["equipment_id"]).last())
+    def __init__(
+        self,
+        readings: pd.DataFrame,
+        equipment: pd.DataFrame,
+        events: pd.DataFrame,
+        first_readings: pd.DataFrame | None = None,
+    ) -> None:
+        self.is_test = is_offline_test(readings)
+        super().__init__(readings[~self.is_test] if self.is_test.any() else readings, equipment, events)
+        if first_readings is None:
+            first_readings = references.earliest(references.first_of_each_day(readings, equipment, events))
+        self._first_readings = first_readings
+        self._eras, self._oil_eras = self.era_days(*RESTARTS), self.era_days(*OIL_RESTARTS)
+        self._plausible: dict[str, np.ndarray] = {}
 
     @cached_property
     def starts(self) -> np.ndarray:
-        """Where a bushing's history begins: at its first reading, a replacement or a change of sensor."""
-        return self._starts(self.events[self.events["event"] != "oil_processing"])
+        """Where a bushing's history begins: at its first reading, a replacement, a repair or a change of sensor."""
+        return self.starts_of(self._eras)
+
+    @cached_property
+    def elapsed_h(self) -> np.ndarray:
+        """The hours since that start."""
+        return (self.seconds - self._first("seconds")) / _HOUR
 
     @cached_property
     def tap_reference_ma(self) -> np.ndarray:
         """The tap current on the nameplate, or else that of the first live readings."""
-        tap = self.values("tap_current_ma")
-        return self._reference("tap_current_ma", np.where(tap >= _LIVE_MA, tap, np.nan), self.starts)
+        return or_else(self.nameplate("tap_current_ma"), self._first("tap_current_ma"))
 
     @cached_property
     def pressure_reference_kpa(self) -> np.ndarray:
         """The oil pressure on the nameplate, or else that of the first readings."""
-        return self._reference("oil_pressure_kpa", self.values("oil_pressure_kpa"), self._starts(self.events))
+        return or_else(self.nameplate("oil_pressure_kpa"), self._first("oil_pressure_kpa"))
 
     @cached_property
     def first_tan_delta_pct(self) -> np.ndarray:
         """The tan delta of the first live readings, for the bushings that have none on the nameplate."""
-        first = self._first_readings(self._plausible_values("tan_delta_pct"), self.starts)
-        return np.where(np.isnan(self.nameplate("tan_delta_pct")), np.maximum(first, HEALTHY_TAN_DELTA_PCT), np.nan)
+        first = np.maximum(self._first("tan_delta_pct"), HEALTHY_TAN_DELTA_PCT)
+        return np.where(np.isnan(self.nameplate("tan_delta_pct")), first, np.nan)
 
     @cached_property
     def is_energized(self) -> np.ndarray:
         """False while no current flows from the tap. A monitor may show that as no capacitance, or as all zeros."""
-        is_de_energized = self.ffill("tap_current_ma") < np.fmax(_LIVE_MA, _LIVE_SHARE * self.tap_reference_ma)
-        is_de_energized |= self.ffill("delta_c_pct") < 100 * (_LIVE_SHARE - 1)
-        if (is_zero := self.ffill("tan_delta_pct") == 0).any():
-            is_de_energized |= is_zero & ~np.any([np.abs(self.ffill(name)) > 0 for name in ELECTRICAL], axis=0)
-        return ~is_de_energized | self.flag("is_offline")
 
-    def ffill(self, name: str) -> np.ndarray:
-        """A column as read, filled forward."""
-        return sensor_health.ffill_within(self.values(name), self.starts)
+        def latest(name: str) -> np.ndarray:
+            return ffill_from(self.as_read(name), self.oldest(name))
 
-    def values(self, name: str) -> np.ndarray:
-        """A column as read. A bound such as `<5` proves no more than zero, and so can break no limit."""
-        if name not in self.readings:
-            return np.full(len(self.readings), np.nan, np.float32)
-        return np.where(self.flag(f"{name}_is_bound"), np.float32(0), self.readings[name].to_numpy(np.float32))
+        is_de_energized = latest("tap_current_ma") < np.fmax(LIVE_MA, LIVE_SHARE * self.tap_reference_ma)
+        is_de_energized |= latest("delta_c_pct") < 100 * (LIVE_SHARE - 1)
+        if (self.as_read("tan_delta_pct") == 0).any():
+            is_all_zero = ~np.any([np.abs(latest(name)) > 0 for name in ELECTRICAL], axis=0)
+            is_de_energized |= is_all_zero & (latest("tan_delta_pct") == 0)
+        return ~is_de_energized
 
-    def flag(self, name: str) -> np.ndarray:
-        """A column of true and false; false where it is absent."""
-        if name not in self.readings:
-            return np.zeros(len(self.readings), bool)
-        return self.readings[name].to_numpy(bool, na_value=False)
+    def as_read(self, name: str) -> np.ndarray:
+        """An indicator in the rows that report it."""
+        if name == "delta_c_pct":
+            return self._capacitance_change_pct
+        return self.corrected(name) if name == "tan_delta_pct" else self.values(name)
+
+    def plausible(self, name: str) -> np.ndarray:
+        """An indicator, missing too where the bushing was de-energized or the value is physically impossible."""
+        if name not in self._plausible:
+            values = self.as_read(name)
+            if name in ELECTRICAL and not self.is_energized.all():
+                values = np.where(self.is_energized, values, np.nan)
+            self._plausible[name] = (
+                np.where(values < MIN_TAN_DELTA_PCT, np.nan, values) if name == "tan_delta_pct" else values
+            )
+        return self._plausible[name]
+
+    def oldest(self, name: str) -> np.ndarray:
+        """For each row, the position of the earliest that an indicator's sensor remembers."""
+        return self._oldest if name in ELECTRICAL else self._oldest_of_oil
+
+    def is_young(self, name: str) -> np.ndarray:
+        """Whether an indicator's sensor still remembers, at each row, the start of its history."""
+        return (self.oldest(name) == np.arange(len(self)))[self.oldest(name)]
 
     def sensor(self, name: str) -> SensorState:
         """The state of one indicator's sensor at each row."""
-        values, is_bound = self._plausible_values(name), self.flag(f"{name}_is_bound")
-        starts = self.starts if name in ELECTRICAL else self._starts(self.events)
         timeouts = _ELECTRICAL_TIMEOUTS if name in ELECTRICAL else _OIL_TIMEOUTS
         if name in _MAY_STAY_CONSTANT:
             timeouts = timeouts._replace(constant_s=np.inf)
-        is_offline, jump = self.flag("is_offline"), INDICATORS[name].jump
-        return sensor_health.track_sensor(values, self.seconds, starts, is_offline, is_bound, jump, timeouts)
+        is_bound = self.flag(f"{name}_is_bound")
+        return sensor_health.track_sensor(self.plausible(name), self.seconds, self.oldest(name), is_bound, timeouts)
 
-    def register_column(self, column: str) -> pd.Series:
-        """A column of `equipment.csv`, for the bushings that have readings and an entry in it."""
-        entries = self.equipment.get(column, pd.Series(dtype=float)).dropna()
-        return entries[entries.index.isin(list(self.units))]
+    def spikes(self, name: str) -> outliers.Spikes:
+        """The spikes of one indicator."""
+        rule = outliers.SpikeRule(INDICATORS[name].jump, jump_share=0.3, min_history=3, fence_readings=60)
+        return outliers.find_spikes(self.plausible(name), rule, oldest=self.oldest(name))
 
-    def nameplate(self, name: str) -> np.ndarray:
-        """The nameplate's value at each row; missing where there is none."""
-        rated = np.full(len(self.readings), np.nan, np.float32)
-        for unit, value in pd.to_numeric(self.register_column(name), errors="coerce").items():
-            rated[self.units[str(unit)]] = value if value > 0 else np.nan
-        return rated
+    @cached_property
+    def _oldest(self) -> np.ndarray:
+        return oldest_remembered(self.seconds, self.starts)
 
-    def _plausible_values(self, name: str) -> np.ndarray:
-        """A column, missing where the bushing was de-energized or the value is physically impossible."""
-        values = self.values(name)
-        if name in ELECTRICAL:
-            values[~self.is_energized] = np.nan
-        if name == "tan_delta_pct":
-            values[values < MIN_TAN_DELTA_PCT] = np.nan
-        return values
+    @cached_property
+    def _oldest_of_oil(self) -> np.ndarray:
+        starts = self.starts_of(self._oil_eras)
+        return self._oldest if np.array_equal(starts, self.starts) else oldest_remembered(self.seconds, starts)
 
+    @cached_property
     def _capacitance_change_pct(self) -> np.ndarray:
         """As the monitor gives it, or else from the capacitance and its reference."""
-        given, measured = self.values("delta_c_pct"), self.values("capacitance_pf")
-        reference = self._reference("capacitance_pf", np.where(measured >= _LIVE_PF, measured, np.nan), self.starts)
-        change = np.where(measured < _LIVE_PF, -100, 100 * (measured - reference) / reference)
-        return np.where(np.isnan(given), change, given)
+        given = self.values("delta_c_pct")
+        if "capacitance_pf" not in self.readings:
+            return given
+        measured = self.values("capacitance_pf")
+        reference = or_else(self.nameplate("capacitance_pf"), self._first("capacitance_pf"))
+        return or_else(given, np.where(measured < LIVE_PF, -100, 100 * (measured - reference) / reference))
 
-    def _starts(self, events: pd.DataFrame) -> np.ndarray:
-        starts = np.zeros(len(self.readings), bool)
-        starts[[rows.start for rows in self.units.values()]] = True
-        for unit, time in zip(events["equipment_id"], events["time"], strict=True):
-            if rows := self.units.get(unit):
-                starts[rows][np.searchsorted(self.seconds[rows], time.timestamp()) :][:1] = True
-        return starts
-
-    def _reference(self, name: str, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        rated = self.nameplate(name)
-        return np.where(np.isnan(rated), self._first_readings(values, starts), rated)
-
-    def _first_readings(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """The median of a monitor's first readings, as far as they have come. An offline test is believed at once."""
-        reference, is_offline = np.full(len(values), np.nan, np.float32), self.flag("is_offline")
-        for rows in spans(starts):
-            first = np.flatnonzero(~np.isnan(values[rows]))[:_REFERENCE_READINGS] + rows.start
-            first = first[:1] if is_offline[first[:1]].any() else first
-            reference[first[::2]] = [np.median(values[first[: count + 1]]) for count in range(0, len(first), 2)]
-        return sensor_health.ffill_within(reference, starts)
+    def _first(self, quantity: str) -> np.ndarray:
+        eras = self._oil_eras if quantity == "oil_pressure_kpa" else self._eras
+        return references.at_each_row(self._first_readings, quantity, self, eras)

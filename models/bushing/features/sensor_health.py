@@ -9,10 +9,15 @@ import numba
 import numpy as np
 
 from models import outliers
-from models.outliers import FrozenRule, SpikeRule
+from models.bushing.features.look_back import DAY_S, MEMORY_ROWS, MEMORY_S
+
+WORKING, SILENT, FROZEN, NOT_SEEN = range(4)
 
 _SILENT_INTERVALS = 3
-_DAY_S = 86_400
+_USUAL_RUNS = 20
+# A coarse sensor flickers at the edge of a digit and then rests, so its usual run understates its long ones.
+_MAX_COARSENESS = 5
+_RUNS_TO_KNOW_THE_USUAL = 5
 
 
 class SensorTimeouts(NamedTuple):
@@ -20,7 +25,7 @@ class SensorTimeouts(NamedTuple):
 
     Attributes:
         silent_s: The shortest silence that counts; it must also be three of the sensor's intervals, or one and a day.
-        first_s: The silence that counts after the first reading, when no interval is known.
+        first_s: The silence that counts when no interval is known.
         frozen_s: The shortest time on one value that counts; it must also be 20 to 100 of the sensor's usual runs.
         constant_s: The same, for a sensor that has never changed.
     """
@@ -35,82 +40,102 @@ class SensorState(NamedTuple):
     """A sensor at each row.
 
     Attributes:
-        value: Its latest reading, however old; missing before the first.
-        before: The reading before that one. An offline test needs no second reading, so it is its own.
-        is_silent: It has not reported when it should have.
-        is_suspect, is_outlier: Its spikes; see `outliers.Spikes`.
-        is_frozen: It repeats one value for far longer than it used to.
+        value: Its latest reading that is still remembered.
+        before: The reading before that one.
+        state: `WORKING`; `SILENT` if a reading is overdue; `FROZEN` if it repeats one value for far longer than it used
+            to; `NOT_SEEN` if none of its readings is remembered.
+        shows_life: This row's reading is a new value, or ends a silence.
     """
 
     value: np.ndarray
     before: np.ndarray
-    is_silent: np.ndarray
-    is_suspect: np.ndarray
-    is_outlier: np.ndarray
-    is_frozen: np.ndarray
+    state: np.ndarray
+    shows_life: np.ndarray
 
 
 def track_sensor(
-    values: np.ndarray,
-    seconds: np.ndarray,
-    starts: np.ndarray,
-    is_offline: np.ndarray,
-    is_bound: np.ndarray,
-    jump: float,
-    timeouts: SensorTimeouts,
+    values: np.ndarray, seconds: np.ndarray, oldest: np.ndarray, is_bound: np.ndarray, timeouts: SensorTimeouts
 ) -> SensorState:
     """The state of one sensor through rows in time order.
 
     Args:
         values: Its readings, missing in the rows where it did not report.
         seconds: The time of each row.
-        starts: The rows at which all that came before is forgotten.
-        is_offline: Rows from a test or a laboratory, which need no confirmation and never fall silent.
+        oldest: For each row, the position of the earliest that is remembered there.
         is_bound: Readings below the limit of detection, which may repeat for ever.
-        jump: The smallest step that can be a spike.
         timeouts: When the sensor counts as silent or frozen.
     """
-    values, seconds, starts, is_offline = map(outliers.for_numba, (values, seconds, starts, is_offline))
-    silent_s, first_s = float(timeouts.silent_s), float(timeouts.first_s)
-    value, before, is_silent = _latest_readings(values, seconds, starts, is_offline, silent_s, first_s)
-    spike_rule = SpikeRule(jump, jump_share=0.3, min_history=3, fence_readings=60)
-    frozen_rule = FrozenRule(timeouts.frozen_s, timeouts.constant_s, usual_runs=20)
-    spikes = outliers.find_spikes(values, spike_rule, starts, is_exempt=is_offline)
-    is_frozen = outliers.find_frozen(values, seconds, frozen_rule, starts, is_exempt=is_offline | is_bound)
-    return SensorState(value, before, is_silent, spikes.is_suspect, spikes.is_outlier, is_frozen)
-
-
-def ffill_within(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The values filled forward, but never across a start."""
-    return values[np.maximum.accumulate(np.where(starts | ~np.isnan(values), np.arange(len(values)), 0))]
+    values, seconds, oldest, is_bound = map(outliers.for_numba, (values, seconds, oldest, is_bound))
+    return SensorState(*_track(values, seconds, oldest, is_bound, SensorTimeouts(*map(float, timeouts))))
 
 
 @numba.njit(cache=True)
-def _latest_readings(
-    values: np.ndarray, seconds: np.ndarray, starts: np.ndarray, is_offline: np.ndarray, silent_s: float, first_s: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`value`, `before` and `is_silent` of the sensor's state."""
+def oldest_remembered(seconds: np.ndarray, starts: np.ndarray, least_rows: int = MEMORY_ROWS) -> np.ndarray:
+    """For each row, the position of the earliest that is still remembered there. Nothing before a start is."""
+    oldest, first = np.empty(len(seconds), np.int64), 0
+    for row in range(len(seconds)):
+        if starts[row]:
+            first = row
+        while row - first > least_rows and seconds[row] - seconds[first] > MEMORY_S:
+            first += 1
+        oldest[row] = first
+    return oldest
+
+
+@numba.njit(cache=True)
+def _track(
+    values: np.ndarray, seconds: np.ndarray, oldest: np.ndarray, is_bound: np.ndarray, timeouts: SensorTimeouts
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     value, before = np.full(len(values), np.nan, np.float32), np.full(len(values), np.nan, np.float32)
-    is_silent, gaps_s = np.ones(len(values), np.bool_), np.empty(3)
-    count = last = 0
-    for row, reading in enumerate(values):
-        count *= not starts[row]
-        if not np.isnan(reading):
-            value[row] = reading
-            before[row] = reading if is_offline[row] else values[last] if count else np.nan
-            if count == 1:
-                gaps_s[:] = seconds[row] - seconds[last]
-            gaps_s[count % 3] = seconds[row] - seconds[last]
-            count, last, is_silent[row] = count + 1, row, False
-        elif count:
-            value[row], before[row] = value[last], before[last]
-            allowed_s = max(_overdue_s(gaps_s), silent_s) if count > 1 else first_s
-            is_silent[row] = seconds[row] - seconds[last] > allowed_s and not is_offline[last]
-    return value, before, is_silent
+    state, shows_life = np.full(len(values), NOT_SEEN, np.int8), np.zeros(len(values), np.bool_)
+    # For each reading so far, its row and the number of its run of one value. From `first` on they are remembered.
+    rows, runs = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
+    count = first = run = run_first = start = 0
+    for row in range(len(values)):
+        start = row if oldest[row] == row else start
+        while first < count and rows[first] < oldest[row]:
+            first += 1
+        if not np.isnan(values[row]):
+            is_new = first == count or values[row] != values[rows[count - 1]] or is_bound[row]
+            run, run_first = run + is_new, count if is_new else run_first
+            rows[count], runs[count], shows_life[row] = row, run, is_new or state[row - 1] == SILENT
+            count += 1
+        if first == count:
+            continue
+        last = rows[count - 1]
+        value[row], state[row] = values[last], WORKING
+        if count - first > 1:
+            before[row] = values[rows[count - 2]]
+        if last < row and _is_overdue(seconds[row], seconds, rows[max(first, count - 4) : count], timeouts):
+            state[row] = SILENT
+        elif count - run_first > _USUAL_RUNS and run_first >= first:
+            lasted_s, is_young = seconds[last] - seconds[rows[run_first]], oldest[row] == start
+            if _is_frozen(count - 1 - run_first, lasted_s, run_first - first, run - runs[first], is_young, timeouts):
+                state[row] = FROZEN
+    return value, before, state, shows_life
+
+
+@numba.njit(cache=True, inline="always")
+def _is_overdue(now_s: float, seconds: np.ndarray, recent: np.ndarray, timeouts: SensorTimeouts) -> bool:
+    """Whether the next reading is overdue, by the median of the intervals between the `recent` rows, four at most."""
+    silence_s = now_s - seconds[recent[-1]]
+    if len(recent) == 1 or silence_s <= timeouts.silent_s:
+        return silence_s > timeouts.first_s
+    usual_s = seconds[recent[1]] - seconds[recent[0]]
+    if len(recent) == 4:
+        middle_s, last_s = seconds[recent[2]] - seconds[recent[1]], seconds[recent[3]] - seconds[recent[2]]
+        usual_s = max(min(usual_s, middle_s), min(max(usual_s, middle_s), last_s))
+    return silence_s > min(_SILENT_INTERVALS * usual_s, usual_s + DAY_S)
 
 
 @numba.njit(cache=True)
-def _overdue_s(gaps_s: np.ndarray) -> float:
-    """The silence after which a reading is overdue, from the sensor's last three intervals."""
-    median_s = max(min(gaps_s[0], gaps_s[1]), min(max(gaps_s[0], gaps_s[1]), gaps_s[2]))
-    return min(_SILENT_INTERVALS * median_s, median_s + _DAY_S)
+def _is_frozen(
+    repeats: int, lasted_s: float, readings_before: int, runs_before: int, is_young: bool, timeouts: SensorTimeouts
+) -> bool:
+    """Whether a run of one value is too long. `is_young` says that nothing of the history is forgotten yet."""
+    if not is_young and runs_before < _RUNS_TO_KNOW_THE_USUAL:
+        return False
+    if not runs_before:
+        return lasted_s >= timeouts.constant_s and repeats >= _USUAL_RUNS * _MAX_COARSENESS
+    usual_run = readings_before / runs_before
+    return lasted_s >= timeouts.frozen_s and repeats >= _USUAL_RUNS * min(usual_run, _MAX_COARSENESS) * usual_run

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from models.bushing.features.monitor import Monitor, is_first_row, seconds_of, spans
+from models.bushing.features.look_back import is_first_row, seconds_of
+from models.bushing.features.monitor import Monitor
 from models.bushing.indicators import LEVELS, SEVERE
 from models.bushing.limits import BushingLimits
-from models.bushing.rules import findings
-from models.bushing.rules.weighted_index import Rule
+from models.bushing.rules import monitor_rules
 
 HORIZON_S = 15 * 60
 UNNAMED = "not stated"
@@ -20,9 +20,9 @@ def label_samples(monitor: Monitor, windows: pd.DataFrame, limits: BushingLimits
 
     A given label stands until the next. A bushing that has none takes the rule's level, and `is_given` is false.
     """
-    rule, found = Rule(limits), findings.examine(monitor)
+    found = monitor_rules.examine(monitor, limits)
     by_rule = monitor.readings[["equipment_id", "time"]].assign(
-        rule_level=rule.level(found.confirmed), is_override=rule.levels(found.confirmed).max(axis=1) == SEVERE
+        rule_level=found.level, is_override=found.by_limits == SEVERE
     )
     rows = windows.assign(defect=windows.get("defect", UNNAMED), label=windows.get("label", None))
     given = pd.Series(pd.Index(LEVELS).get_indexer(rows["label"])).where(lambda level: level >= 0)
@@ -35,7 +35,8 @@ def label_samples(monitor: Monitor, windows: pd.DataFrame, limits: BushingLimits
     level, seconds = rows["level"].fillna(rows["rule_level"]).to_numpy(np.int64), seconds_of(rows["time"])
     history = np.minimum(rows["history"], rows.groupby("equipment_id").cumcount() + 1).to_numpy()
     lead_s = np.full(len(rows), np.nan)
-    for stretch in spans(is_first_row(rows["equipment_id"]) | (history == 1)):
+    starts = np.flatnonzero(is_first_row(rows["equipment_id"]) | (history == 1))
+    for stretch in map(slice, starts, [*starts[1:], len(rows)]):
         lead_s[stretch] = lead_to_transition_s(level[stretch], seconds[stretch])
     return rows.assign(
         defect=rows["defect"].fillna(UNNAMED).astype("str"),

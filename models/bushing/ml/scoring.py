@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from models.bushing.features.monitor import seconds_of
+from models.bushing.features.look_back import seconds_of
 from models.bushing.indicators import LEVELS, SEVERE
 from models.bushing.ml.splits import UNSEEN
 from models.evaluation.predictions import ClassPredictions, in_percent

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.bushing.features.monitor import seconds_of
+from models.bushing.features.look_back import seconds_of
 from models.bushing.features.windows import STEP
 from models.bushing.ml.labels import HORIZON_S
 from models.errors import NotEnoughData

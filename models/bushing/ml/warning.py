@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix_at_thresholds, f1_score
 
-from models.bushing.features.monitor import seconds_of
+from models.bushing.features.look_back import seconds_of
 from models.bushing.ml.labels import HORIZON_S
 from models.evaluation import metrics
 from models.evaluation.bootstrap import Estimate, mean_interval

@@ -135,7 +135,7 @@ def _mlp(train: Examples, validation: Examples, test: Examples, settings: traini
 
 def _single_threshold(known: pd.DataFrame, test: pd.DataFrame, limits: BushingLimits) -> np.ndarray:
     """Warn when one indicator has gone far enough towards its next limit; the best on the `known` rows is taken."""
-    layer = weighted_index.Rule(limits)
+    layer = weighted_index.LevelRule(limits)
 
     def progress(rows: pd.DataFrame) -> list[np.ndarray]:
         measures = zip(weighted_index.measures(rows).T, layer.new, layer.grades, strict=True)

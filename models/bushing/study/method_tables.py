@@ -3,11 +3,11 @@
 import pandas as pd
 
 from models.bushing import paper_values
-from models.bushing.assess import ACTIONS, STATUS_OF_LEVEL
 from models.bushing.indicators import CORE, ELECTRICAL, INDICATORS, LEVELS
 from models.bushing.limits import BushingLimits
 from models.bushing.ml import inputs, labels, screening
 from models.bushing.ml.splits import split
+from models.bushing.rules.graded import ACTIONS
 from models.bushing.rules.weighted_index import INDEX_CUTS, MEASURES
 from models.bushing.study import stability
 from models.evaluation.paper_values import join_paper_values
@@ -40,7 +40,7 @@ def levels(limits: BushingLimits) -> pd.DataFrame:
             "level": LEVELS,
             "index_from": [0, *INDEX_CUTS],
             **{name: [None, *getattr(limits, name)] for name in MEASURES},
-            "action": [ACTIONS[status] for status in STATUS_OF_LEVEL],
+            "action": ["None; continue monitoring.", *ACTIONS.values()],
         }
     )
 

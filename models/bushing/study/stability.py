@@ -59,10 +59,10 @@ def weighting_schemes(samples: pd.DataFrame, limits: BushingLimits) -> pd.DataFr
         "coefficient of variation": grader.layer.weights,
         "equal": np.full(len(CORE), 1 / len(CORE)),
         "principal components": screening.component_weights(scaled_core(samples)).fillna(0).to_numpy(),
-        "the paper's Table 4, as served": weighted_index.Rule(limits).weights,
+        "the paper's Table 4, as served": weighted_index.LevelRule(limits).weights,
     }
     return pd.DataFrame(
-        {"weights": name, **grader.change(grader.values, weighted_index.Rule(limits, weights))}
+        {"weights": name, **grader.change(grader.values, weighted_index.LevelRule(limits, weights))}
         | {f"weight_{indicator}": float(weight) for indicator, weight in zip(CORE, weights, strict=True)}
         for name, weights in schemes.items()
     )
@@ -73,14 +73,14 @@ class _Grader:
 
     def __init__(self, samples: pd.DataFrame, limits: BushingLimits) -> None:
         scaled = scaled_core(samples)
-        self.layer = weighted_index.Rule(
+        self.layer = weighted_index.LevelRule(
             limits, screening.variation_weights(scaled.std(), scaled.mean()).fillna(0).to_numpy()
         )
         self.rows = samples.iloc[subsample(np.arange(len(samples)), _ROWS, step=1)]
         self.values = self.rows[CORE].to_numpy()
         self.level, self.index = self._grade(self.values, self.layer)
 
-    def change(self, values: np.ndarray, layer: weighted_index.Rule | None = None) -> dict[str, float]:
+    def change(self, values: np.ndarray, layer: weighted_index.LevelRule | None = None) -> dict[str, float]:
         level, index = self._grade(values, layer or self.layer)
         drift, cuts = np.abs(index - self.index), weighted_index.INDEX_CUTS
         return {
@@ -91,7 +91,7 @@ class _Grader:
             "p95_index_change": float(np.quantile(drift, 0.95)),
         }
 
-    def _grade(self, values: np.ndarray, layer: weighted_index.Rule) -> tuple[np.ndarray, np.ndarray]:
+    def _grade(self, values: np.ndarray, layer: weighted_index.LevelRule) -> tuple[np.ndarray, np.ndarray]:
         columns = {name: self.rows[name].to_numpy() for name in ("tap_reference_ma", "pressure_reference_kpa")}
         columns |= dict(zip(CORE, values.T, strict=True)) | {"c2h2_ppm": np.full(len(values), np.nan)}
         measured = weighted_index.measures(columns)

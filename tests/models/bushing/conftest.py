@@ -7,6 +7,7 @@ from models.bushing.features import cleaning, windows
 from models.bushing.features.monitor import Monitor
 from models.bushing.limits import BushingLimits
 from models.bushing.ml import labels
+from tests.support.verdicts import standing
 
 START = pd.Timestamp("2026-03-01", tz="UTC")
 HEALTHY = {
@@ -33,15 +34,17 @@ class Bench:
         return table.assign(equipment_id=name, time=time)
 
     @staticmethod
-    def monitor(*units, equipment=None, events=()):
+    def inputs(*units, equipment=None, events=()):
         readings = pd.concat(units, ignore_index=True)
         readings = readings.assign(campaign="c", source_file="f.csv", source_row=readings.index + 2, is_holdout=False)
         register = pd.DataFrame.from_dict(equipment or {}, orient="index")
-        return Monitor(readings, register, pd.DataFrame(list(events), columns=["equipment_id", "time", "event"]))
+        return readings, register, pd.DataFrame(list(events), columns=["equipment_id", "time", "event"])
+
+    def monitor(self, *units, **registers):
+        return Monitor(*self.inputs(*units, **registers))
 
     def cleaned(self, *units, **registers):
-        monitor = self.monitor(*units, **registers)
-        return cleaning.clean(monitor.readings, monitor.equipment, monitor.events)
+        return cleaning.clean(self.monitor(*units, **registers))
 
     def store(self, *units, **registers):
         return windows.build(self.cleaned(*units, **registers))
@@ -49,10 +52,15 @@ class Bench:
     def samples(self, *units):
         return labels.label_samples(self.monitor(*units), self.store(*units), BushingLimits())
 
-    def assess(self, *units, model=None, **registers):
-        return assess.assess_readings(
-            self.monitor(*units, **registers), self.store(*units, **registers), model, BushingLimits()
-        )
+    def evaluate(self, *units, model=None, **registers):
+        scores = model and assess.score(self.store(*units, **registers), model)
+        return assess.assess_readings(*self.inputs(*units, **registers), BushingLimits(), scores=scores)
+
+    def assess(self, *units, **others):
+        return self.evaluate(*units, **others).assessments
+
+    def verdicts(self, *units, now=None, **registers):
+        return standing(self.evaluate(*units, **registers), now, self.inputs(*units, **registers)[2])[1]
 
 
 @pytest.fixture(scope="session")

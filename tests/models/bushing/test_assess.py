@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from models.bushing import assess
 from models.bushing.indicators import CORE, ELECTRICAL
 from models.bushing.limits import BushingLimits
 
@@ -71,7 +70,7 @@ def test_a_dead_channel_hides_neither_its_last_word_nor_another_limit(bench):
 
 def test_a_sensor_that_was_never_fitted_is_not_missed(bench):
     assert set(bench.assess(bench.healthy()[["equipment_id", "time", "tan_delta_pct"]])["status"]) == {"normal"}
-    units = bench.healthy(), bench.healthy(name="B2").assign(h2_ppm=np.nan)
+    units = bench.healthy(), bench.healthy(name="B2").assign(h2_ppm=np.nan, h2_ppm_text="blank")
     assert bench.assess(*units)["status"].iloc[-1] == "unknown"
     assert bench.assess(*units, equipment={"B2": {"not_measured": "h2_ppm"}})["status"].iloc[-1] == "normal"
 
@@ -85,19 +84,20 @@ def test_tan_delta_given_as_a_fraction_is_not_taken_for_health(bench):
     assert set(bench.assess(unit.assign(tan_delta_pct=unit["tan_delta_pct"] / 100))["status"]) == {"unknown"}
 
 
-def test_a_de_energized_bushing_is_unknown_whatever_its_monitor_makes_up(bench):
+def test_a_de_energized_bushing_is_unknown_whatever_its_monitor_makes_up_and_keeps_its_findings(bench):
     unit = bench.healthy()
-    unit.loc[200:299, "pd_pc"] *= 1000
     unit.loc[300:, ["tap_current_ma", "tan_delta_pct", "delta_c_pct"]] = 0.01, 35, -99.9
-    assessed = bench.assess(unit)
-    assert set(assessed["status"][300:]) == {"unknown"}
+    assert set(bench.assess(unit)["status"][300:]) == {"unknown"}
     assert len(bench.store(unit)) == 300
-    assert "When last live it was severe" in assess.current_status(assessed)["reason"].item()
+    unit.loc[200:299, "pd_pc"] *= 1000
+    verdict = bench.verdicts(unit, now="2026-06-01T00:00Z").loc["B1"]
+    assert verdict["status"] == "severe"
+    assert "De-energized" in verdict["reason"]
 
 
 def test_a_bushing_that_was_never_live(bench):
     unit = bench.healthy().assign(tap_current_ma=0.0)
-    assert assess.current_status(bench.assess(unit))["status"].item() == "unknown"
+    assert bench.verdicts(unit)["status"].item() == "unknown"
     assert bench.samples(unit).empty
 
 
@@ -114,7 +114,7 @@ def test_sister_phases_show_up_the_odd_one(bench):
     units = [bench.healthy(name=name, seed=seed) for seed, name in enumerate("ABC")]
     units[1]["tan_delta_pct"] *= 1.5
     equipment = {name: {"transformer": "T1"} for name in "ABC"}
-    current = assess.current_status(bench.assess(*units, equipment=equipment)).set_index("equipment_id")
+    current = bench.verdicts(*units, equipment=equipment)
     assert current["status"].to_dict() == {"A": "normal", "B": "attention", "C": "normal"}
     assert "sister phases" in current["reason"]["B"]
 

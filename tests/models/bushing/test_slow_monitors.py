@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.bushing import assess
-
 SISTERS = {name: {"transformer": "T1"} for name in "ABC"}
 
 
@@ -50,7 +48,7 @@ def test_a_doubling_counts_with_no_nameplate_and_no_sister(bench):
     unit["tan_delta_pct"] += np.linspace(0, 0.24, len(unit))
     last = bench.assess(unit).iloc[-1]
     assert last["status"] == "attention"
-    assert "times its first readings" in last["reason"]
+    assert "times its first value" in last["reason"]
 
 
 def test_unusually_good_sisters_condemn_nobody(bench):
@@ -74,7 +72,7 @@ def test_zeros_do_not_wipe_out_a_fault(bench):
     unit.loc[60:, "tan_delta_pct"] = 0
     assert bench.assess(unit)["status"].iloc[-1] == "severe"
     unit.loc[60:, "delta_c_pct"] = 0
-    assert "When last live it was severe" in assess.current_status(bench.assess(unit))["reason"].item()
+    assert bench.verdicts(unit, now="2026-06-01T00:00Z")["status"].item() == "severe"
 
 
 def test_a_monitor_that_repeats_its_last_values_is_not_believed(bench):

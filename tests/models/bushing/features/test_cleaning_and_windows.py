@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.bushing.features import batches, cleaning, physics, windows
+from models.bushing.features import cleaning, physics, windows
 from models.bushing.ml import inputs, screening, splits
 
 
@@ -73,7 +73,7 @@ def test_cleaning_and_windows_leave_their_callers_tables_as_they_were(bench):
     unit.loc[200:, "pd_pc"] = 5.0  # frozen, so cleaning blanks it
     monitor = bench.monitor(unit)
     readings = monitor.readings.copy()
-    cleaned = cleaning.clean(monitor.readings, monitor.equipment, monitor.events)
+    cleaned = cleaning.clean(monitor)
     assert cleaned["pd_pc"].isna().any()
     pd.testing.assert_frame_equal(monitor.readings, readings)
     before = cleaned.copy()
@@ -81,22 +81,9 @@ def test_cleaning_and_windows_leave_their_callers_tables_as_they_were(bench):
     pd.testing.assert_frame_equal(cleaned, before)
 
 
-@pytest.mark.parametrize("batch_rows", [1, 150, 400])
-def test_a_fleet_gives_the_same_in_batches_as_whole(bench, monkeypatch, batch_rows):
-    units = [bench.healthy(rows, f"B{number}", seed=number) for number, rows in enumerate([200, 30, 90, 300])]
-    units[0].loc[50:60, "tap_current_ma"] = 0.0
-    units[2].loc[40, "pd_pc"] = 900.0
-    units[3].loc[::30, "pd_pc":"thd_pct"] = np.nan
-    whole = bench.cleaned(*units), bench.store(*units)
-    assert len(whole[1]) < len(whole[0]) < 620
-    monkeypatch.setattr(batches, "BATCH_ROWS", batch_rows)
-    pd.testing.assert_frame_equal(bench.cleaned(*units), whole[0])
-    pd.testing.assert_frame_equal(bench.store(*units), whole[1])
-
-
 def test_a_spike_in_one_bushings_last_oil_readings_does_not_flag_the_next_bushing(bench):
     first = bench.healthy(100, oil_every=1)
     first.loc[90:, "pd_pc":"thd_pct"] = np.nan
     first.loc[95, "h2_ppm"] = 5000.0
-    assert bench.monitor(first).sensor("h2_ppm").is_outlier.any()
+    assert bench.monitor(first).spikes("h2_ppm").is_outlier.any()
     assert not bench.cleaned(first, bench.healthy(50, "B2")).query("equipment_id == 'B2'")["is_outlier"].any()

@@ -56,3 +56,7 @@ class Home:
     def events(self, family: str | None = None) -> pd.DataFrame:
         """The events in time order; for a family, only the work that was done on its equipment."""
         return self.registers.events(family)
+
+    def notes(self) -> list[str]:
+        """What the user wrote to no effect: in the registers, and among single units' limits."""
+        return [*self.registers.notes(), *self.registers.unmatched_limits(self.settings().limits)]

@@ -1,6 +1,6 @@
 """A home's `equipment.csv`, `events.csv` and `outlook.csv`, matched with the names in its readings."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from data_contracts.errors import InputError, quote_list
+from data_contracts.errors import InputError, quote_list, suggestion
 from data_contracts.families import FAMILIES
 from data_contracts.registers import equipment, events, outlook
 from resources.fs.file_signature import FileSignature
@@ -121,6 +121,20 @@ class Registers:
         strangers = names[~is_known].unique()
         unused = f"outlook.csv: {quote_list(strangers)}: no unit with top-oil readings, and no site in equipment.csv."
         return [*notes, unused] if len(strangers) else notes
+
+    def unmatched_limits(self, limits: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """A message for each single unit's limit in `settings.yaml` whose id or finding matches nothing."""
+        messages = []
+        for family, units in ((family, of["units"]) for family, of in limits.items() if of.get("units")):
+            judged = self.lake.read(f"{family}/current_evidence").reindex(columns=["equipment_id", "finding"])
+            for name, findings in units.items():
+                start = f"settings.yaml, limits of {family}: {quote_list([name])}"
+                if str(name) not in self.ids[family]:
+                    messages.append(f"{start} is in no reading. Spell it as they do, and put a number in quotes.")
+                elif len(known := judged.loc[judged["equipment_id"] == str(name), "finding"].unique()):
+                    unknown = (finding for finding in findings if finding not in known)
+                    messages += [f"{start} is not judged by `{each}`. {suggestion(each, known)}" for each in unknown]
+        return messages
 
     @property
     def _equipment(self) -> _Parsed:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ _FAMILY_TITLES = {"transformer": "Transformer faults", "arrester": "Surge arrest
 _UNITS = {
     **{"c": "°C", "k": "K", "pct": "%", "ppm": "ppm", "pc": "pC", "ma": "mA", "ua": "µA", "kpa": "kPa", "kv": "kV"},
     **{"pu": "p.u.", "h": "h", "s": "s", "ms": "ms", "ns": "ns", "mv": "mV", "hz": "Hz", "db": "dB", "deg": "°"},
-    **{"m": "m", "mm/s": "mm/s", "per/cm": "cm⁻¹", "bits": "bits", "points": "points", "days": "days"},
+    **{"mva": "MVA", "m": "m", "mm/s": "mm/s", "per/cm": "cm⁻¹", "bits": "bits", "points": "points", "days": "days"},
 }
 _ACRONYMS = "ac auc dc f1 id iec ir lstm mae mape mlp mse oh pd pgae rmse shap snr softs sse thd tpe uhf vmd"
 _SPELLINGS = {
@@ -47,6 +48,28 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if math.isfinite(value) and 1e3 <= abs(value) < 1e12 else f"{value:z.4g}"
 
 
+def measure(value: float) -> str:
+    """A value or a limit, rounded as the reasons round it: 0.025, 12.5, 3,807."""
+    size = abs(value)
+    return f"{round(value, 3 if size < 1 else 2 if size < 10 else 1 if size < 100 else 0):z,.15g}"
+
+
+def percent(share: float) -> str:
+    """A chance in whole percent."""
+    return "under 1%" if share < 0.005 else f"{share:.0%}"
+
+
+def evidence(kind: str) -> str:
+    """A kind of evidence, as the measurement that one orders."""
+    return {"gases": "Gas sample", "oil": "Oil test"}.get(kind) or heading(kind)
+
+
+def change(row: Mapping[Any, Any]) -> str:
+    """A row of `fleet.changes` in words."""
+    forms = {"new": "New: {status}", "rose": "Still {status}: {detail}", "left": "Was {previous_status}, {detail}"}
+    return forms.get(row["change"], "Now {status}, was {previous_status}").format_map(row)
+
+
 def cell(value: Any) -> str:
     """Any value as the text of a table's cell."""
     if is_missing(value):
@@ -77,6 +100,11 @@ def moment(time: Any, zone: str = "UTC") -> str:
         return "undated"
     local = pd.Timestamp(pd.Timestamp(time).asm8, tz="UTC").tz_convert(zone)
     return f"{local.day} {local:%b %Y, %H:%M %Z}"
+
+
+def when(time: Any, zone: str = "UTC") -> str:
+    """The time of a measurement; only its date if it has no time of day."""
+    return re.sub(r", 00:00 .*", "", moment(time, zone))
 
 
 def age(days: float) -> str:

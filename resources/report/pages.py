@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,8 @@ from markupsafe import Markup
 
 from resources.fs import atomic
 from resources.report import formatting
+
+_FILTERS = ("age", "cell", "count_noun", "day", "evidence", "family", "heading", "measure", "moment", "percent", "when")
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,25 @@ class Pages:
 
     def refresh(self, name: str, paths: list[str], content: object, write: Callable[[], object]) -> None:
         """Call `write`, unless the pages of this `name` exist and were made by this code from the same `content`."""
-        cache_key = hashlib.sha256(repr((_source_digests(), content)).encode()).hexdigest()
+        self.refresh_each(name, dict.fromkeys(paths), content, lambda _: write())
+
+    def refresh_each(
+        self, name: str, contents: Mapping[str, object], shared: object, write: Callable[[list[str]], object]
+    ) -> None:
+        """Call `write` with those of these pages that are missing, or were made by other code or from other content.
+
+        Args:
+            contents: What each page alone shows, by its path.
+            shared: What all of them rest on.
+        """
+        common = _digest(repr((_source_digests(), shared)))
+        keys = {path: _digest(f"{common} {path} {content!r}") for path, content in contents.items()}
         key_file = self.root / ".stamps" / name
-        if not (
-            key_file.exists()
-            and key_file.read_text() == cache_key
-            and all((self.root / path).exists() for path in paths)
-        ):
+        stored = set(key_file.read_text().split()) if key_file.exists() else set()
+        if stale := [path for path, key in keys.items() if key not in stored or not (self.root / path).exists()]:
             key_file.unlink(missing_ok=True)
-            write()
-            atomic.write_text(key_file, cache_key, durable=False)
+            write(stale)
+            atomic.write_text(key_file, "\n".join(keys.values()), durable=False)
 
     def keep_only(self, folder: str, paths: list[str]) -> None:
         """Remove every other page under a folder."""
@@ -58,7 +69,11 @@ def render(template: str, **values: object) -> Markup:
 def equipment_path(family: str, equipment_id: str) -> str:
     """A path that is safe on any system; the digest tells apart names that differ only in case or signs."""
     slug = re.sub(r"[^a-z0-9]+", "-", equipment_id.lower())[:40].strip("-") or "unit"
-    return f"equipment/{family}/{slug}-{hashlib.sha256(equipment_id.encode()).hexdigest()[:10]}.html"
+    return f"equipment/{family}/{slug}-{_digest(equipment_id)[:10]}.html"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @cache
@@ -73,15 +88,7 @@ def _templates() -> Environment:
     )
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     templates.filters["markdown"] = lambda text: Markup(markdown.render(text))
-    for formatter in (
-        formatting.age,
-        formatting.cell,
-        formatting.count_noun,
-        formatting.family,
-        formatting.heading,
-        formatting.moment,
-    ):
-        templates.filters[formatter.__name__] = formatter
+    templates.filters |= {name: getattr(formatting, name) for name in _FILTERS}
     templates.tests["missing"] = formatting.is_missing
     return templates
 

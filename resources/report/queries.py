@@ -26,11 +26,14 @@ _SPANS = "SELECT equipment_id, epoch(min(time)) AS first, epoch(max(time)) AS la
 
 
 class FamilyTables:
-    """One family's tables, cut to the campaigns in service and to the times up to `now`."""
+    """One family's tables, cut to some equipment, to the campaigns in service and to the times up to `now`."""
 
-    def __init__(self, lake: Lake, family: str, campaigns: Sequence[str], now: pd.Timestamp) -> None:
+    def __init__(
+        self, lake: Lake, family: str, campaigns: Sequence[str], now: pd.Timestamp, ids: Sequence[str]
+    ) -> None:
         self._lake, self._family, self._campaigns, self._now = lake, family, list(campaigns), now
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        self._database.register("wanted", pa.table({"id": pa.array(ids, pa.string())}))
         self._columns: dict[str, list[str]] = {}
         self._results: dict[str, dict[str, Columns]] = {}
 
@@ -49,6 +52,7 @@ class FamilyTables:
                 self._database.register(f"all_{table}", rows)
                 conditions = {
                     "campaign": f"list_contains({duckdb.ConstantExpression(self._campaigns)}, campaign)",
+                    "equipment_id": "equipment_id IN (FROM wanted)",
                     "time": f"coalesce(epoch(time) <= {self._now.timestamp()}, true)",
                 }
                 where = " AND ".join(condition for name, condition in conditions.items() if name in names) or "true"
@@ -76,7 +80,6 @@ class EquipmentView:
     Attributes:
         verdict: Its row of the family's `verdicts`, without the missing values.
         limits: The family's limits, as they were when the verdict was given.
-        nameplate: Its row of `equipment.csv`, without the missing values.
         events: Its rows of `events.csv`.
         zone: Its campaign's time zone, in which a sample bears the date that the laboratory gave it.
     """
@@ -85,7 +88,6 @@ class EquipmentView:
     tables: FamilyTables
     verdict: Mapping[str, Any]
     limits: Mapping[str, Any]
-    nameplate: Mapping[str, Any]
     events: Sequence[Mark]
     zone: str = "UTC"
 

@@ -1,14 +1,18 @@
 import csv
+import io
 import json
 import shutil
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from resources.home import Home
 from resources.report import site
+from resources.report.fleet_tables import FleetTables
 from resources.report.pages import equipment_path
+from resources.report.views import plan, workbook
 
 TIME = pd.date_range("2026-03-01", periods=100, freq="h", tz="UTC")
 AS_OF = ("--no-train", "--family", "top_oil", "--as-of", TIME[-1].isoformat())
@@ -86,7 +90,7 @@ def test_filters_and_sorting_work(page):
     assert listed(page) == ["T10", "T2"]
     page.select_option("[name=site]", "South")
     assert listed(page) == ["T2"]
-    page.check("[name=late]")
+    page.select_option("[name=evidence]", "late")
     assert listed(page) == []
     assert page.is_visible("#nothing")
 
@@ -105,7 +109,7 @@ def test_a_unit_shows_its_limit_its_events_and_its_source(page):
         assert words in page.text_content("main")
 
 
-@pytest.mark.parametrize("path", ["index.html", "methods.html", equipment_path("top_oil", "T10")])
+@pytest.mark.parametrize("path", ["index.html", "plan.html", "methods.html", equipment_path("top_oil", "T10")])
 def test_pages_fit_a_phone(page, owner, path):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((owner.home / "reports" / path).as_uri())
@@ -118,6 +122,17 @@ def test_the_spreadsheet_holds_the_same_list_as_text(owner):
     assert content.startswith(b"\xef\xbb\xbfrank,")
     assert [name.lstrip("'") for name in names] == owner.sql("FROM fleet.health")["equipment_id"].tolist()
     assert {name for name in names if name.startswith("'")} == {"'=1+1", "'004417"}
+
+
+def test_the_workbook_holds_text_as_text_and_dates_as_dates(owner):
+    fleet = FleetTables.read(Home(owner.home))
+    fleet.units["section"], fleet.units["reason"] = "open", "=SUM(A1)\x07"
+    content = workbook.as_xlsx(plan.for_week(fleet, 20), fleet.now, is_simulated=False)
+    _, headings, *rows = openpyxl.load_workbook(io.BytesIO(content))["Visits"].rows
+    cells = {heading.value: column for heading, *column in zip(headings, *rows, strict=True)}
+    assert {*ODD} <= {cell.value for cell in cells["Equipment"] if cell.data_type == "s"}
+    assert {(cell.value, cell.data_type) for cell in cells["Reason"]} == {("=SUM(A1)", "s")}
+    assert all(cell.is_date for cell in cells["Due"])
 
 
 def test_the_run_ends_with_the_worst_the_refused_and_the_page(owner):
@@ -150,7 +165,7 @@ def test_missing_tables_cost_only_their_pictures(heir):
     site.write(Home(heir.home), ["top_oil"])
     text = (heir.home / "reports" / equipment_path("top_oil", "T10")).read_text()
     assert "feed.csv, row 101" in text
-    assert "<svg" not in text
+    assert "Top oil (°C)" not in text
     assert "could not be drawn" not in text
 
 
@@ -159,7 +174,9 @@ def test_equipment_that_has_left_loses_its_page_and_keeps_its_past(heir):
     (heir.home / "campaigns").mkdir()
     heir.run("--family", "top_oil")
     assert list(heir.home.glob("reports/equipment/*/*")) == []
-    assert "No equipment is assessed" in (heir.home / "reports" / "index.html").read_text()
+    index = (heir.home / "reports" / "index.html").read_text()
+    assert "No equipment is assessed" in index
+    assert "T10 (top oil, was abnormal)" in index
     assert len(heir.sql("FROM fleet.history")) == 18
 
     for register in heir.home.glob("*.csv"):

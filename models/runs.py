@@ -32,6 +32,11 @@ def last_where(is_true: np.ndarray, run: np.ndarray) -> np.ndarray:
     return np.where((last >= 0) & (run[last] == run), last, -1)
 
 
+def previous_where(is_true: np.ndarray, run: np.ndarray) -> np.ndarray:
+    """The position of the newest true row of each row's run, before that row; -1 if there is none."""
+    return np.where(np.diff(run, prepend=-1) == 0, np.roll(last_where(is_true, run), 1), -1)
+
+
 def take_or_nan(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The values at these positions; missing at -1."""
     taken = values[positions].astype(float)

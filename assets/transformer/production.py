@@ -9,6 +9,7 @@ from assets.factory.decorators import Family
 from data_contracts.families.transformer import SCHEMA
 from models import transformer
 from models.assessment import status
+from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 from models.transformer import features, serving
@@ -92,7 +93,7 @@ def location_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFram
     return serving.network_outputs.losses("location", model, rows, windows)
 
 
-@family.asset
+@family.assessments
 def assessments(
     readings: pd.DataFrame,
     windows: pd.DataFrame,
@@ -103,13 +104,13 @@ def assessments(
     network_model: ModelArtifact | None,
     severity_model: ModelArtifact | None,
     location_model: ModelArtifact | None,
-) -> pd.DataFrame:
-    """Each sample's status by IEEE C57.104, and its fault by Duval, the ratio methods and the model."""
+) -> Evaluation:
+    """Each reading's status from its gases, oil and other sources, C57.104's own, and the fault by each method."""
     context = transformer.assess.Context(equipment, events, limits)
     if not (model or network_model or severity_model or location_model):
-        return transformer.assess.assess_readings(readings, context)
+        return transformer.assess.evaluate_readings(readings, context)
     served = serving.diagnosis.Served(readings, windows, model, network_model, severity_model, location_model)
-    return serving.diagnosis.assess_with_models(served, context)
+    return serving.diagnosis.evaluate_with_models(served, context)
 
 
 @family.asset

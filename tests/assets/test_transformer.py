@@ -59,8 +59,8 @@ def test_a_laboratory_file_from_rows_to_verdicts(user):
     user.run("--family", "transformer", "--as-of", "2026-05-01T00:00Z")
     assert dict(user.sql("select equipment_id, status from fleet.health").values) == {
         "004417": "normal",
-        "004417 LTC": "unknown",
-        "004418": "unknown",
+        "004417 LTC": "normal",
+        "004418": "attention",
         "004419": "severe",
         "004422": "normal",
     }
@@ -75,10 +75,10 @@ def test_a_tank_and_a_fluid_typed_in_full_width_letters_are_understood(user):
     pd.testing.assert_frame_equal(checked(user, typed)[columns], checked(user, plain)[columns])
 
 
-def test_a_tap_changer_named_in_the_headers_is_not_judged(user):
+def test_a_tap_changer_named_in_the_headers_is_judged_as_one(user):
     files = {"a.csv": "Timestamp,LTC: Hydrogen (ppm),LTC: Acetylene (ppm)\n2026-04-03 10:00,900,1450\n"}
     found = assess.assess_readings(checked(user, user.campaign("feed", files, equipment_id="T1")), assess.Context())
-    assert found[["equipment_id", "status"]].values.tolist() == [["T1 LTC", "unknown"]]
+    assert found[["equipment_id", "apparatus"]].values.tolist() == [["T1 LTC", "tap changer"]]
 
 
 def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collection(user, real_data):
@@ -97,6 +97,7 @@ def test_five_years_of_a_real_monitor(user, real_data):
     readings = checked(user, real_data / "dga" / "online_monitor.csv")
     status = assess.assess_readings(readings, assess.Context()).set_index("time")["status"].map(STATUS_NAMES.index)
     assert set(status["2012-12-24":"2012-12-31"]) == {STATUS_NAMES.index("abnormal")}
+    assert status.eq(STATUS_NAMES.index("abnormal")).mean() <= 0.2
     assert status.max() < STATUS_NAMES.index("severe")
     assert status.diff().fillna(0).ne(0).rolling("365D").sum().max() <= 6
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models import outliers
+from models import outliers, runs
 from models.transformer import gases, history
 from models.transformer.gases import GASES, KEY_GASES
 
@@ -33,7 +33,7 @@ def clean(readings: pd.DataFrame) -> pd.DataFrame:
     rows[GASES] = gases.from_readings(readings).midpoint
     is_sample, is_spike = gases.is_sample(readings), np.zeros(len(rows), dtype=bool)
     if len(samples := readings[is_sample]):
-        is_first = np.diff(history.unit_numbers(samples), prepend=-1) > 0
+        is_first = np.diff(runs.unit_numbers(samples), prepend=-1) > 0
         levels = np.log(rows.loc[is_sample, GASES].to_numpy() + _SPIKE_FLOOR_PPM).T
         by_gas = [outliers.find_spikes(level, _SPIKE, is_first | np.isnan(level)).is_suspect for level in levels]
         is_spike[is_sample] = np.any(by_gas, axis=0) & history.is_monitor(samples)
@@ -46,9 +46,9 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     The faster sources are averaged over the days since the step before, a week at most. Oil quality is the
     newest known. A window is a row and those before it, so that nothing later than its time enters.
     """
-    unit, days = history.unit_numbers(cleaned), history.days_of(cleaned["time"])
+    unit, days = runs.unit_numbers(cleaned), runs.days_of(cleaned["time"])
     samples = np.flatnonzero(cleaned[GASES].notna().any(axis=1))
-    opens_day = np.diff(history.run_numbers(unit[samples], np.floor(days[samples])), prepend=-1) > 0
+    opens_day = np.diff(runs.run_numbers(unit[samples], np.floor(days[samples])), prepend=-1) > 0
     is_newest = np.diff(unit[samples], append=-1) != 0
     chosen = samples[opens_day | is_newest | cleaned["label"].notna().to_numpy()[samples]]
     store = cleaned.iloc[chosen].drop(columns="is_spike").reset_index(drop=True)
@@ -61,7 +61,7 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     since = cleaned[counts].groupby(step[counts])
     store[fast] = since[fast].mean()
     store["ir_pixels"] = since["ir_pixels"].last()
-    store[SOURCES["oil"]] = history.ffill_within(gases.to_array(cleaned, SOURCES["oil"]), unit, days, _OIL_DAYS)[chosen]
+    store[SOURCES["oil"]] = runs.ffill_within(gases.to_array(cleaned, SOURCES["oil"]), unit, days, _OIL_DAYS)[chosen]
     return store
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from models import runs
 from models.ml.training import Examples
-from models.transformer import history
 from models.transformer.faults import NONE, N
 from models.transformer.features import alignment, priors
 from models.transformer.features.windows import FEATURES, SOURCES
@@ -43,12 +43,12 @@ class Windows:
     @classmethod
     def cut(cls, store: pd.DataFrame, ends: np.ndarray, backbone: Mapping[str, np.ndarray]) -> "Windows":
         """The windows that end at these rows of the store."""
-        unit = history.unit_numbers(store)
+        unit = runs.unit_numbers(store)
         rows = np.maximum(ends[:, None] + np.arange(1 - STEPS, 1), np.searchsorted(unit, unit[ends])[:, None])
         imaged = np.intersect1d(rows, np.flatnonzero(store["ir_pixels"].notna()))
         return cls(
             store[FEATURES].to_numpy(dtype=float)[rows],
-            np.nan_to_num(history.days_of(store["time"]))[rows],
+            np.nan_to_num(runs.days_of(store["time"]))[rows],
             np.where(np.isin(rows, imaged), np.searchsorted(imaged, rows), -1),
             infrared.maps(store["ir_pixels"].iloc[imaged].tolist(), backbone),
         )

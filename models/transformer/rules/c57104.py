@@ -1,21 +1,18 @@
-"""The gas status of IEEE C57.104-2019, from levels, changes and rates, and our rules for acting now."""
+"""The limits and the gas status of IEEE C57.104-2019. The status stands beside ours, unchanged, as `dga_status`."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from models.assessment.status import Status
-from models.transformer import history
-from models.transformer.gases import C2H2, GASES, KEY_GASES, NAMES, Gases, to_array
+from models.transformer.gases import C2H2, to_array
+from models.transformer.history import MONTH_DAYS, GasSeries
 from models.transformer.limits import TransformerLimits
-from models.transformer.rules import findings
-from models.transformer.rules.findings import Rule
 
-_SEALED_O2_N2 = 0.2
-_LONG_RATE_DAYS = 290
-_NAMES = [name.capitalize() for name in NAMES.values()]
-_IS_ACETYLENE = np.arange(len(GASES)) == C2H2
+_SEALED_O2_N2, _HOVERING_O2_N2 = 0.2, 0.17
+_YEAR_DAYS = 365.25
+# A rate is taken over 4 to 24 months. Yearly samples often come a little late, so up to 27 count.
+_RATE_SAMPLES, _SHORTEST_RATE_DAYS, _LONG_RATE_DAYS, _LONGEST_RATE_DAYS = 6, 120, 290, 820
 
 
 class LimitTables(NamedTuple):
@@ -35,167 +32,85 @@ class LimitTables(NamedTuple):
     short_rate: np.ndarray
     long_rate: np.ndarray
 
+    def of(self, series: GasSeries) -> "LimitTables":
+        """The limits of one gas at each of its measurements."""
+        return LimitTables(*(table[series.rows, series.gas] for table in self))
 
-def tables_for(samples: pd.DataFrame, age_years: np.ndarray, limits: TransformerLimits) -> LimitTables:
-    """The standard's limits for each sample, by the unit's age and the sample's O2/N2.
+
+def is_sealed(samples: pd.DataFrame, unit: np.ndarray) -> np.ndarray:
+    """Whether each sample's unit takes the columns for O2/N2 up to 0.2: one answer for all its samples.
+
+    The unit's median ratio decides. One that is unknown, or hovers about 0.2, counts as over it.
+    """
+    o2, n2 = to_array(samples, ["o2_ppm", "n2_ppm"]).T
+    ratios = pd.Series(o2 / np.where(n2 > 0, n2, np.nan)).groupby(unit)
+    median, most = ratios.transform("median"), ratios.transform("max")
+    return np.asarray((median <= _HOVERING_O2_N2) | (most <= _SEALED_O2_N2))
+
+
+def tables_for(is_sealed: np.ndarray, age_years: np.ndarray, limits: TransformerLimits) -> LimitTables:
+    """The standard's limits for each sample.
 
     Args:
-        samples: With `o2_ppm` and `n2_ppm` where measured. An unknown ratio counts as over 0.2, a breathing unit.
+        is_sealed: Whether the columns for O2/N2 up to 0.2 apply.
         age_years: The unit's age at each sample; missing where unknown.
         limits: The tables, as the settings give them.
 
     Example:
-        >>> samples = pd.DataFrame({"o2_ppm": [5_000, 25_000], "n2_ppm": [60_000, 60_000]})
-        >>> tables_for(samples, np.array([35, 35]), TransformerLimits()).typical[:, 0].tolist()  # hydrogen
+        >>> tables_for(np.array([True, False]), np.array([35, 35]), TransformerLimits()).typical[:, 0].tolist()  # H2
         [100.0, 40.0]
     """
-    o2, n2 = to_array(samples, ["o2_ppm", "n2_ppm"]).T
-    half = (~((o2 <= _SEALED_O2_N2 * n2) & (n2 > 0))).astype(int)
+    half = (~is_sealed).astype(int)
     age = np.select([age_years > 30, age_years >= 10, age_years < 10], [3, 2, 1], 0)
 
     def table(name: str) -> np.ndarray:
         halves = [[getattr(gas, f"{name}_{kind}") for gas in limits.gases] for kind in ("sealed", "breathing")]
-        return np.array(halves)
+        return np.array(halves, dtype=float)
 
     rate = table("rate")
     levels = (table(name)[half, :, age] for name in ("typical", "high"))
     return LimitTables(next(levels), next(levels), table("change")[half], rate[half, :, 0], rate[half, :, 1])
 
 
-def assess_samples(
-    gases: Gases, tables: LimitTables, run: np.ndarray, days: np.ndarray, limits: TransformerLimits
-) -> pd.DataFrame:
-    """The status of each laboratory sample by IEEE C57.104-2019, raised to severe by our act-now limits.
+def rate(series: GasSeries) -> tuple[np.ndarray, np.ndarray]:
+    """The least-squares slope of the last three to six samples in ppm a year, and the days that it spans (Table 4).
 
-    The standard's status 1, 2 and 3 are normal, attention and abnormal. A sample counts at once, unconfirmed.
+    Samples that come more often than monthly are thinned, since six of them would span too short a time.
+    """
+    then, a_month_before = np.arange(len(series.rows)), series.clock.searchsorted(series.clock - MONTH_DAYS + 3) - 1
+    count, sum_t, sum_tt, sum_y, sum_ty, span = np.zeros((6, len(then)))
+    for _ in range(_RATE_SAMPLES):
+        ago = series.clock - series.clock[then]
+        if not (counts := (then >= 0) & (ago <= _LONGEST_RATE_DAYS)).any():
+            break
+        t, y = -ago * counts, series.upper[then] * counts
+        count, sum_t, sum_tt, sum_y, sum_ty = count + counts, sum_t + t, sum_tt + t * t, sum_y + y, sum_ty + t * y
+        span, then = np.maximum(span, -t), np.where(counts, a_month_before[then], -1)
+    spread = np.where((count >= 3) & (span >= _SHORTEST_RATE_DAYS), count * sum_tt - sum_t**2, np.nan)
+    return _YEAR_DAYS * (count * sum_ty - sum_t * sum_y) / spread, span
+
+
+def level_status(series: GasSeries, tables: LimitTables) -> np.ndarray:
+    """1, or 2 for a level past Table 1, or 3 for one past Table 2. `tables` are the series' own."""
+    return np.select([series.lower > tables.high, series.lower > tables.typical], [3, 2], 1)
+
+
+def sample_status(series: GasSeries, tables: LimitTables, is_any_raised: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The status, 1 to 3, that one gas gives each laboratory sample; and its rate in ppm a year.
+
+    With every gas under Table 1, a change past Table 3 or a rate past Table 4 is status 2 and asks for a confirming
+    sample. If that confirms a change, it stays 2; a rate, 3. If it refutes them, it is 1.
 
     Args:
-        gases: The samples in ppm, sorted by unit and time.
-        tables: The limits for each sample, from `tables_for`.
-        run: An integer shared by the samples of one unit between two events. No change or rate spans two runs.
-        days: The time of each sample, in days.
-        limits: The act-now limits.
-
-    Returns:
-        A row for each sample, with `status`, `reason`, `urgency`, `is_raised`, `is_rising`, `is_unconfirmed`, and
-        each gas's rate in ppm a year.
-
-    Example:
-        >>> from models.transformer.gases import from_readings
-        >>> samples, limits = pd.DataFrame({"h2_ppm": [20.0, 60.0]}), TransformerLimits()
-        >>> tables = tables_for(samples, np.full(2, np.nan), limits)
-        >>> run, days = np.array([0, 0]), np.array([0.0, 365.0])
-        >>> assess_samples(from_readings(samples), tables, run, days, limits)["reason"][1]
-        'Hydrogen 60 ppm, past the typical 40 ppm (C57.104 Table 1).'
+        tables: The series' own.
+        is_any_raised: Whether any gas of the sample is past Table 1.
     """
-    level = gases.lower
-    rise = level - history.previous(history.ffill_within(gases.upper, run, days, np.inf), run)
-    months = np.maximum((days - history.previous(days, run)) / history.MONTH_DAYS, 1)[:, None]
-    # A bound can only be said to have risen from its upper end.
-    rates = history.rates(gases.upper, run, days)
-    is_real = ~_IS_ACETYLENE | (rates.ppm_year * rates.span_days / 365 > tables.change)
-    rate_limit = np.where(rates.span_days < _LONG_RATE_DAYS, tables.short_rate, tables.long_rate)
-    severe, severe_rise = _severe_limits(limits)
-    severe_rise = severe_rise * np.where(_IS_ACETYLENE, 1, months)
-    since = " up {} ppm since the last sample, "
-    rules = [
-        Rule(Status.SEVERE, " {} ppm, past the act-now limit of {} ppm.", level, severe),
-        Rule(
-            Status.SEVERE,
-            since + "past the act-now limit of {} ppm.",
-            rise,
-            severe_rise,
-            _allows_severe_rise(level, limits),
-        ),
-        Rule(Status.ABNORMAL, " {} ppm, past the limit of {} ppm (C57.104 Table 2).", level, tables.high),
-        Rule(
-            Status.ABNORMAL,
-            " rising {} ppm a year, past the limit of {} (C57.104 Table 4).",
-            rates.ppm_year,
-            rate_limit,
-            is_real & (level > 0),
-        ),
-        Rule(Status.ATTENTION, " {} ppm, past the typical {} ppm (C57.104 Table 1).", level, tables.typical),
-        Rule(Status.ATTENTION, since + "past the limit of {} ppm (C57.104 Table 3).", rise, tables.change),
-    ]
-    found = _first_findings(rules, level, tables, rising=rules[1::2])
-    return found.join(pd.DataFrame(rates.ppm_year, columns=[f"rate_{gas}_year" for gas in GASES]))
-
-
-def assess_monitors(
-    gases: Gases, tables: LimitTables, run: np.ndarray, days: np.ndarray, limits: TransformerLimits
-) -> pd.DataFrame:
-    """The status of each reading of an online monitor; arguments and result as for `assess_samples`.
-
-    A value counts once three readings running have reached it, or two if it is severe. Tables 3 and 4 were made for
-    laboratories, and a sensor's noise alone would break them. So the change is the rise within a month, against
-    Table 3 plus the noise; it counts as a rate where the gas is also past Table 1.
-    """
-    now = gases.lower
-    twice = np.minimum(now, history.previous(now, run))
-    level = np.minimum(now, history.previous(twice, run))
-    lowest, noise = history.month_before(gases.upper, run, days)
-    rise, allowed = level - lowest, tables.change + limits.noise_sigmas * noise
-    severe, severe_rise = _severe_limits(limits)
-    month, act = " up {} ppm within a month, ", "past the act-now limit of {} ppm"
-    noisy = month + "past the limit of {} ppm (C57.104 Table 3 plus sensor noise)"
-    rules = [
-        Rule(Status.SEVERE, " {} ppm twice running, " + act + ".", twice, severe),
-        Rule(
-            Status.SEVERE,
-            month + act + ".",
-            twice - lowest,
-            np.fmax(severe_rise, allowed),
-            _allows_severe_rise(twice, limits),
-        ),
-        Rule(Status.ABNORMAL, " {} ppm, past the limit of {} ppm (C57.104 Table 2).", level, tables.high),
-        Rule(Status.ABNORMAL, noisy + ", and above its typical level.", rise, allowed, level > tables.typical),
-        Rule(Status.ATTENTION, " {} ppm, past the typical {} ppm (C57.104 Table 1).", level, tables.typical),
-        Rule(Status.ATTENTION, noisy + ".", rise, allowed, ~_IS_ACETYLENE | (level > tables.typical)),
-    ]
-    once = [
-        Rule(Status.ATTENTION, " {} ppm, " + act + " once: to be confirmed.", now, severe),
-        Rule(
-            Status.ATTENTION,
-            month + act + " once: to be confirmed.",
-            now - lowest,
-            severe_rise,
-            _allows_severe_rise(now, limits),
-        ),
-        Rule(
-            Status.ATTENTION,
-            " {} ppm on a new run of readings, past the typical {} ppm: to be confirmed.",
-            now,
-            tables.typical,
-            np.isnan(level),
-        ),
-    ]
-    found = _first_findings(rules + once, np.fmin(level, now), tables, rising=rules[1::2])
-    return found.assign(is_unconfirmed=~np.any([rule.is_broken.any(axis=1) for rule in rules], axis=0))
-
-
-def _severe_limits(limits: TransformerLimits) -> tuple[np.ndarray, np.ndarray]:
-    level, rise = np.array([(gas.severe or np.inf, gas.severe_rise or np.inf) for gas in limits.gases]).T
-    return level, rise
-
-
-def _allows_severe_rise(level: np.ndarray, limits: TransformerLimits) -> np.ndarray:
-    """Whether a rise may be severe: for acetylene only above `arcing_ppm`, for other gases always."""
-    return ~_IS_ACETYLENE | (level > limits.arcing_ppm)
-
-
-def _first_findings(rules: list[Rule], level: np.ndarray, tables: LimitTables, rising: list[Rule]) -> pd.DataFrame:
-    """Each reading's status and reason, its `urgency`, and whether a key gas is raised or rising."""
-    found = findings.first_broken(rules, _NAMES)
-    is_calm = found["status"].to_numpy() == Status.NORMAL
-    worst = np.nan_to_num(level / tables.typical, nan=-1)[is_calm].argmax(axis=1)
-    value, limit = (findings.format_numbers(values[is_calm, worst]) for values in (level, tables.typical))
-    nearest = findings.take_text(list(NAMES.values()), worst) + " " + value + " ppm against " + limit
-    found.loc[is_calm, "reason"] = ("Gases within limits; nearest is " + nearest + " ppm.").array
-    key = slice(len(KEY_GASES))
-    return found.assign(
-        urgency=np.fmax.reduce(level / tables.high, axis=1),
-        is_raised=np.any([rule.is_broken[:, key].any(axis=1) for rule in rules], axis=0),
-        is_rising=np.any([rule.is_broken[:, key].any(axis=1) for rule in rising], axis=0),
-        is_unconfirmed=False,
-    )
+    before = series.previous(series.upper)
+    has_changed = series.lower - before > tables.change
+    is_confirmed = (series.previous(has_changed) == 1) & (series.lower - series.previous(before) > tables.change)
+    ppm_year, span_days = rate(series)
+    is_fast = ppm_year > np.where(span_days < _LONG_RATE_DAYS, tables.short_rate, tables.long_rate)
+    is_fast &= (series.lower > 0) & ((series.gas != C2H2) | (ppm_year * span_days / _YEAR_DAYS > tables.change))
+    is_fast_for_sure = is_fast & (is_any_raised | (series.previous(is_fast) == 1))
+    by_trend = np.select([is_fast_for_sure, is_fast | has_changed | is_confirmed], [3, 2], 1)
+    return np.maximum(level_status(series, tables), by_trend), ppm_year

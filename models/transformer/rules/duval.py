@@ -40,14 +40,15 @@ _TRACE_PCT = 1e-6
 
 def triangle_shares(ppm: np.ndarray) -> np.ndarray:
     """Percentages of CH4, C2H4 and C2H2 in their sum, rounded so that a point on a border stays on it."""
-    return _percentages(ppm[:, [CH4, C2H4, C2H2]]).round(9)
+    return percentages(ppm[:, [CH4, C2H4, C2H2]]).round(9)
 
 
-def triangle(ppm: np.ndarray) -> np.ndarray:
+def triangle(ppm: np.ndarray, borders: tuple[float, float, float] = (23, 20, 50)) -> np.ndarray:
     """The zone of Duval's triangle 1 for each sample.
 
     Args:
         ppm: Dissolved gas in ppm, shaped (sample, gas). The first five columns are H2, CH4, C2H6, C2H4 and C2H2.
+        borders: The percentages of C2H4 that part D1 from D2, T1 from T2, and T2 from T3; by default mineral oil's.
 
     Returns:
         An index into `ZONES`, or `NONE` where CH4, C2H4 or C2H2 is missing or all three are zero.
@@ -58,13 +59,14 @@ def triangle(ppm: np.ndarray) -> np.ndarray:
         ['T3', 'D1']
     """
     ch4, c2h4, c2h2 = triangle_shares(ppm).T
+    d2_from, t2_from, t3_from = borders
     zones = {
         NONE: np.isnan(ch4),
         PD: ch4 >= 98,
-        T1: (c2h4 < 20) & (c2h2 < 4),
-        T2: (c2h4 < 50) & (c2h2 < 4),
-        T3: (c2h4 >= 50) & (c2h2 < 15),
-        D1: (c2h4 < 23) & (c2h2 >= 13),
+        T1: (c2h4 < t2_from) & (c2h2 < 4),
+        T2: (c2h4 < t3_from) & (c2h2 < 4),
+        T3: (c2h4 >= t3_from) & (c2h2 < 15),
+        D1: (c2h4 < d2_from) & (c2h2 >= 13),
         D2: (c2h2 >= 29) | ((c2h4 < 40) & (c2h2 >= 13)),
     }
     return np.select(list(zones.values()), list(zones), DT)
@@ -83,7 +85,7 @@ def pentagon_point(ppm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         >>> np.round(pentagon_point(np.array([[31.0, 192, 130, 31, 0]])), 1).ravel()
         array([-17.3,  -9.1])
     """
-    reach = np.maximum(_percentages(ppm[:, [H2, C2H6, CH4, C2H4, C2H2]]), _TRACE_PCT)
+    reach = np.maximum(percentages(ppm[:, [H2, C2H6, CH4, C2H4, C2H2]]), _TRACE_PCT)
     angle = np.radians(list(PENTAGON_AXES.values()))
     x, y = reach * np.cos(angle), reach * np.sin(angle)
     area = reach * np.roll(reach, -1, axis=1)
@@ -106,17 +108,19 @@ def pentagon(ppm: np.ndarray) -> np.ndarray:
     """
     x, y = pentagon_point(ppm)
     zones = {NONE: np.isnan(x)} | {
-        ZONES.index(name): _is_inside(x, y, corners) for name, corners in PENTAGON_ZONES.items()
+        ZONES.index(name): is_inside(x, y, corners) for name, corners in PENTAGON_ZONES.items()
     }
     return np.select(list(zones.values()), list(zones), S)
 
 
-def _percentages(ppm: np.ndarray) -> np.ndarray:
+def percentages(ppm: np.ndarray) -> np.ndarray:
+    """Each column as a percentage of its row's sum."""
     with np.errstate(invalid="ignore"):
         return 100 * ppm / ppm.sum(axis=1, keepdims=True)
 
 
-def _is_inside(x: np.ndarray, y: np.ndarray, corners: list[tuple[float, float]]) -> np.ndarray:
+def is_inside(x: np.ndarray, y: np.ndarray, corners: list[tuple[float, float]]) -> np.ndarray:
+    """Whether each point lies inside a polygon."""
     inside = np.zeros(len(x), dtype=bool)
     for (x0, y0), (x1, y1) in zip(corners, [*corners[1:], corners[0]], strict=True):
         if y0 != y1:

@@ -1,51 +1,61 @@
-"""What infrared, partial discharge and oil quality add to the gas status."""
+"""The rules on infrared and partial discharge, and what these add to the paper's expert rule."""
+
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
+from models import runs
+from models.assessment.rules import Grade, Kind, Rule
 from models.assessment.status import Status
 from models.transformer import history
 from models.transformer.gases import to_array
-from models.transformer.limits import TransformerLimits
-from models.transformer.rules import findings
-from models.transformer.rules.findings import Rule
+from models.transformer.rules.samples import Samples
 
-MEASURED = ["ir_max_c", "pd_pc", "moisture_ppm", "acidity_mg_g", "breakdown_kv"]
 _VALID_DAYS = 548
+_HOT = "Surface {value} °C by infrared, past the limit of {limit} °C."
+_DISCHARGING = "Partial discharge {value} pC, past the limit of {limit} pC."
 
 
-def assess_sensors(readings: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits) -> pd.DataFrame:
-    """The finding that stands at each reading, from the newest value of each quantity; and the inputs of Eq. 1."""
-    days = history.days_of(readings["time"])
-    life = history.run_numbers(history.unit_numbers(readings), history.last_event_days(readings, events, "replacement"))
-    oil = history.run_numbers(life, history.last_event_days(readings, events, "oil_processing"))
-    outside = to_array(readings, [*MEASURED[:2], "ambient_c"]).copy()
-    # Interference comes in single bursts, so a charge counts when the one before it was as large.
-    has_charge = ~np.isnan(outside[:, 1])
-    charge = outside[has_charge, 1]
-    outside[has_charge, 1] = np.fmin(charge, history.previous(charge, life[has_charge]))
-    outside[:, 2] = outside[:, 0] - history.ffill_within(outside[:, 2:], life, days, 1)[:, 0]
-    surface, charge, rise = np.hsplit(history.ffill_within(outside, life, days, _VALID_DAYS), 3)
-    water, acid, breakdown = np.hsplit(
-        history.ffill_within(to_array(readings, MEASURED[2:]), oil, days, _VALID_DAYS), 3
-    )
-    hot, discharging = (
-        "Surface {} °C by infrared, past the limit of {} °C.",
-        "Partial discharge {} pC, past the limit of {} pC.",
-    )
-    rules = [
-        Rule(Status.ABNORMAL, hot, surface, limits.ir_max_c[1]),
-        Rule(Status.ABNORMAL, discharging, charge, limits.pd_pc[1]),
-        Rule(Status.ATTENTION, hot, surface, limits.ir_max_c[0]),
-        Rule(Status.ATTENTION, discharging, charge, limits.pd_pc[0]),
-        Rule(
-            Status.ATTENTION,
-            "Oil breaks down at {} kV, under the limit of {} kV.",
-            breakdown,
-            limits.breakdown_kv,
-            is_floor=True,
-        ),
-        Rule(Status.ATTENTION, "Water {} ppm, past the limit of {} ppm.", water, limits.moisture_ppm),
-        Rule(Status.ATTENTION, "Acidity {} mg KOH/g, past the limit of {}.", acid, limits.acidity_mg_g),
+def rules(samples: Samples) -> list[Rule]:
+    """Rules on the hottest surface and on the charge, each for surveys and for monitors."""
+    if not {"ir_max_c", "pd_pc"} & {*samples.readings}:
+        return []
+    (surface, charge), limits = to_array(samples.readings, ["ir_max_c", "pd_pc"]).T, samples.limits
+    lasting = _lasting_charge(samples)
+    hot = [
+        Grade(Status.ABNORMAL, limits.ir_max_c[1], _HOT, "Find the hot part, and reduce the load until it is mended."),
+        Grade(Status.ATTENTION, limits.ir_max_c[0], _HOT, "Take another thermogram under load, and check the cooling."),
     ]
-    return findings.first_broken(rules, [""]).assign(surface_rise_k=rise[:, 0], pd_pc=charge[:, 0])
+    discharging = [
+        Grade(status, limit, _DISCHARGING, "Locate the discharge, and take a gas sample.", lasting > limit)
+        for status, limit in zip((Status.ABNORMAL, Status.ATTENTION), limits.pd_pc[::-1], strict=True)
+    ]
+    found = [
+        Rule("surface_temperature", Kind.SURVEY, surface, "°C", hot, quantity="ir_max_c"),
+        Rule("partial_discharge", Kind.SURVEY, charge, "pC", discharging, quantity="pd_pc", needs_two=False),
+    ]
+    return [each for rule in found for each in _for_surveys_and_monitors(rule, samples)]
+
+
+def expert_inputs(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """At each reading, the newest rise of the surface over ambient in K, and the newest charge in pC (Eq. 1)."""
+    surface, ambient = np.hsplit(to_array(samples.readings, ["ir_max_c", "ambient_c"]), 2)
+    rise = surface - runs.ffill_within(ambient, samples.life, samples.days, 1)
+    both = np.column_stack([rise, _lasting_charge(samples)])
+    rise, charge = runs.ffill_within(both, samples.life, samples.days, _VALID_DAYS).T
+    return rise, charge
+
+
+def _lasting_charge(samples: Samples) -> np.ndarray:
+    """The lesser of each charge and the one before it, since interference comes in single bursts."""
+    charge = to_array(samples.readings, ["pd_pc"])[:, 0].copy()
+    rows = np.flatnonzero(~np.isnan(charge))
+    charge[rows] = np.fmin(charge[rows], runs.previous(charge[rows], samples.life[rows]))
+    return charge
+
+
+def _for_surveys_and_monitors(rule: Rule, samples: Samples) -> list[Rule]:
+    is_monitor = ~np.isnan(rule.value)
+    is_monitor[is_monitor] = history.is_monitor(samples.readings[["campaign", "equipment_id", "time"]][is_monitor])
+    kinds = {Kind.SURVEY: ~is_monitor, Kind.MONITOR: is_monitor}
+    return [replace(rule, kind=kind, value=np.where(rows, rule.value, np.nan)) for kind, rows in kinds.items()]

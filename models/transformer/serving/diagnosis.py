@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from models.assessment.evaluator import Evaluation
 from models.errors import NotEnoughData
 from models.evaluation.bootstrap import mean_interval
 from models.ml.artifact import Candidate, ModelArtifact
@@ -106,9 +107,10 @@ class Served:
         return {output: predicted[fit] for output, fit in fits.items()}
 
 
-def assess_with_models(served: Served, context: Context) -> pd.DataFrame:
-    """The assessments with the served models' diagnoses, severities and locations."""
-    return served.with_network_columns(assess.assess_readings(served.readings, context, served.diagnose))
+def evaluate_with_models(served: Served, context: Context) -> Evaluation:
+    """The rules' evaluation, with the served models' diagnoses, severities and locations."""
+    assessments, evidence = assess.evaluate_readings(served.readings, context, served.diagnose)
+    return Evaluation(served.with_network_columns(assessments), evidence)
 
 
 def fault_losses(
@@ -116,7 +118,7 @@ def fault_losses(
 ) -> np.ndarray:
     """Whether the model of `five_gas` or of `network` names the fault of each of these held-out rows wrongly."""
     readings = readings[readings["equipment_id"].isin(rows["equipment_id"])].reset_index(drop=True)
-    assessed = assess_with_models(Served(readings, store, **{output: model}), context)
+    assessed = evaluate_with_models(Served(readings, store, **{output: model}), context).assessments
     predicted = readings[[*ROW, "label"]].assign(fault=assessed["fault"]).drop_duplicates(ROW)
     found = rows[ROW].merge(predicted, on=ROW, how="left", validate="many_to_one")
     return (~faults.is_right(found["fault"], found["label"].fillna(""))).astype(float)

@@ -44,11 +44,10 @@ class LabelledSamples:
             raise NotEnoughData("No sample has a label, so the standards' methods name the faults.")
         self.readings = readings[readings["equipment_id"].isin(readings["equipment_id"][readings["label"].notna()])]
         self.readings, self.context = self.readings.reset_index(drop=True), context
-        by_rule = assess.assess_readings(self.readings, context).reindex(self.readings.index)
+        by_rule = assess.assess_readings(self.readings, context)
         ppm = gases.from_readings(self.readings).midpoint[:, : len(KEY_GASES)]
-        self.positions = np.flatnonzero(
-            self.readings["label"].notna() & by_rule["fault"].notna() & ~np.isnan(ppm).any(axis=1)
-        )
+        is_known = self.readings["label"].notna() & by_rule["fault"].notna() & by_rule["dga_status"].notna()
+        self.positions = np.flatnonzero(is_known & ~np.isnan(ppm).any(axis=1))
         self.rows, self.by_rule, self.ppm = (
             self.readings.iloc[self.positions],
             by_rule.iloc[self.positions],

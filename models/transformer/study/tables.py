@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from models import runs
 from models.errors import NotEnoughData
 from models.evaluation.predictions import ClassPredictions, in_percent
-from models.transformer import faults, gases, history, paper_values
+from models.transformer import faults, gases, paper_values
 from models.transformer.faults import STATES
 from models.transformer.features import priors
 from models.transformer.features.windows import SOURCES
@@ -185,8 +186,8 @@ def _delay_days(rows: pd.DataFrame) -> float:
     rows = rows.dropna(subset="time")
     if rows.empty:
         return np.nan
-    unit = history.run_numbers(rows["deal"].to_numpy(), rows["equipment_id"].to_numpy())
-    spell, days = history.run_numbers(unit, rows["label"].to_numpy()), pd.Series(history.days_of(rows["time"]))
+    unit = runs.run_numbers(rows["deal"].to_numpy(), rows["equipment_id"].to_numpy())
+    spell, days = runs.run_numbers(unit, rows["label"].to_numpy()), pd.Series(runs.days_of(rows["time"]))
     found = days.where(rows["is_right"].to_numpy()).groupby(spell).min().fillna(days.groupby(spell).max())
     follows_another = pd.Series(unit).groupby(spell).first().duplicated()
     return float((found - days.groupby(spell).min())[follows_another].mean())

@@ -45,20 +45,23 @@ def test_tables_1_and_2_by_oxygen_and_age(samples, gas, oxygen, age, typical, hi
     readings = samples("s", equipment_id=units, **{gas: [typical, typical + 0.1, high, high + 0.1]}, **oxygen)
     born = pd.DataFrame({"commissioned": readings["time"][0] - pd.DateOffset(years=age or 0)}, index=units)
     found = assessments_of(readings, equipment=born if age else pd.DataFrame())
-    assert found["status"].tolist() == ["normal", "attention", "attention", "abnormal"]
+    assert found["status"].tolist() == (["normal"] * 3 if "co" in gas else ["normal", *["attention"] * 2]) + [
+        "attention"
+    ]
     assert found["dga_status"].tolist() == [1, 2, 2, 3]
 
 
-def test_a_reason_gives_value_limit_and_fault(samples):
+def test_a_reason_gives_each_value_with_its_limit_and_then_the_fault(samples):
     found = assessments_of(samples(ch4_ppm=900, c2h4_ppm=1234.5)).iloc[0]
     assert found["status"] == "severe"
     assert found["reason"] == (
-        "Ethylene 1,234 ppm, past the act-now limit of 1,000 ppm. Points to overheating above 700 °C (T3)."
+        "Ethylene 1,234 ppm, past the act-now limit of 1,000 ppm. "
+        "Methane 900 ppm, past 400 ppm, and not yet steady for a year. Points to overheating above 700 °C (T3)."
     )
 
 
 def test_a_gas_just_past_typical_only_hints_at_a_fault(samples):
-    assert assessments_of(samples(h2_ppm=45))["reason"][0].endswith("it hints at partial discharge (PD).")
+    assert assessments_of(samples(c2h4_ppm=55))["reason"][0].endswith("it hints at overheating above 700 °C (T3).")
 
 
 def test_healthy_gas_has_a_zone_and_no_fault_whatever_the_model_says(samples):
@@ -66,26 +69,44 @@ def test_healthy_gas_has_a_zone_and_no_fault_whatever_the_model_says(samples):
     assert (found["status"], found["fault"], found["fault_duval"]) == ("normal", "N", "T2")
 
 
-def test_a_change_asks_for_attention_and_a_rate_is_abnormal(samples):
-    assert statuses(samples(h2_ppm=[5, 35])) == ["normal", "attention"]
-    found = assessments_of(samples("100D", h2_ppm=[5, 15, 25]))
-    assert found["status"].tolist() == ["normal", "normal", "abnormal"]
-    assert found["rate_h2_ppm_year"][2] == pytest.approx(36.525)
+@pytest.mark.parametrize(
+    ("every", "gas", "expected"),
+    [
+        ("90D", {"h2_ppm": [5, 35]}, [1, 2]),
+        ("20D", {"c2h4_ppm": [2, 30, 31]}, [1, 2, 2]),
+        ("20D", {"ch4_ppm": [3, 15, 3]}, [1, 2, 1]),
+        ("100D", {"h2_ppm": [5, 15, 25, 35]}, [1, 1, 2, 3]),
+        ("100D", {"h2_ppm": [25, 35, 45]}, [1, 1, 3]),
+        ("370D", {"c2h4_ppm": [2, 20, 38]}, [1, 1, 2]),
+    ],
+)
+def test_the_standard_asks_for_a_confirming_sample_while_every_gas_is_typical(samples, every, gas, expected):
+    assert assessments_of(samples(every, **gas))["dga_status"].tolist() == expected
+
+
+@pytest.mark.parametrize("days", [3, 7, 30, 100, 370])
+def test_a_rate_is_the_same_however_often_the_samples_come(samples, days):
+    ppm = 2 + 0.01 * np.arange(0, 741, days)
+    assert assessments_of(samples(f"{days}D", h2_ppm=ppm))["rate_h2_ppm_year"].iloc[-1] == pytest.approx(3.6525)
 
 
 def test_no_rate_spans_an_oil_processing(samples):
     readings = samples("100D", h2_ppm=[5, 15, 25])
-    assert statuses(readings, events=event("oil_processing", readings["time"][1]))[2] == "normal"
+    found = assessments_of(readings, events=event("oil_processing", readings["time"][1]))
+    assert found["rate_h2_ppm_year"].isna().all()
 
 
-@pytest.mark.parametrize("is_logged", [True, False])
-def test_a_degassed_unit_has_not_recovered(samples, is_logged):
+def test_a_unit_whose_oxygen_hovers_about_the_line_keeps_one_column(samples):
+    found = assessments_of(samples("365D", ch4_ppm=70, o2_ppm=[11900, 12100] * 2, n2_ppm=60000))
+    assert found["limit2_ch4_ppm"].eq(50).all()
+    assert found["status"].eq("attention").all()
+
+
+def test_a_degassed_unit_has_not_recovered(samples):
     readings = samples(c2h2_ppm=[80, 0], h2_ppm=[200, 5])
-    events = event("oil_processing", pd.Timestamp("2024-02-01", tz="UTC")) if is_logged else pd.DataFrame()
-    after = assessments_of(readings, events=events).iloc[1]
+    after = assessments_of(readings, events=event("oil_processing", pd.Timestamp("2024-02-01", tz="UTC"))).iloc[1]
     assert (after["status"], after["fault"], after["fault_before_processing"]) == ("attention", "N", "D1")
-    assert ("processed on 1 Feb 2024" in after["reason"]) == is_logged
-    assert "Acetylene 80 ppm" in after["reason"]
+    assert "on 1 Jan 2024, with acetylene at 80 ppm, before the work of 1 Feb 2024" in after["reason"]
 
 
 def test_a_replaced_unit_starts_afresh(samples):
@@ -105,22 +126,15 @@ def test_a_bound_breaks_no_limit(samples):
     assert statuses(samples(c2h2_ppm=[0, 10], c2h2_ppm_is_bound=[False, True])) == ["normal", "normal"]
 
 
-@pytest.mark.parametrize("words", [{"tank": "OLTC"}, {"tank": "Diverter"}, {"fluid": "Natural ester"}])
-def test_tap_changers_and_esters_are_not_judged_by_main_tank_limits(samples, words):
-    found = assessments_of(samples(c2h2_ppm=1450, **words), sure_of("D2")).iloc[0]
-    assert found["status"] == "unknown"
-    assert found[["fault", "fault_duval", "dga_status"]].isna().all()
-    assert "Acetylene 1,450 ppm" in found["reason"]
-
-
-def test_the_register_may_name_the_fluid(samples):
-    register = pd.DataFrame({"fluid": ["FR3"]}, index=["T1"])
-    assert statuses(samples(c2h6_ppm=400), equipment=register) == ["unknown"]
-
-
 def test_settings_change_one_limit_and_keep_the_rest(samples):
-    limits = TransformerLimits.model_validate({"h2": {"high_breathing": 500}})
-    assert statuses(samples(h2_ppm=300), limits=limits) == ["attention"]
+    limits = TransformerLimits.model_validate({"h2": {"high_breathing": 500}, "moisture_ppm": 50})
+    found = assessments_of(samples(h2_ppm=300, moisture_ppm=45), limits=limits).iloc[0]
+    assert (found["dga_status"], found["limit1_h2_ppm"], "Water" in found["reason"]) == (2, 40, False)
+
+
+def test_a_bound_above_is_shown_as_one(samples):
+    reason = assessments_of(samples(h2_ppm=5000, h2_ppm_is_bound=True, h2_ppm_text=">5000"))["reason"][0]
+    assert reason.startswith("Hydrogen over 5,000 ppm")
 
 
 @pytest.mark.parametrize(("ppm", "status"), [({"pd_pc": 3000}, "abnormal"), ({"moisture_ppm": 45}, "attention")])
@@ -146,8 +160,22 @@ def test_a_monitors_noise_is_normal_and_a_spike_only_asks_for_confirmation(sampl
 
 
 def test_a_monitors_status_rises_quickly_and_falls_slowly(samples):
-    found = statuses(samples("1D", h2_ppm=np.repeat([30, 120, 30], [20, 10, 80])))
-    assert found == ["normal"] * 22 + ["abnormal"] * 68 + ["normal"] * 20
+    found = assessments_of(samples("1D", c2h4_ppm=np.repeat([30, 120, 30], [20, 10, 80])))
+    assert found["status"].tolist() == ["normal"] * 22 + ["abnormal"] * 68 + ["normal"] * 20
+    assert found["reason"][50].startswith("On 30 Jan 2024: Ethylene up from 30 to 120 ppm")
+
+
+def test_a_rise_that_has_gone_within_two_days_was_never_in_the_tank(samples):
+    found = assessments_of(samples("1h", h2_ppm=np.repeat([30, 2500, 30], [200, 5, 300])))
+    assert found["status"][201:205].eq("severe").all()
+    assert found["status"][205:370].eq("attention").all()
+    assert found["status"][380:].eq("normal").all()
+    assert found["action"][210] == "Check the monitor, and take a laboratory sample."
+
+
+def test_a_monitor_whose_gases_come_each_at_its_own_time_is_judged(samples):
+    readings = samples("1h", c2h2_ppm=np.tile([60, np.nan], 20), h2_ppm=np.tile([np.nan, 9], 20))
+    assert statuses(readings)[-1] == "severe"
 
 
 @pytest.mark.parametrize("every", ["4h", "60D"])

@@ -1,0 +1,125 @@
+"""The rules on a laboratory's gas samples. They tell a gas that is being made from one that has long been there."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from models import runs
+from models.assessment.rules import Grade, Kind, Rule
+from models.assessment.sentences import format_dates, take_text
+from models.assessment.status import Status
+from models.transformer.gases import C2H2, C2H4, GASES, H2, KEY_GASES, NAMES
+from models.transformer.history import MONTH_DAYS, GasSeries
+from models.transformer.rules import blanks
+from models.transformer.rules.gassing import gas_rule
+from models.transformer.rules.gassing.gas_rule import ACT_NOW, CONFIRM, LEVEL, PAST_ACT_NOW, STRAY
+from models.transformer.rules.gassing.rises import DETECTION_PPM, EarlierLevels, Rise
+from models.transformer.rules.samples import Samples
+
+_RISEN = "{Gas} up from {start} to {over}{value} ppm in {days:,.0f} days, "
+_ACT_NOW_DAYS = 400
+# Without processing, a gas keeps at least this share of itself, less what leaks away with these time constants.
+_KEPT_SHARE, _HYDROGEN_DAYS, _HYDROCARBON_DAYS = 1 / 3, 90, 365
+
+
+def rules(samples: Samples) -> list[Rule]:
+    """A rule on each gas's level and on each key gas's rise, and one on samples that conflict.
+
+    A gas that has fallen as no gas can is not counted as measured, so its findings stand until the next sample.
+    """
+    found, fallen = list[Rule](), np.full((len(samples.days), len(KEY_GASES)), -1)
+    key_gases, oxides = samples.laboratory[: len(KEY_GASES)], samples.laboratory[len(KEY_GASES) :]
+    for series in [each for each in key_gases[::-1] if len(each.rows)]:
+        earlier = EarlierLevels(series, samples.limits.scatter_sigmas)
+        rise = _rise_rule(samples, series, earlier)
+        level = _level_rule(samples, series, gas_rule.statuses(rise), earlier.is_steady)
+        has_fallen = _has_fallen(series, np.maximum(gas_rule.statuses(rise), gas_rule.statuses(level)))
+        fallen[series.rows[has_fallen], series.gas] = series.rows[np.flatnonzero(has_fallen) - 1]
+        is_counted = fallen[:, series.gas] < 0
+        found += [replace(rule, value=np.where(is_counted, rule.value, np.nan)) for rule in (level, rise)]
+    of_oxides = [_level_rule(samples, series, np.zeros(len(series.rows)), True) for series in oxides]
+    return [*found, _conflict_rule(samples, fallen), *of_oxides]
+
+
+def _level_rule(samples: Samples, series: GasSeries, of_rise: np.ndarray, is_steady: np.ndarray | bool) -> Rule:
+    """Below the act-now limit, the level is a finding only where it says more than the rise, of status `of_rise`."""
+    advanced = samples.limits.gases[series.gas].advanced or np.inf
+    unsteady, counts = LEVEL + "past {limit} ppm, and not yet steady for a year.", of_rise < Status.ABNORMAL
+    grades = [
+        Grade(Status.SEVERE, gas_rule.act_now_level(samples, series), LEVEL + PAST_ACT_NOW + ".", ACT_NOW),
+        Grade(Status.ABNORMAL, advanced, unsteady, gas_rule.investigate(series.gas), counts & np.invert(is_steady)),
+        *gas_rule.raised_grades(samples, series, of_rise == Status.NORMAL, series.first == np.arange(len(of_rise))),
+    ]
+    return gas_rule.build(samples, series, "level", Kind.GASES, grades)
+
+
+def _rise_rule(samples: Samples, series: GasSeries, earlier: EarlierLevels) -> Rule:
+    tables = samples.tables.of(series)
+    rise = earlier.rise(tables.change[:, None])
+    severe = earlier.rise(gas_rule.act_now_rise(samples, series, earlier.days / MONTH_DAYS), _ACT_NOW_DAYS)
+    if series.gas == C2H2:
+        severe = _with_first_acetylene(severe, samples, series)
+    act_now = np.maximum(severe.limit, gas_rule.least_act_now(samples, series))
+    is_stray = samples.is_harmless(series)
+    # Hydrogen, methane and ethane come and go with the load and the syringe, so they must pass a sealed unit's limit.
+    high = np.maximum(tables.high, 0 if series.gas in (C2H4, C2H2) else samples.limits.gases[series.gas].high_sealed[0])
+    active = _RISEN + "past {limit} ppm: high, and more than the laboratory's scatter explains."
+    grades = [
+        Grade(Status.SEVERE, act_now, _RISEN + PAST_ACT_NOW + ".", ACT_NOW),
+        Grade(Status.ABNORMAL, np.maximum(rise.limit, high), active, gas_rule.investigate(series.gas), ~is_stray),
+        Grade(
+            Status.ATTENTION,
+            np.maximum(rise.limit, tables.high),
+            _RISEN + "past {limit} ppm, as stray gas.",
+            STRAY,
+            is_stray,
+        ),
+        Grade(Status.ATTENTION, rise.limit, _RISEN + "past the {limit} ppm that scatter explains.", CONFIRM, ~is_stray),
+    ]
+    shown = Rise(*np.where(series.lower > act_now, severe, rise))
+    return gas_rule.build(samples, series, "rise", Kind.GASES, grades, start=shown.start, days=shown.days)
+
+
+def _with_first_acetylene(rise: Rise, samples: Samples, series: GasSeries) -> Rise:
+    """Acetylene that earlier analyses left blank has risen from nothing: no laboratory leaves out what it has found."""
+    analysis = runs.previous_where(blanks.is_analysis(samples.gases) & ~samples.is_monitor, samples.run)
+    before = runs.take_or_nan(samples.days, analysis)
+    days = series.days - before[series.rows]
+    is_new = (series.first == np.arange(len(series.rows))) & ~np.isnan(days)
+    from_nothing = np.broadcast_arrays(gas_rule.act_now_rise(samples, series, 1), 0, days)
+    return Rise(*np.where(is_new, from_nothing, rise))
+
+
+def _has_fallen(series: GasSeries, status: np.ndarray) -> np.ndarray:
+    """Whether a gas that was abnormal or worse has fallen faster than it can leave the oil."""
+    leak_days = _HYDROGEN_DAYS if series.gas == H2 else _HYDROCARBON_DAYS
+    least = (
+        series.previous(series.lower) * _KEPT_SHARE * np.exp((series.previous(series.days) - series.days) / leak_days)
+    )
+    return np.asarray(
+        (series.upper + DETECTION_PPM[series.gas] < least)
+        & (series.previous(status) > np.maximum(status, Status.ATTENTION))
+    )
+
+
+def _conflict_rule(samples: Samples, fallen: np.ndarray) -> Rule:
+    """`fallen` has, for each reading and key gas that fell, the position of the sample before; else -1."""
+    gas = fallen.shape[1] - 1 - (fallen >= 0)[:, ::-1].argmax(axis=1)
+    rows = np.arange(len(gas))
+    before, is_conflict = fallen[rows, gas], fallen[rows, gas] >= 0
+    is_measured = (
+        samples.is_tank & ~samples.is_monitor & ~np.isnan(samples.gases.upper[:, : len(KEY_GASES)]).all(axis=1)
+    )
+    sentence = (
+        "The samples conflict: on {date} {gas} read {value} ppm after {start} ppm, and no gas leaves the oil so fast. "
+        "Take a new sample, or log the oil processing."
+    )
+    details = {
+        "gas": take_text([NAMES[name] for name in GASES], gas),
+        "start": samples.gases.lower[before, gas],
+        "date": format_dates(np.where(is_conflict, samples.local_days, np.nan)),
+    }
+    value = np.where(is_measured, np.nan_to_num(samples.gases.upper[rows, gas]), np.nan)
+    grade = Grade(Status.ATTENTION, None, sentence, "Take a new sample now.", is_conflict)
+    ended_by = ("replacement", "repair", "oil_processing")
+    return Rule("gas_conflict", Kind.GASES, value, "ppm", [grade], ended_by=ended_by, details=details)

@@ -127,6 +127,8 @@ class _History:
         days, is_sample = self._days[measurements.rows], np.full(len(size), rule.kind is not Kind.MONITOR)
         series = runs.run_numbers(measurements.run, np.floor(np.nan_to_num(days))) if self._by_day else measurements.run
         kept = evidence.landmarks(series, days, measurements.status, size, is_held, is_sample)
+        if not rule.vouches:  # An undated case ends no finding, so its sound values need not be kept.
+            kept = kept[(measurements.status[kept] != Status.NORMAL) | ~np.isnan(days[kept])]
         rows, status = measurements.rows[kept], measurements.status[kept]
         is_found = status != Status.NORMAL
         text = measurements.texts(kept[is_found])

@@ -45,7 +45,7 @@ def trained(readings):
 
 def named(candidate, readings):
     served = serving.diagnosis.Served(readings, windows.build(windows.clean(readings)), candidate.model)
-    return serving.diagnosis.assess_with_models(served, Context())["fault"]
+    return serving.diagnosis.evaluate_with_models(served, Context()).assessments["fault"]
 
 
 def test_a_third_of_the_labels_wrong_does_little_harm(collection):

@@ -102,7 +102,7 @@ def test_each_output_of_the_network_is_scored_and_served_on_its_own(readings, st
         assert again == pytest.approx(scored.holdout["loss"].to_numpy(), abs=1e-5)
     assert "does not clearly beat the five-gas diagnosis" in candidate.others["network"].objection
     served = serving.diagnosis.Served(readings, store, location=candidate.others["location"].model)
-    found = serving.diagnosis.assess_with_models(served, Context())
+    found = serving.diagnosis.evaluate_with_models(served, Context()).assessments
     assert found["location"].notna().any()
     assert "severity" not in found
     assert found["fault_model"].isna().all()
@@ -114,7 +114,7 @@ def test_the_served_network_speaks_only_where_it_has_its_sources(readings, store
         **{name: store[name].mask(store["equipment_id"] == "T03") for name in store.filter(like="pd_")}
     )
     served = serving.diagnosis.Served(readings, store, candidate.model, severity=model, location=model)
-    found = serving.diagnosis.assess_with_models(served, Context()).groupby("equipment_id").last()
+    found = serving.diagnosis.evaluate_with_models(served, Context()).assessments.groupby("equipment_id").last()
     assert found.loc["T02", "location"] in ("core", "lead")
     assert 0 < found.loc["T02", "severity"] < 1
     assert found.loc["T03", ["fault_network", "severity", "location"]].isna().all()

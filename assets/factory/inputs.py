@@ -5,6 +5,7 @@
 | `profile`, `seed` | the run's |
 | `limits` | the family's, with the changes in `settings.yaml` |
 | `equipment`, `events` | what the register says of the units, and the work done on this family's |
+| `outlook` | the expected weather and load |
 | `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
 | `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
 | any other | the family's table of that name |
@@ -32,7 +33,7 @@ from resources.run_settings import RunSettings
 
 Result = TypeVar("Result")
 
-_NOT_TABLES = ("profile", "seed", "limits", "equipment", "events")
+_NOT_TABLES = ("profile", "seed", "limits", "equipment", "events", "outlook")
 
 
 class MissingInput(InputError):
@@ -179,6 +180,8 @@ class Inputs:
 
     def version(self, name: str) -> object:
         """A value that changes whenever the input `name` does."""
+        if name == "outlook":  # Too long to be digested as text.
+            return int(pd.util.hash_pandas_object(self._value(name)).sum())
         if name in _NOT_TABLES:
             return self._value(name)
         if name == "readings":
@@ -230,6 +233,7 @@ class Inputs:
             "limits": lambda: home.settings().limits_of(self.family, self.limits),
             "equipment": lambda: home.equipment(self.family),
             "events": lambda: home.events(self.family),
+            "outlook": home.registers.outlook,
             "readings": lambda: self.readings.read(self.campaigns),
         }
         return loaders[name]() if name in loaders else self._read_table(name)

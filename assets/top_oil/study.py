@@ -15,9 +15,9 @@ Tables = dict[str, pd.DataFrame]
 
 
 @family.experiment()
-def subject(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
+def subject(training_hours: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The study's one transformer: the newest hours of the longest history, to be cut 7:1:2 in time."""
-    return study.dataset.select_transformer(windows, profile)
+    return study.dataset.select_transformer(training_hours, profile)
 
 
 @family.experiment()

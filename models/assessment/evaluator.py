@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from models import runs
 from models.assessment import evidence, sentences
 from models.assessment.measurements import Measurements
-from models.assessment.rules import Grade, Kind, Rule
+from models.assessment.rules import Grade, Kind, Reach, Rule
 from models.assessment.status import ASSESSMENT_COLUMNS, STATUS_NAMES, Limits, Status
 
 NOT_MEASURED = "not_measured"
@@ -43,6 +43,7 @@ def evaluate(
     is_monitor: np.ndarray | bool = False,
     unmeasured: Grade = _NOTHING_TO_JUDGE,
     by_day: bool = False,
+    reach: Reach | None = None,
 ) -> Evaluation:
     """Apply the rules to the readings.
 
@@ -54,6 +55,7 @@ def evaluate(
         is_monitor: Whether each reading comes from a continuous feed.
         unmeasured: What to say of a reading at which no rule that vouches has a value yet.
         by_day: Pick the evidence of each UTC day on its own, so that days can be stored and replaced one by one.
+        reach: Bounds the look back that the assessments need.
 
     Example:
         >>> times = pd.to_datetime(["2026-03-01", "2026-03-14"], utc=True)
@@ -63,7 +65,7 @@ def evaluate(
         >>> evaluate(readings, [rule], pd.DataFrame(), Limits()).assessments["reason"].tolist()
         ['Acetylene 80 ppm, past 35.', 'Acetylene 80 ppm, past 35.']
     """
-    history = _History(readings, events, limits, by_day)
+    history = _History(readings, events, limits, by_day, reach)
     graded = [history.measure(rule) for rule in rules if not np.isnan(rule.value).all()]
     is_vouched = np.zeros(len(readings), dtype=bool)
     for measurements in graded:
@@ -82,8 +84,10 @@ def evaluate(
 class _History:
     """The readings in runs, which the events that end a finding cut apart."""
 
-    def __init__(self, readings: pd.DataFrame, events: pd.DataFrame, limits: Limits, by_day: bool) -> None:
-        self._readings, self._limits, self._by_day = readings, limits, by_day
+    def __init__(
+        self, readings: pd.DataFrame, events: pd.DataFrame, limits: Limits, by_day: bool, reach: Reach | None
+    ) -> None:
+        self._readings, self._limits, self._by_day, self._reach = readings, limits, by_day, reach
         self._events = events.reindex(columns=["equipment_id", "time", "event", "finding"])
         self._unit, self._days = runs.unit_numbers(readings), runs.days_of(readings["time"])
         self._eras: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
@@ -95,7 +99,7 @@ class _History:
                 own.setdefault(Status[status.upper()], {})[unit] = limit
         ids = self._readings["equipment_id"]
         by_reading = {status: ids.map(limits).to_numpy(dtype=float) for status, limits in own.items()}
-        return Measurements(rule, self._era(rule)[1], by_reading)
+        return Measurements(rule, self._era(rule)[1], by_reading, self._carries if self._reach else None)
 
     def evidence(self, graded: list[Measurements], order: list[str]) -> pd.DataFrame:
         if not graded:
@@ -107,6 +111,11 @@ class _History:
         identity = self._readings.reindex(columns=["equipment_id", "time", "utc_offset_min"]).iloc[rows]
         table = table.join(identity.reset_index(drop=True)).join(self._sources(table, graded))
         return table[list(evidence.EVIDENCE_TYPES)].astype(evidence.EVIDENCE_TYPES)
+
+    def _carries(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+        """Whether a measurement at each `earlier` reading reaches the `later` one."""
+        assert self._reach
+        return (later - earlier <= self._reach.rows) | (self._days[later] - self._days[earlier] <= self._reach.days)
 
     def _era(self, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
         """For each reading, the day of the last event that ended the finding, and the number of its run."""

@@ -1,6 +1,6 @@
 """One rule applied to the readings that measure its value: the grade, status and sentence of each measurement."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from models.assessment import sentences
 from models.assessment.rules import Grade, Kind, Rule
 from models.assessment.status import Status
 
+Carries = Callable[[np.ndarray, np.ndarray], np.ndarray]
 SOUND = -1
 _UNCONFIRMED = " It is one reading, to be confirmed."
 _CONFIRM_ACTION = "Wait for the next reading, or take one: a single reading may be a spike."
@@ -28,14 +29,17 @@ class Measurements:
         is_unconfirmed: It is a monitor's first reading past a limit.
     """
 
-    def __init__(self, rule: Rule, run: np.ndarray, own_limits: Mapping[Status, np.ndarray]) -> None:
+    def __init__(
+        self, rule: Rule, run: np.ndarray, own_limits: Mapping[Status, np.ndarray], carries: Carries | None = None
+    ) -> None:
         """Grade a rule's values.
 
         Args:
             run: For each reading, a number that changes with the equipment and at each event that ends the finding.
             own_limits: For some statuses, each reading's limit where its unit has one of its own; else missing.
+            carries: Whether a measurement at one reading reaches a later one; by default it always does.
         """
-        self.rule, self._run, self._own_limits = rule, run, own_limits
+        self.rule, self._run, self._own_limits, self._carries = rule, run, own_limits, carries
         self.rows = np.flatnonzero(~np.isnan(rule.value))
         self.value = self._measured(rule.value)
         self._statuses = np.array([*(grade.status for grade in rule.grades), Status.NORMAL], dtype=np.int8)
@@ -64,7 +68,10 @@ class Measurements:
             return self.rows
         is_measured = ~np.isnan(self.rule.value)
         index = is_measured.cumsum() - 1
-        return np.where((index >= 0) & (self.run[index] == self._run), index, -1)
+        stands = (index >= 0) & (self.run[index] == self._run)
+        if self._carries:
+            stands &= self._carries(self.rows[index], np.arange(len(index)))
+        return np.where(stands, index, -1)
 
     @cached_property
     def share(self) -> np.ndarray:
@@ -131,6 +138,8 @@ class Measurements:
         """Lower each grade to the worst that the measurement before it also reached, or else mark it unconfirmed."""
         status = self._statuses[self.grade]
         before = np.nan_to_num(runs.previous(status, self.run))
+        if self._carries:
+            before[1:] *= self._carries(self.rows[:-1], self.rows[1:])
         risen = np.flatnonzero((status > before) & (status >= Status.ATTENTION) & self._measured(self.rule.needs_two))
         shared = [
             is_passed[risen] & (grade.status >= Status.ATTENTION) & (grade.status <= before[risen])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,16 @@ class Kind(StrEnum):
     OFFLINE_TEST = "offline_test"
     SURVEY = "survey"
     SPECTRUM = "spectrum"
+
+
+class Reach(NamedTuple):
+    """How far a measurement carries among the readings: for so many days, or else for so many rows.
+
+    That far it stands in the assessments, and confirms the next one. In the evidence it stands for ever.
+    """
+
+    days: float
+    rows: int
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from models import runs
 from models.assessment.evaluator import Evaluation, evaluate
-from models.assessment.rules import Grade, Kind, Rule
+from models.assessment.rules import Grade, Kind, Reach, Rule
 from models.assessment.sentences import format_numbers
 from models.assessment.status import Status
+from models.top_oil import look_back
 from models.top_oil.features import resample
 from models.top_oil.limits import LOADINGS, OilLimits
 from models.top_oil.rules import cooling
@@ -25,14 +26,20 @@ _NO_TEMPERATURE = Grade(Status.UNKNOWN, None, "The oil sensor gives no temperatu
 _OVERLOADS = {Status.ATTENTION: _CHECK_LOAD, Status.ABNORMAL: _REDUCE_LOAD, Status.SEVERE: _REDUCE_LOAD}
 _QUANTITIES = {"hot_spot": "hot_spot_c", "winding": "winding_c", "current": None}
 _ENDED_BY = ("replacement", "repair", "sensor_change")
+_PEAKS = ["forecast_c", "upper_c"]
 _MAX_HEATING_AGE_US = 2 * 3_600_000_000
+
+
+def forecast_peaks(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """The highest `forecast_c` and `upper_c` of each forecast, with its origin as `time`."""
+    return forecasts.rename(columns={"origin": "time"}).groupby(["equipment_id", "time"], as_index=False)[_PEAKS].max()
 
 
 def assess_readings(
     readings: pd.DataFrame,
     hot_spots: pd.DataFrame,
     heating: pd.DataFrame,
-    forecasts: pd.DataFrame,
+    peaks: pd.DataFrame,
     equipment: pd.DataFrame,
     events: pd.DataFrame,
     limits: OilLimits,
@@ -41,8 +48,7 @@ def assess_readings(
     readings = resample.derive_load(readings, equipment).reset_index(drop=True)
     oil, load, winding = (resample.measured(readings, name) for name in ("top_oil_c", "load_pu", "winding_c"))
     (hot_spot,) = _join(readings, hot_spots, ["hot_spot_c"])
-    peaks = forecasts.groupby(["equipment_id", "origin"])[["forecast_c", "upper_c"]].max()
-    peak, upper = _join(readings, peaks.rename_axis(["equipment_id", "time"]).reset_index(), list(peaks))
+    peak, upper = _join(readings, peaks, _PEAKS)
     limit_c, currents_pu = _limits_by_reading(readings, equipment, limits)
     rules = [
         _oil_rule(oil, limit_c, peak, limits),
@@ -53,7 +59,8 @@ def assess_readings(
         _forecast_rule(peak, upper, oil, limit_c),
         *_sensor_rules(readings, oil),
     ]
-    assessments, evidence = evaluate(readings, rules, events, limits, is_monitor=True, unmeasured=_NO_TEMPERATURE)
+    reach = Reach(look_back.SENSOR_DAYS, look_back.FINDING_ROWS)
+    assessments, evidence = evaluate(readings, rules, events, limits, True, _NO_TEMPERATURE, by_day=True, reach=reach)
     expected, excess = _join(readings, heating, ["expected_c", "excess_k"], _MAX_HEATING_AGE_US)
     values = {"top_oil_c": oil, "expected_c": expected, "excess_k": excess, "hot_spot_c": hot_spot}
     urgency = np.fmax(np.fmax(oil, peak) / limit_c, np.fmax(hot_spot, winding) / limits.hot_spot_limit_c)
@@ -167,7 +174,7 @@ def _limits_by_reading(
 
 def _join(readings: pd.DataFrame, table: pd.DataFrame, names: list[str], max_age_us: int = 0) -> np.ndarray:
     """These columns of each unit's newest row of `table` at each reading, shaped (name, reading)."""
-    found, values = np.full((len(names), len(readings)), np.nan), table[names].to_numpy(float).T
+    found, values = np.full((len(names), len(readings)), np.nan), table.reindex(columns=names).to_numpy(float).T
     if table.empty:
         return found
     read_us, known_us = resample.microseconds(readings), resample.microseconds(table)

@@ -27,7 +27,9 @@ def test_readings_become_forecasts_and_a_report(owner, unit):
     assert owner.sql("SELECT equipment_id, status FROM fleet.health").to_numpy().tolist() == [["007", "normal"]]
     assert "007" in (owner.home / "reports" / "fleet.csv").read_text()
     assert len(owner.sql("FROM top_oil.assessments")) == len(unit), "a reading that two campaigns hold counts once"
-    assert owner.sql("SELECT max(history_h) AS h FROM top_oil.windows")["h"][0] == 800, "one history spans both"
+    assert owner.sql("SELECT count(*) AS n FROM top_oil.windows WHERE history_h = 1")["n"][0] == 1, (
+        "one history spans both"
+    )
 
 
 def test_a_second_run_launches_only_the_report_and_changes_no_verdict(owner, as_of):
@@ -55,8 +57,8 @@ def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_trainin
 
 def test_bad_input_met_inside_a_step_shows_no_traceback(owner, as_of, monkeypatch):
     monkeypatch.setattr("resources.lake.store.Lake.read", mock.Mock(side_effect=InputError("Mend the file.")))
-    outcome = owner.call("run", "--select", "top_oil/forecasts", *as_of)
-    assert "top_oil/forecasts failed" in outcome.err
+    outcome = owner.call("run", "--select", "top_oil/loadability", *as_of)
+    assert "top_oil/loadability failed" in outcome.err
     assert "Mend the file." in outcome.err
     assert "Stack Trace" not in outcome.err
 

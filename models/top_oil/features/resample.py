@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from models import outliers
-from models.errors import NotEnoughData
 
 LONGEST_FILL_H = 3
 MAX_HISTORY_H = 168
@@ -13,7 +12,7 @@ _SPIKE = outliers.SpikeRule(jump=20)
 _HOUR_US = 3_600_000_000
 # Over a longer silence, the oil can really move by more than a spike.
 _SPIKE_GAP_US = 3 * _HOUR_US // 2
-_FROZEN_GAP_US = 48 * _HOUR_US
+_FROZEN_GAP_US = 24 * _HOUR_US
 _MAX_EARLY_US = _HOUR_US // 8
 
 
@@ -65,9 +64,9 @@ def bridge_spikes(oil_c: np.ndarray, time_us: np.ndarray) -> np.ndarray:
 
 def resample_all(readings: pd.DataFrame) -> pd.DataFrame:
     """Every unit that has an oil temperature, on its own hourly grid."""
-    units = [unit for _, unit in readings.groupby("equipment_id") if unit["top_oil_c"].count()]
+    units = [unit for _, unit in readings.groupby("equipment_id") if not np.isnan(measured(unit, "top_oil_c")).all()]
     if not units:
-        raise NotEnoughData("No reading holds an oil temperature.")
+        return readings[["campaign", "equipment_id", "time"]].iloc[:0]
     return pd.concat(map(resample_unit, units), ignore_index=True)
 
 

@@ -23,6 +23,8 @@ def build(cleaned: pd.DataFrame) -> pd.DataFrame:
     The paper decomposes the whole series, which hands every hour its own future. Here each hour has a
     decomposition of its own, of the week before it.
     """
+    if cleaned.empty:
+        return cleaned
     history_h = cleaned.groupby("equipment_id")["hour"].transform(lambda hour: unbroken_hours(hour.to_numpy()))
     modes = trailing_modes(cleaned["top_oil_c"].to_numpy(), history_h.to_numpy(), len(MODES))
     return cleaned.assign(**dict(zip(MODES, modes.T, strict=True)))

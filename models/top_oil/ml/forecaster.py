@@ -9,7 +9,7 @@ import pandas as pd
 
 from models.ml.artifact import ModelArtifact
 from models.thermal import ThermalConstants
-from models.top_oil import ml
+from models.top_oil import look_back, ml
 from models.top_oil.features import resample
 from models.top_oil.features.outlook import Outlooks
 from models.top_oil.features.series import HORIZONS, HourlyArrays
@@ -25,7 +25,9 @@ FORMAT = 1
 # For a unit that the model has not learned from. The network is left out: it has fitted the fleet's time of day.
 _NEW_UNIT_SHARES = {"linear": 0.6, "trees": 0.2, "plain": 0.2}
 _MIN_HOURS_FOR_SHARED = 72
-_CONTEXT = pd.Timedelta(days=150)
+_COLUMNS = {"equipment_id": "str", "origin": "datetime64[us, UTC]", "horizon_h": "int64"}
+_COLUMNS |= dict.fromkeys(["forecast_c", "lower_c", "upper_c"], "float64")
+_CONTEXT = pd.Timedelta(days=look_back.FORECAST_DAYS)
 
 
 @dataclass(frozen=True)
@@ -198,14 +200,11 @@ def forecast_next_day(
     The grid is laid anew so that it ends on that reading; the modes come from the feature store.
     """
     fleet, tables = FleetForecaster.from_artifact(model), []
-    stored_rows, modes = windows.groupby("equipment_id").indices, windows[MODES].to_numpy()
+    stored_rows, modes = windows.groupby("equipment_id").indices, windows.reindex(columns=MODES).to_numpy(float)
     for name, unit in readings.groupby("equipment_id"):
-        if not unit["top_oil_c"].count():
+        if not len(read_at := unit["time"][~np.isnan(resample.measured(unit, "top_oil_c"))]):
             continue
-        hours = resample.resample_unit(
-            unit.iloc[unit["time"].searchsorted(unit["time"][unit["top_oil_c"].last_valid_index()] - _CONTEXT) :],
-            to_last=True,
-        )
+        hours = resample.resample_unit(unit[unit["time"] >= read_at.iloc[-1] - _CONTEXT], to_last=True)
         forecaster = fleet.for_unit(name, len(hours))
         if "softs" in forecaster.shares and name in stored_rows:
             positions = stored_rows[name]
@@ -213,8 +212,8 @@ def forecast_next_day(
             known = np.where(latest[:, None] >= 0, modes[positions[latest]], np.nan)
             hours = pd.concat([hours, pd.DataFrame(known, columns=MODES)], axis=1)
         series, last = HourlyArrays(hours, outlooks), np.array([len(hours) - 1])
-        change, informed = forecaster.change_k(series, last)
-        half_width = forecaster.half_width_k(series, last, intervals.spread_k(series), informed)
-        forecast = forecast_table(series, last, change, half_width)
-        tables.append(forecast.iloc[:0] if series.is_frozen[-1] else forecast)
-    return pd.concat(tables, ignore_index=True)
+        if not series.is_frozen[-1]:
+            change, informed = forecaster.change_k(series, last)
+            half_width = forecaster.half_width_k(series, last, intervals.spread_k(series), informed)
+            tables.append(forecast_table(series, last, change, half_width))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)

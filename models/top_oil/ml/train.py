@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from models.progress import progress_bar
 from models.thermal import ThermalConstants
 from models.top_oil.budgets import ServingBudget
@@ -87,17 +89,12 @@ def _fleet_origins(
 
     Neighbours share their weather, so a shared model that saw one unit's week has seen part of the other's.
     """
-    held_out = {
-        (unit.series.hour[stops[name]], unit.series.hour[-1])
-        for name, unit in units.items()
-        if stops[name] < len(unit.series)
-    }
+    spans = [unit.series.hour[[stops[name], -1]] for name, unit in units.items() if stops[name] < len(unit.series)]
+    first, last = np.unique(np.reshape(spans, (-1, 2)), axis=0).T
     pool = []
     for name, unit in units.items():
         origins = unit.series.valid_origins(starts[name], stops[name])
-        for first, last in held_out:
-            hour = unit.series.hour[origins]
-            origins = origins[(hour + len(HORIZONS) < first) | (hour > last)]
-        if len(origins):
+        hour = unit.series.hour[origins, None]
+        if len(origins := origins[((hour + len(HORIZONS) < first) | (hour > last)).all(axis=1)]):
             pool.append((unit.series, origins))
     return pool

@@ -29,7 +29,9 @@ def by_hour(
         for part in filter(len, np.split(rows, time_us[rows].searchsorted(restarts.get(name, [])))):
             fit = cooling.fit_cooling(HourlyArrays(cleaned.iloc[part]), limits, plates[name].constants.k11)
             found[part, 0], found[part, 1], found[part, 4:] = fit.expected_c, fit.excess_k, fit.constants
-    table = cleaned[["campaign", "equipment_id", "time"]].assign(**dict(zip(names, found.T, strict=True)))
+    table = cleaned.filter(["campaign", "equipment_id", "time"]).assign(**dict(zip(names, found.T, strict=True)))
+    # The last digits depend on where the given hours begin.
+    table = table.round(dict.fromkeys(["expected_c", "excess_k", "rated_oil_rise_k"], 2))
     return table[~np.isnan(resample.measured(cleaned, "load_pu"))].reset_index(drop=True)
 
 
@@ -44,8 +46,8 @@ def _hourly_hot_spot(hot_spots: pd.DataFrame, hours_us: np.ndarray) -> np.ndarra
     time_us = resample.microseconds(hot_spots)
     hour = np.minimum(hours_us.searchsorted(time_us), len(hours_us) - 1)
     is_within = (time_us <= hours_us[hour]) & (time_us > hours_us[hour] - 2 * _HOUR_US)
-    hour, rate = hour[is_within], hot_spots["ageing_rate"].to_numpy()[is_within]
+    hour, rate = hour[is_within], resample.measured(hot_spots, "ageing_rate")[is_within]
     peak, is_known = np.full(len(hours_us), np.nan), ~np.isnan(rate)
-    np.fmax.at(peak, hour, hot_spots["hot_spot_c"].to_numpy()[is_within])
+    np.fmax.at(peak, hour, resample.measured(hot_spots, "hot_spot_c")[is_within])
     total, count = (np.bincount(hour[is_known], weights, len(hours_us)) for weights in (rate[is_known], None))
     return np.column_stack([peak, total / np.where(count > 0, count, np.nan)])

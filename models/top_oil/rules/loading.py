@@ -94,11 +94,12 @@ def insulation_cautions(findings: pd.DataFrame, equipment_id: str) -> list[str]:
 
 def loadability(states: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
     """The highest loads that each unit can hold for each of `DURATIONS_H`, at the highest ambient of its last day."""
-    usable = states[states["peak_ambient_c"].notna() & states["load_pu"].notna() & ~states["is_frozen"]]
-    if usable.empty:
+    is_known = states.reindex(columns=["peak_ambient_c", "load_pu"]).notna().all(axis=1)
+    usable = [state for state in states[is_known].to_dict("records") if not state["is_frozen"]]
+    if not usable:
         raise NotEnoughData("The load that a unit can carry needs its load and the ambient temperature.")
     rows = []
-    for state in usable.to_dict("records"):
+    for state in usable:
         normal, long_time, short_time = limits.loadings(state["size"], state["equipment_id"])
         for hours in DURATIONS_H:
             # Dense at first, where the hot spot overshoots.

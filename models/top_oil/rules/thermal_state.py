@@ -8,15 +8,14 @@ import pandas as pd
 from scipy.optimize import least_squares
 
 from models import thermal
-from models.errors import NotEnoughData
 from models.thermal import ThermalConstants, ThermalState
+from models.top_oil import look_back
 from models.top_oil.features import resample
 from models.top_oil.rules import cooling
 from models.top_oil.rules.heating import new_fits
 from models.top_oil.rules.hot_spot import step_minutes
 from models.top_oil.rules.nameplate import Nameplate, nameplates
 
-FITTED_DAYS = 28
 _HOUR_US = 3_600_000_000
 _DAY_US = 24 * _HOUR_US
 # How far a unit may be expected to lie from its nameplate: in the share of no-load losses, and in log(oil_minutes).
@@ -61,14 +60,14 @@ def last_states(
 ) -> pd.DataFrame:
     """A row for each unit with an oil temperature: all that a study of its loading starts from."""
     readings, plates, restarts = resample.derive_load(readings, equipment), nameplates(equipment), new_fits(events)
-    warned = dict(list(heating[heating["excess_k"].notna()].groupby("equipment_id")))
+    warned = dict(list(heating[~np.isnan(resample.measured(heating, "excess_k"))].groupby("equipment_id")))
     time_us, states = resample.microseconds(readings), []
     oil, load, ambient = (resample.measured(readings, name) for name in ("top_oil_c", "load_pu", "ambient_c"))
     for name, rows in readings.groupby("equipment_id").indices.items():
         if not len(read := rows[~np.isnan(oil[rows])]):
             continue
         last_us, fresh = time_us[read[-1]], restarts.get(name, np.array([]))
-        first_us = max([last_us - FITTED_DAYS * _DAY_US, *fresh[fresh <= last_us]])
+        first_us = max([last_us - look_back.STATE_DAYS * _DAY_US, *fresh[fresh <= last_us]])
         rows = rows[(time_us[rows] >= first_us) & (time_us[rows] <= last_us)]
         times, is_frozen = time_us[rows], resample.is_frozen(oil[rows], time_us[rows])
         sound_oil = np.where(is_frozen, np.nan, resample.bridge_spikes(oil[rows], times))
@@ -76,9 +75,7 @@ def last_states(
         warned_us = resample.microseconds(warned[name]) if name in warned else np.array([], int)
         identity = {"equipment_id": name, "time": readings["time"].array[read[-1]], "is_frozen": is_frozen[-1]}
         states.append(identity | _state(course, oil[read[-1]], plates[name], warned_us))
-    if not states:
-        raise NotEnoughData("No reading holds an oil temperature.")
-    return pd.DataFrame(states).astype({"cooling": "str"})
+    return pd.DataFrame(states).astype({"cooling": "str"}) if states else readings[["equipment_id", "time"]].iloc[:0]
 
 
 def _state(course: _Course, top_oil_c: float, plate: Nameplate, warned_us: np.ndarray) -> dict[str, object]:

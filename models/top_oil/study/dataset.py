@@ -76,7 +76,7 @@ class Fit:
 def select_transformer(windows: pd.DataFrame, profile: Profile) -> pd.DataFrame:
     """The newest hours of the transformer with the longest history, with the covariates that vary in training."""
     for _, rows in sorted(windows.groupby("equipment_id"), key=lambda named: -len(named[1])):
-        rows = rows.tail(STUDY_BUDGETS[profile].hours).drop(columns=MODES).reset_index(drop=True)
+        rows = rows.tail(STUDY_BUDGETS[profile].hours).drop(columns=MODES, errors="ignore").reset_index(drop=True)
         rows["history_h"] = resample.unbroken_hours(rows["hour"].to_numpy())
         if unit := split(rows):
             known = rows[: unit.validation_start]

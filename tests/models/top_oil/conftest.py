@@ -9,7 +9,7 @@ from models.top_oil import assess, simulator
 from models.top_oil.features import resample, windows
 from models.top_oil.limits import OilLimits
 from models.top_oil.ml import forecaster
-from models.top_oil.rules import heating, hot_spot, thermal_state
+from models.top_oil.rules import ageing, heating, hot_spot, thermal_state
 
 START = pd.Timestamp("2026-01-01", tz="UTC")
 
@@ -40,7 +40,8 @@ class Tables:
 
     @cached_property
     def ageing(self):
-        return hot_spot.ageing(self.hot_spots, self.thermal_state, self.limits)
+        life = ageing.add_up(ageing.by_day(self.hot_spots, self.limits))
+        return ageing.by_unit(self.hot_spots, life, self.thermal_state)
 
     @cached_property
     def forecasts(self):
@@ -48,7 +49,7 @@ class Tables:
 
     @cached_property
     def evaluation(self):
-        tables = self.readings, self.hot_spots, self.heating, self.forecasts
+        tables = self.readings, self.hot_spots, self.heating, assess.forecast_peaks(self.forecasts)
         return assess.assess_readings(*tables, self.equipment, self.events, self.limits)
 
     @property

@@ -8,11 +8,13 @@ compute_logs:
   class: NoOpComputeLogManager
 python_logs:
   python_log_level: INFO
+run_launcher:
+  module: pipelines.run_launcher
+  class: InterruptingRunLauncher
 run_queue:
   dequeue_interval_seconds: 1
 run_monitoring:
   enabled: true
-  free_slots_after_run_end_seconds: 60
 retention:
   sensor:
     purge_after_days:
@@ -24,5 +26,3 @@ concurrency:
       limit: 1
     - key: dagster/backfill
       limit: 2
-  pools:
-    granularity: op

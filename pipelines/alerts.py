@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from assets.factory.dagster_ingestion import refused_campaigns
 from models.assessment.status import STATUS_NAMES
-from pipelines import partitions
 from resources.home import Home
 from resources.lake.history import History
 from resources.notifications import Notifications
@@ -31,7 +31,7 @@ class Notifier:
         return self.notifications.send(_failure_alerts([failure]), lambda _: False)
 
     def _refusal_alerts(self) -> dict[str, str]:
-        lines = [f"{row['campaign']} was refused. {row['message']}" for row in partitions.refused_campaigns(self.home)]
+        lines = [f"{row['campaign']} was refused. {row['message']}" for row in refused_campaigns(self.home)]
         return {line: line for line in lines}
 
     def _status_alerts(self) -> dict[str, str]:

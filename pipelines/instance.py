@@ -10,7 +10,6 @@ import dagster as dg
 import yaml
 from sqlalchemy.exc import DBAPIError
 
-from assets.factory.dagster_asset import GPU_POOL
 from data_contracts.errors import InputError
 from pipelines.alerts import Notifier
 from resources.fs import atomic, process_id
@@ -19,18 +18,19 @@ from resources.run_settings import PROCESS_TAG
 from resources.settings import SETTINGS, Settings
 
 NIGHT_TAG = "gridhealth/night"
+PARTITION_TAG = "dagster/partition"
 CONFIG: dict[str, Any] = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
     # Capturing a step's output would take the terminal from its progress bars.
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "python_logs": {"python_log_level": "INFO"},
+    "run_launcher": {"module": "pipelines.run_launcher", "class": "InterruptingRunLauncher"},
     "run_queue": {"dequeue_interval_seconds": 1},
-    "run_monitoring": {"enabled": True, "free_slots_after_run_end_seconds": 60},
+    "run_monitoring": {"enabled": True},
     "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
     "concurrency": {
         "runs": {"tag_concurrency_limits": [{"key": NIGHT_TAG, "limit": 1}, {"key": "dagster/backfill", "limit": 2}]},
-        "pools": {"granularity": "op"},
     },
 }
 
@@ -53,25 +53,14 @@ def database_errors_as_messages() -> Iterator[None]:
         ) from error
 
 
-def configure_gpu_pool(instance: dg.DagsterInstance, settings: Settings) -> None:
-    """Limit the pool to one training step if there is a GPU; otherwise lift the limit, which disables it."""
-    storage = instance.event_log_storage
-    is_limited = GPU_POOL in storage.get_concurrency_keys()
-    if settings.gpu and not is_limited:
-        storage.set_concurrency_slots(GPU_POOL, 1)
-    elif is_limited and not settings.gpu:
-        storage.delete_concurrency_limit(GPU_POOL)
-
-
 def fail_orphaned_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    """Mark as failed the runs whose processes were killed, which Dagster cannot see, and free their slots."""
+    """Mark as failed the runs whose processes were killed, which Dagster cannot see."""
     status = dg.DagsterRunStatus
     unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTED, status.CANCELING])
     for record in instance.get_run_records(unfinished):
         run, since = record.dagster_run, record.update_timestamp.timestamp()
         if PROCESS_TAG in run.tags and process_id.is_dead(run.tags[PROCESS_TAG], since):
             instance.report_run_failed(run, "The process of this run was killed.")
-            instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
             Notifier(home).report_failure("A run failed: its process was killed. The next run takes up its work.")
 
 
@@ -87,9 +76,9 @@ def _open(home: Home) -> dg.DagsterInstance:
         atomic.write_text(home.dagster / "dagster.yaml", config)
         try:
             instance = dg.DagsterInstance.from_config(str(home.dagster))
-            configure_gpu_pool(instance, settings)
+            instance.get_runs_count()
         except Exception as error:  # Each database's driver has errors of its own.
-            location = f"the PostgreSQL named in {SETTINGS}" if settings.cluster else home.dagster
+            location = f"the PostgreSQL named in {SETTINGS}" if _storage_config(settings) else home.dagster
             raise InputError(f"Dagster cannot open its records in {location}: {_cause(error)}") from error
     return instance
 
@@ -99,10 +88,10 @@ def _cause(error: Exception) -> str:
 
 
 def _storage_config(settings: Settings) -> dict[str, Any]:
-    if settings.cluster is None:
+    if settings.cluster is None or settings.cluster.postgres is None:
         return {}
-    if not all(map(importlib.util.find_spec, ("dagster_dask", "dagster_postgres"))):
-        raise InputError(f"`cluster` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
+    if not importlib.util.find_spec("dagster_postgres"):
+        raise InputError(f"`cluster.postgres` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
     # SQLAlchemy would choose a driver other than the one that Dagster installs.
     url = f"postgresql+psycopg2://{settings.cluster.postgres.partition('://')[2]}"
     return {"storage": {"postgres": {"postgres_url": url}}}

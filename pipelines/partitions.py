@@ -1,25 +1,34 @@
-"""Keep Dagster's partitions and the lake in step with the campaign folders."""
+"""Keep Dagster's partitions in step with the campaign folders."""
+
+from contextlib import suppress
 
 import dagster as dg
 
-from assets.factory.dagster_ingestion import partitions_name
-from assets.factory.discovery import FAMILIES
+from assets.factory.dagster_ingestion import contract_evaluation, partitions_name
+from data_contracts.errors import InputError
+from data_contracts.families import FAMILIES, schema_of
+from data_contracts.readers.yaml_files import read_yaml
+from data_contracts.schema.manifest import MANIFEST
 from resources.home import Home
 
 
 def sync(home: Home, instance: dg.DagsterInstance) -> dict[str, list[str]]:
     """Make each family's partitions match its campaign folders. Returns each family's campaign names."""
-    valid, _ = home.campaigns.open_all()
-    found = {family: [name for name in valid if valid[name].schema.family == family] for family in FAMILIES}
+    valid, invalid = home.campaigns.open_all()
+    family_of = {name: campaign.schema.family for name, campaign in valid.items()}
+    for name in invalid:
+        # A slip in another key leaves the family known, and so fails that family's contract check.
+        with suppress(InputError, OSError):
+            keys = read_yaml(home.campaigns.root / name / MANIFEST, MANIFEST)
+            family_of[name] = schema_of(keys.get("family"), MANIFEST).family
+    found = {family: sorted(name for name in family_of if family_of[name] == family) for family in FAMILIES}
     for family, names in found.items():
         partitions = partitions_name(family)
         known = set(instance.get_dynamic_partitions(partitions))
-        instance.add_dynamic_partitions(partitions, [name for name in names if name not in known])
-        for gone in known.difference(names):
-            instance.delete_dynamic_partition(partitions, gone)
+        if new := [name for name in names if name not in known]:
+            instance.add_dynamic_partitions(partitions, new)
+        if gone := known.difference(names):
+            instance.report_runless_asset_event(contract_evaluation(home, family, names))
+            for name in gone:
+                instance.delete_dynamic_partition(partitions, name)
     return found
-
-
-def refused_campaigns(home: Home) -> list[dict[str, str]]:
-    """The rows of `fleet/campaigns` that were refused."""
-    return [row for row in home.lake.read("fleet/campaigns").to_dict("records") if row["state"] == "refused"]

@@ -3,10 +3,14 @@
 Its key is `workspace`, under which users write these options in the launchpad.
 """
 
+from functools import partial
+from typing import Any
+
 import dagster as dg
 import pandas as pd
 from pydantic import Field
 
+from data_contracts.errors import InputError
 from models.profile import Profile
 from resources.fs import process_id
 from resources.home import Home
@@ -36,8 +40,22 @@ class RunSettings(dg.ConfigurableResource):
     def now(self) -> pd.Timestamp:
         return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
 
+    def check(self) -> None:
+        """Raise `InputError` if `as_of` is no time."""
+        if self.as_of is not None and pd.isna(pd.to_datetime(self.as_of, format="ISO8601", errors="coerce")):
+            raise InputError(f"`as-of` {self.as_of!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets the options alone, with the home that they mean here."""
+        options: dict[str, Any] = self.model_dump() | {"folder": str(self.home.root)}
+        return partial(RunSettings, **options), ()
+
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         """Tag the run with its process id, so that it can be marked as failed if that process is killed."""
+        try:
+            self.check()
+        except InputError as error:
+            raise dg.Failure(str(error)) from None
         if context.instance and context.run and PROCESS_TAG not in context.run.tags:
             context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: process_id.current()})
 

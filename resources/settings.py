@@ -36,10 +36,10 @@ class Schedule(BaseModel, frozen=True, extra="forbid"):
 
 
 class Cluster(BaseModel, frozen=True, extra="forbid"):
-    """The addresses of a running Dask scheduler, and of the PostgreSQL database for Dagster's own records."""
+    """The address of a running Dask scheduler, and of a PostgreSQL database if Dagster is to keep its records there."""
 
     dask: str
-    postgres: str = Field(pattern=r"^postgres(ql)?://")
+    postgres: str | None = Field(default=None, pattern=r"^postgres(ql)?://")
 
 
 def _has_gpu() -> bool:
@@ -54,6 +54,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     staleness: Staleness = Staleness()
     schedule: Schedule = Schedule()
     notify: list[str] = []
+    visits: PositiveInt = 20
+    keep_days: PositiveInt = 90
     workers: PositiveInt | None = None
     gpu: bool = Field(default_factory=_has_gpu)
     cluster: Cluster | None = None

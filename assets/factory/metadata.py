@@ -1,6 +1,7 @@
 """The metadata by which the Dagster UI shows a table or a figure."""
 
 import base64
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import dagster as dg
@@ -18,6 +19,14 @@ class Preview(NamedTuple):
     rows: int
     empty_reason: str | None = None
     version: str = ""
+
+
+def materialization(
+    key: dg.AssetKey, preview: Preview, is_paper_output: bool = False, more: Mapping[str, Any] | None = None
+) -> dg.MaterializeResult:
+    """The report on a stored table. Its version follows its content, so an unchanged table unsyncs nothing."""
+    shown = table_metadata(preview.head, preview.empty_reason, is_paper_output) | {"dagster/row_count": preview.rows}
+    return dg.MaterializeResult(key, shown | dict(more or {}), data_version=dg.DataVersion(preview.version))
 
 
 def table_metadata(

@@ -5,15 +5,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from assets.factory.dagster_ingestion import refused_campaigns
 from assets.factory.discovery import FAMILIES
 from data_contracts.errors import InputError
 from data_contracts.families import schema_of
 from models.profile import Profile
-from pipelines import partitions
+from pipelines import night
 from pipelines.cli import summary
-from pipelines.cli.messages import log
+from pipelines.cli.messages import log, progress
 from pipelines.instance import open_instance
-from pipelines.night import NightlyRun, Plan
+from pipelines.job_runner import LAUNCHED_BY_TAG, JobRunner
+from pipelines.night import Night, Scope
 from resources.home import Home
 from resources.run_settings import RunSettings
 
@@ -29,37 +31,39 @@ def run(
     as_of: str | None,
 ) -> int:
     """Run the nightly work, or only the selected assets. Returns the exit status."""
-    home, plan = Home(folder), Plan(_family_names(families), train, studies)
+    home, scope = Home(folder), Scope(_family_names(families), train, studies)
     if not (home.campaigns.root.is_dir() or studies or select):
         raise InputError(f"{folder} holds no campaigns. Make one with `gridhealth add`, or name a home with --home.")
-    if as_of is not None and pd.isna(pd.to_datetime(as_of, format="ISO8601", errors="coerce")):
-        raise InputError(f"--as-of {as_of!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
     run_settings = RunSettings(folder=str(folder), profile=profile, seed=seed, as_of=as_of)
+    run_settings.check()
     if not select:
-        return _run_nightly(run_settings, plan)
+        return _run_night(run_settings, scope, "gridhealth run")
     with open_instance(home) as instance:
-        return _exit_status(NightlyRun(run_settings, instance, log).select(select))
+        runner = JobRunner(run_settings, instance, {LAUNCHED_BY_TAG: "gridhealth run"})
+        return _exit_status(night.materialize(runner, select))
 
 
 def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:
     """Write simulated campaigns that end now, then run everything on them."""
     from resources.campaigns import demo as simulated  # It brings SciPy, which a night may not need.
 
-    now, plan = pd.Timestamp.now("UTC"), Plan(_family_names(families), studies=True, reports_early=True)
+    now, scope = pd.Timestamp.now("UTC"), Scope(_family_names(families), studies=True, reports_early=True)
     log(f"Simulating a fleet in {folder}")
-    simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in plan.families})
-    status = _run_nightly(RunSettings(folder=str(folder), profile=profile), plan)
+    simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in scope.families})
+    status = _run_night(RunSettings(folder=str(folder), profile=profile), scope, "gridhealth demo")
     log(f"To see the assets and their lineage: gridhealth --home {shlex.quote(str(folder))} ui")
     return status
 
 
-def _run_nightly(run_settings: RunSettings, plan: Plan) -> int:
-    with open_instance(run_settings.home) as instance:
-        failures = NightlyRun(run_settings, instance, log).run(plan)
-    others = FAMILIES.keys() - plan.families
-    refused = [row for row in partitions.refused_campaigns(run_settings.home) if row["family"] not in others]
-    status = _exit_status([*(f"{row['campaign']} was refused.\n{row['message']}" for row in refused), *failures])
-    summary.show(run_settings.home)
+def _run_night(run_settings: RunSettings, scope: Scope, command: str) -> int:
+    with open_instance(run_settings.home) as instance, progress() as announce:
+        outcome = Night(JobRunner(run_settings, instance, {LAUNCHED_BY_TAG: command}, announce), scope, log).run()
+    others = FAMILIES.keys() - scope.families
+    refused = [row for row in refused_campaigns(run_settings.home) if row["family"] not in others]
+    status = _exit_status(
+        [*(f"{row['campaign']} was refused.\n{row['message']}" for row in refused), *outcome.failures]
+    )
+    summary.show(run_settings.home, outcome)
     return status
 
 

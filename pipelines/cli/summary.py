@@ -5,15 +5,21 @@ from rich.table import Table
 from rich.text import Text
 
 from models.assessment.status import STATUS_NAMES
+from pipelines.night import Outcome
 from resources.home import Home
 
 _MAX_ROWS = 8
 _STYLES = {"severe": "bold red", "abnormal": "red", "attention": "yellow", "unknown": "blue", "normal": "green"}
 
 
-def show(home: Home) -> None:
+def show(home: Home, outcome: Outcome) -> None:
     """Print the state of the fleet to standard output. The last line is the report's path alone."""
     console = Console(highlight=False, markup=False, emoji=False)
+    if not outcome.is_listed:
+        console.print("The list could not be brought up to date. The report, if there is one, is from an earlier run.")
+        return
+    for family in sorted(outcome.unassessed):
+        console.print(f"Not up to date: {family}, whose rows are from an earlier run.", style="bold", soft_wrap=True)
     health, campaigns = home.lake.read("fleet/health"), home.lake.read("fleet/campaigns")
     if health.empty:
         console.print("No equipment is assessed yet.")

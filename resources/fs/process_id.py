@@ -1,6 +1,7 @@
 """Process ids that include the host, by which the leftovers of a killed process are recognised."""
 
 import os
+import signal
 import socket
 import time
 
@@ -29,3 +30,13 @@ def is_dead(process_id: str, since: float) -> bool:
         return process.status() == psutil.STATUS_ZOMBIE or process.create_time() > since + _CLOCK_SLACK_S
     except psutil.NoSuchProcess:
         return True
+
+
+def is_here(process_id: str, since: float) -> bool:
+    """Whether the process that had this id at the Unix time `since` is still running on this machine."""
+    return process_id.partition("@")[2] == socket.gethostname() and not is_dead(process_id, since)
+
+
+def interrupt(process_id: str) -> None:
+    """Do to a process on this machine what Ctrl-C does."""
+    os.kill(int(process_id.partition("@")[0]), signal.SIGINT)

@@ -1,20 +1,16 @@
-"""Kills, a full disk, rival runs and the GPU's pool. `benchmarks/operations.py` has the long forms."""
+"""Kills, a full disk, and rival runs. `benchmarks/operations.py` has the long forms."""
 
 import resource
 import shutil
 import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
-import dagster as dg
 import pytest
 
-from assets.factory.dagster_asset import GPU_POOL
-from pipelines.instance import fail_orphaned_runs, open_instance
-from resources.fs import process_id as processes
+from assets.factory.step import CORES_LOCK
+from pipelines.instance import open_instance
 from resources.home import Home
-from resources.run_settings import PROCESS_TAG
 from tests.support.driving import VERDICTS, files, query, read_everything, until
 
 
@@ -76,30 +72,14 @@ def test_two_runs_and_a_reader_at_once(owner, unit, night, start):
     assert not owner.sql("FROM fleet.history").duplicated(["equipment_id", "status", "reason"]).any()
 
 
-def test_training_waits_for_the_gpu_and_takes_it_from_the_dead(owner, as_of):
+def test_training_on_its_own_waits_for_whatever_holds_the_cores(owner, as_of):
     home = Home(owner.home)
-    (home.root / "settings.yaml").write_text("gpu: true")
-    with (
-        open_instance(home) as records,
-        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as holder,
-        ThreadPoolExecutor() as threads,
-    ):
-        pool, mark = records.event_log_storage, f"{holder.pid}@{processes.current().partition('@')[2]}"
-        run = records.add_run(dg.DagsterRun("training", status=dg.DagsterRunStatus.STARTED, tags={PROCESS_TAG: mark}))
-        assert pool.claim_concurrency_slot(GPU_POOL, run.run_id, "fit").is_claimed
-
-        def meanwhile():
-            until(lambda: pool.get_concurrency_info(GPU_POOL).pending_step_count)
-            versions = home.registry("top_oil").versions()
-            holder.kill()
-            holder.wait()
-            fail_orphaned_runs(records, home)
-            return versions
-
-        while_held = threads.submit(meanwhile)
-        owner.run("--select", "top_oil/candidate", *as_of)
-        assert (while_held.result(), home.registry("top_oil").versions()) == ([1], [1, 2])
-
-    (home.root / "settings.yaml").write_text("gpu: false")
-    with open_instance(home) as records:
-        assert not records.event_log_storage.get_concurrency_keys()
+    with ThreadPoolExecutor() as threads, open_instance(home) as records:
+        runs = records.get_runs_count()
+        with home.lock(CORES_LOCK):
+            training = threads.submit(owner.run, "--select", "top_oil/candidate", *as_of)
+            until(lambda: records.get_runs_count() > runs, every_s=0.05)
+            assert not wait([training], timeout=2).done
+            assert home.registry("top_oil").versions() == [1]
+        training.result()
+    assert home.registry("top_oil").versions() == [1, 2]

@@ -1,0 +1,105 @@
+"""The source assets: what users write, and the arrester paper's measurements. Observing one records its version."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import dagster as dg
+
+from assets.factory.versioning import digest
+from data_contracts.errors import InputError
+from data_contracts.families import FAMILIES
+from resources.home import Home
+from resources.run_settings import RunSettings
+from resources.settings import SETTINGS
+
+GROUP = "sources"
+EQUIPMENT, EVENTS, OUTLOOK = (dg.AssetKey([GROUP, name]) for name in ("equipment", "events", "outlook"))
+PAPER_MEASUREMENTS = dg.AssetKey([GROUP, "paper_measurements"])
+_REGISTERS = {
+    EQUIPMENT: "`equipment.csv`: each unit's site, nameplate and criticality.",
+    EVENTS: "`events.csv`: repairs, replacements, oil processing, inspections and acknowledgements.",
+    OUTLOOK: "`outlook.csv`: the expected weather and load.",
+}
+
+
+def limits_key(family: str) -> dg.AssetKey:
+    """The key of a family's limits."""
+    return dg.AssetKey([GROUP, f"{family}_limits"])
+
+
+def files_key(family: str) -> dg.AssetKey:
+    """The key of a family's campaign files."""
+    return dg.AssetKey([GROUP, f"{family}_files"])
+
+
+def key_of_input(family: str, name: str) -> dg.AssetKey | None:
+    """The source that a parameter of an asset's function names, if it names one."""
+    key = limits_key(family) if name == "limits" else dg.AssetKey([GROUP, name])
+    return key if name == "limits" or key in (*_REGISTERS, PAPER_MEASUREMENTS) else None
+
+
+def watched_files(home: Home) -> list[Path]:
+    """The files beside the campaigns on which results depend."""
+    return [home.root / SETTINGS, *(_register_path(home, key) for key in _REGISTERS)]
+
+
+def versions(home: Home) -> dict[dg.AssetKey, str]:
+    """A digest of the content of each source that a user edits."""
+    limits = home.settings().limits
+    return {key: _file_digest(_register_path(home, key)) for key in _REGISTERS} | {
+        limits_key(family): digest(limits.get(family, {})) for family in FAMILIES
+    }
+
+
+def _register_path(home: Home, key: dg.AssetKey) -> Path:
+    return home.root / f"{key.path[-1]}.csv"
+
+
+def _file_digest(path: Path) -> str:
+    if not path.is_file():
+        return "absent"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+_EDITED = _REGISTERS | {
+    limits_key(family): f"The standards' limits, with the changes under `limits.{family}` in `{SETTINGS}`."
+    for family in FAMILIES
+}
+
+
+with warnings.catch_warnings(category=dg.BetaWarning, action="ignore"):
+    _observable = dg.multi_observable_source_asset(
+        specs=[dg.AssetSpec(key, description=text, group_name=GROUP) for key, text in _EDITED.items()], can_subset=True
+    )
+
+
+@_observable
+def observe(context: dg.AssetExecutionContext, workspace: RunSettings) -> Iterator[dg.ObserveResult]:
+    """Records the version of each register and of each family's limits."""
+    try:
+        found = versions(workspace.home)
+    except InputError as error:
+        raise dg.Failure(str(error)) from None
+    for key in sorted(context.selected_asset_keys):
+        yield dg.ObserveResult(asset_key=key, data_version=dg.DataVersion(found[key]))
+
+
+ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [
+    observe,
+    *(
+        dg.AssetSpec(
+            files_key(family),
+            description="The files in `campaigns/`, which are never changed. Each partition of `raw` lists its own.",
+            group_name=GROUP,
+        )
+        for family in FAMILIES
+    ),
+    dg.AssetSpec(
+        PAPER_MEASUREMENTS,
+        description="The six measured specimens of the arrester paper's Tables 1-9, which come with gridhealth.",
+        group_name=GROUP,
+    ),
+]

@@ -12,7 +12,7 @@ from models import bushing
 from models.assessment import status
 from models.assessment.evaluator import Evaluation
 from models.bushing import features, ml
-from models.bushing.features.look_back import CONTEXT_DAYS, CONTEXT_ROWS
+from models.bushing.features.look_back import CONTEXT_DAYS, CONTEXT_ROWS, ROWS_BEFORE_MIDNIGHT
 from models.bushing.features.references import earliest, first_of_each_day
 from models.bushing.limits import BushingLimits
 from models.ml.artifact import Candidate, ModelArtifact
@@ -68,6 +68,7 @@ def samples(
     base_outputs="The three base learners' probabilities: out of fold on training rows, and on every held-out row.",
     predictions="PGAE-NN's level and warning for each test sample.",
     grids="Each point of the two grid searches, scored on validation rows.",
+    warning_candidate="The same model as a candidate for the 15-minute warning, which must earn its own promotion.",
 )
 def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
     """PGAE-NN, trained on the first 70% of each series and scored on the last 15% and on unseen bushings."""
@@ -76,13 +77,18 @@ def candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
 
 @family.promotion
 def served_loss(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
-    return bushing.serving.losses(model, rows, samples)
+    return bushing.serving.level_losses(model, rows, samples)
 
 
-@family.daily_asset(Context(rows_back=CONTEXT_ROWS), newest_days=1)
-def scores(windows: pd.DataFrame, model: ModelArtifact | None) -> pd.DataFrame:
-    """The served model's level, risk index and warning at each row of the feature store."""
-    return bushing.assess.score(windows, model)
+@family.promotion
+def warning_loss(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+    return bushing.serving.warning_losses(model, rows, samples)
+
+
+@family.daily_asset(Context(rows_back=ROWS_BEFORE_MIDNIGHT), newest_days=2)
+def scores(windows: pd.DataFrame, model: ModelArtifact | None, warning_model: ModelArtifact | None) -> pd.DataFrame:
+    """The level, risk index and warning that the served models gave each reading when it was new."""
+    return bushing.assess.score(windows, model, warning_model)
 
 
 @family.assessments(replace(_LOOK_BACK, sisters=True))

@@ -129,7 +129,7 @@ def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
 def warning(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     """The 15-minute warning by sample and by transition: the share warned of, the lead, and false alarms a day.
 
-    As served, PGAE-NN warns only while an indicator rises or the level is about to tip.
+    Only the form that is tuned to the budget, of one false alarm for each transition, is a candidate to serve.
     """
     return study.result_tables.warnings(predictions, baselines)
 

@@ -4,11 +4,12 @@ A model scores each unit's new days, and its `newest_days` if they have changed.
 new model scores each unit's last day again, and after a rollback the newest days of the model that was taken back.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from assets.factory.context import Context
 from assets.factory.cuts import Cut, Cutter
 from assets.factory.daily import DailyDef, concat
 from assets.factory.inputs import Inputs, is_model
@@ -50,7 +51,12 @@ class ScoringDef(DailyDef):
         return cutter.cuts(rewrite.fresh[rewrite.fresh["is_scored"]])
 
     def _compute_cut(self, inputs: Inputs, cut: Cut) -> dict[str, pd.DataFrame]:
-        tables, versions = super()._compute_cut(inputs, cut), self._versions(inputs)
+        read, versions = cut.read(inputs), self._versions(inputs)
+        if self.context == Context(rows_back=self.context.rows_back):
+            trimmed = {name: _with_rows_before(read.given[name], cut.ids, self.context.rows_back) for name in cut.days}
+            read = replace(read, given={**read.given, **trimmed})
+        results = self.compute(read)
+        tables = {name: unit_days.within(results[name], cut.ids) for name in self.outputs}
         return {name: rows.assign(**versions).astype(dict.fromkeys(versions, "Int64")) for name, rows in tables.items()}
 
     def _merge(self, inputs: Inputs, key: str, rewrite: Rewrite, rows: pd.DataFrame) -> pd.DataFrame:
@@ -76,3 +82,10 @@ class ScoringDef(DailyDef):
     def _versions(self, inputs: Inputs) -> dict[str, int | None]:
         cards = {name: inputs.served_card(name) for name in self._models}
         return {f"{name}_version": card.version if card else None for name, card in cards.items()}
+
+
+def _with_rows_before(rows: pd.DataFrame, ids: np.ndarray, count: int) -> pd.DataFrame:
+    """The rows of these unit-days, and only `count` rows before each. A whole day more would double the cost."""
+    asked = np.append(np.flatnonzero(np.isin(unit_days.ids_of(rows), ids)), len(rows) + count)
+    position = np.arange(len(rows))
+    return rows[asked[asked.searchsorted(position)] - position <= count].reset_index(drop=True)

@@ -96,7 +96,7 @@ def monitor_of(hours, random):
 
 
 def store_of(monitor):
-    return windows.build(cleaning.clean(monitor.readings, monitor.equipment, monitor.events))
+    return windows.build(cleaning.clean(monitor))
 
 
 def assessing(samples, random):
@@ -120,7 +120,8 @@ def assessing(samples, random):
 
     def whole_day():
         fresh = Monitor(day.readings, day.equipment, day.events)
-        return assess.assess_readings(fresh, store_of(fresh), stored, LIMITS)
+        scores = assess.score(store_of(fresh), stored, stored)
+        return assess.assess_readings(day.readings, day.equipment, day.events, LIMITS, scores=scores).assessments
 
     assessed, cost = timed(whole_day, 3)
     print(f"A day of {len(assessed):,} samples, from readings to assessments: {cost}")

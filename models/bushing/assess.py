@@ -21,13 +21,8 @@ from models.bushing.rules.monitor_rules import JUDGED, Examination
 from models.bushing.rules.offline_rules import OfflineTests
 from models.ml.artifact import ModelArtifact
 
-SCORES = {
-    "model_level": "int8",
-    "raised_level": "int8",
-    "risk_index": "float32",
-    "warning_probability": "float32",
-    "is_warning": "bool",
-}
+_OF_LEVEL, _OF_WARNING = ["model_level", "raised_level", "risk_index"], ["warning_probability", "warning_level"]
+SCORES = [*_OF_LEVEL, *_OF_WARNING]
 _WARNING = " The model expects a worse level within 15 minutes."
 _UNMEASURED = Grade(
     Status.UNKNOWN, None, "No indicator of the main insulation is measured.", "Test tan delta and capacitance."
@@ -78,13 +73,17 @@ def assess_readings(
     )
 
 
-def score(windows: pd.DataFrame, model: ModelArtifact | None) -> pd.DataFrame:
-    """The model's `SCORES` at each row of the feature store that it can read; no rows if there is no model."""
-    if model is None or windows.empty:
-        return windows[["equipment_id", "time"]][:0].assign(
-            **{name: np.zeros(0, kind) for name, kind in SCORES.items()}
-        )
-    return ml.pgae.Pgae.from_artifact(model).predict_table(windows).astype(SCORES)
+def score(windows: pd.DataFrame, model: ModelArtifact | None, warning_model: ModelArtifact | None) -> pd.DataFrame:
+    """The `SCORES` at each row of the feature store that a model can read; missing for an output that is not served."""
+    keys = ["equipment_id", "time"]
+    scores, predicted = windows[keys][:0], None
+    for served, names in ((model, _OF_LEVEL), (warning_model, _OF_WARNING)):
+        if served and len(windows):
+            # One fit gives both outputs, so they are mostly served by the same weights.
+            if predicted is None or not model or served.settings != model.settings:
+                predicted = ml.pgae.Pgae.from_artifact(served).predict_table(windows)
+            scores = scores.merge(predicted[[*keys, *names]], how="outer", on=keys)
+    return scores.reindex(columns=[*keys, *SCORES]).astype(dict.fromkeys(SCORES, np.float32))
 
 
 def _scores_at_each_row(monitor: Monitor, scores: pd.DataFrame | None) -> dict[str, np.ndarray]:
@@ -94,7 +93,7 @@ def _scores_at_each_row(monitor: Monitor, scores: pd.DataFrame | None) -> dict[s
     keys = monitor.readings[["equipment_id", "time"]]
     scored = keys.merge(scores.reindex(columns=[*keys, *SCORES, "model_version"]), how="left", on=list(keys))
     is_electrical = ~np.all([np.isnan(monitor.as_read(name)) for name in ELECTRICAL], axis=0)
-    rows = last_true(is_electrical | scored["model_level"].notna().to_numpy() | monitor.starts)
+    rows = last_true(is_electrical | scored[SCORES].notna().any(axis=1).to_numpy() | monitor.starts)
     return {name: scored[name].to_numpy(np.float32, na_value=np.nan)[rows] for name in scored.columns.drop(list(keys))}
 
 
@@ -135,7 +134,7 @@ def _monitor_columns(
         "risk_index": scored["risk_index"],
         "warning_probability": scored["warning_probability"],
         # A model that lags behind the rule would warn of what has already happened.
-        "is_warning": (scored["is_warning"] == 1) & (scored["model_level"] >= level) & (level < SEVERE),
+        "is_warning": (scored["warning_level"] >= level) & (level < SEVERE),
         "model_version": scored["model_version"],
         "is_suspect": found.is_suspect,
         "is_energized": monitor.is_energized,

@@ -1,4 +1,4 @@
-"""The served PGAE-NN: training a candidate, and scoring it against the rule."""
+"""The served PGAE-NN: training a candidate, and scoring its level against the rule and its warning against always."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from models.bushing.budgets import BUDGETS
 from models.bushing.features.physics import PhysicsProxies
-from models.bushing.ml import labels, pgae, pgca, scoring, stacking
+from models.bushing.ml import labels, pgae, pgca, scoring, stacking, warning
 from models.bushing.ml.base_learners import BaseLearners
 from models.bushing.ml.inputs import Scaler
 from models.bushing.ml.pgae import Pgae
@@ -21,10 +21,14 @@ from models.progress import progress_bar
 
 _LEAST_OF_A_LEVEL = 30
 _LEAST_CORRELATION = 0.2
+_ROW = ["campaign", "equipment_id", "time"]
 
 
 def train_candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candidate:
-    """Fit the base learners, stack their out-of-fold outputs, and score the whole on rows that took no part."""
+    """Fit the base learners, stack their out-of-fold outputs, and score the whole on rows that took no part.
+
+    The same model is a candidate twice: for the level, and in `others` for the warning.
+    """
     budget, parts = BUDGETS[profile], split_for_training(samples)
     train, level = samples.iloc[parts.train], samples["level"].to_numpy()
     scaler, proxies = Scaler.fit(train), fit_proxies(train)
@@ -45,40 +49,43 @@ def train_candidate(samples: pd.DataFrame, profile: Profile, seed: int) -> Candi
     stacked = pd.concat(folds)
     validation = outputs_of(learners, subsample(parts.validation, budget.windows), "validation")
     fused, grids = stacking.search(stacked, validation, replace(budget.fusion, seed=seed))
-    model = Pgae(scaler, learners, proxies, fused.network, fused.threshold, may_raise=bool(train["is_given"].any()))
+    known = fused.predict(scoring.PGAE, pd.concat([stacked, validation]))
+    threshold = warning.threshold_within_budget(known, known["served_probability"].to_numpy())
+    model = Pgae(scaler, learners, proxies, fused.network, threshold, may_raise=bool(train["is_given"].any()))
 
     tested = pd.concat([outputs_of(learners, rows, name) for name, rows in parts.tests.items()])
     predictions = fused.predict(scoring.PGAE, tested)
-    levels, warning_probability = (
-        predictions[scoring.PROBABILITIES].to_numpy(),
-        (predictions["warning_probability"] * predictions["has_cause"]).to_numpy(),
-    )
-    return Candidate(
+    predictions["is_budgeted_warning"] = predictions["served_probability"] >= threshold
+    raised = model.raised_level(predictions[scoring.PROBABILITIES].to_numpy(), tested["history"].to_numpy())
+    of_level = Candidate(
         model.to_artifact(),
         recipe=f"PGAE-NN on {len(scaler.names)} indicators; labels {labels.describe_source(train['is_given'])}",
-        loss="error in levels, plus the warning's Brier score",
+        loss="error in levels",
         baseline="the rule alone",
-        holdout=tested[["equipment_id", "time"]].assign(
-            loss=_loss(tested, model.raised_level(levels, tested["history"].to_numpy()), warning_probability),
-            baseline_loss=_loss(tested, 0, 0),
-        ),
-        learned=samples.iloc[np.concatenate([parts.train, parts.validation])][["equipment_id", "time"]],
+        holdout=tested[_ROW].assign(loss=_level_errors(tested, raised), baseline_loss=_level_errors(tested, 0)),
+        learned=samples.iloc[np.concatenate([parts.train, parts.validation])][_ROW],
         scores={
             f"accuracy on {name}": float((rows["call"] == rows["level"]).mean())
             for name, rows in predictions.groupby("part")
         },
         tables={"base_outputs": pd.concat([stacked, validation, tested]), "predictions": predictions, "grids": grids},
     )
+    is_warning = predictions["is_budgeted_warning"].to_numpy()
+    return replace(of_level, others={"warning": _warning_candidate(of_level, tested, is_warning)})
 
 
-def losses(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
-    """A stored model's loss on the samples that `rows` name."""
-    fitted, keys = Pgae.from_artifact(model), ["equipment_id", "time"]
-    found = rows[keys].merge(samples[keys].reset_index(), on=keys, validate="1:1")["index"].to_numpy()
-    levels, warning_probability = fitted.predict(samples, found)
-    return _loss(
-        samples.iloc[found], fitted.raised_level(levels, samples["history"].to_numpy()[found]), warning_probability
-    )
+def level_losses(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+    """A stored model's error in levels on the samples that `rows` name."""
+    fitted, found = Pgae.from_artifact(model), _positions(rows, samples)
+    raised = fitted.raised_level(fitted.predict(samples, found)[0], samples["history"].to_numpy()[found])
+    return _level_errors(samples.iloc[found], raised)
+
+
+def warning_losses(model: ModelArtifact, rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+    """Losses whose mean is one minus the F1 of a stored model's warning on the samples that `rows` name."""
+    fitted, found = Pgae.from_artifact(model), _positions(rows, samples)
+    is_warning = fitted.predict(samples, found)[1] >= fitted.threshold
+    return warning.f1_losses(samples["is_precursor"].to_numpy()[found], is_warning)
 
 
 def split_for_training(samples: pd.DataFrame) -> Split:
@@ -101,9 +108,33 @@ def fit_proxies(train: pd.DataFrame) -> PhysicsProxies:
     return PhysicsProxies.fit(train["ageing_h"].to_numpy(), train["moisture_rise_ppm_h"].to_numpy(), risk)
 
 
-def _loss(rows: pd.DataFrame, raised: np.ndarray | int, warning_probability: np.ndarray | int) -> np.ndarray:
-    """Each row's error in levels, plus the warning's Brier score. On the rule's own labels only the latter counts."""
-    reported = np.maximum(rows["rule_level"], raised * rows["is_given"])
-    return (
-        (reported - rows["level"]).abs() + (warning_probability - rows["is_precursor"].astype(float)) ** 2
-    ).to_numpy()
+def _warning_candidate(of_level: Candidate, tested: pd.DataFrame, is_warning: np.ndarray) -> Candidate | str:
+    """The model as a candidate for the warning. It must beat a warning that is always on, within the budget."""
+    if not (transitions := warning.transitions(tested)):
+        return "No held-out bushing gets worse within 15 minutes of a reading, so the warning cannot be scored."
+    is_precursor, false_alarms = tested["is_precursor"].to_numpy(), warning.false_alarms(tested, is_warning)
+    loss, always = (warning.f1_losses(is_precursor, each) for each in (is_warning, np.ones(len(tested), bool)))
+    budget = warning.FALSE_ALARMS_A_TRANSITION * transitions
+    counted = f"On held-out rows it gives {false_alarms:,} false alarms for {transitions:,} rises of level."
+    counted += f" Its budget is {budget:,}."
+    return replace(
+        of_level,
+        recipe=f"The 15-minute warning of {of_level.recipe}",
+        loss="one minus F1",
+        baseline="always warning",
+        holdout=tested[_ROW].assign(loss=loss, baseline_loss=always),
+        scores={"F1": 1 - loss.mean(), "false alarms a bushing and day": false_alarms / warning.bushing_days(tested)},
+        tables={},
+        objection=counted * (false_alarms > budget),
+        notes=[counted] * (false_alarms <= budget),
+    )
+
+
+def _positions(rows: pd.DataFrame, samples: pd.DataFrame) -> np.ndarray:
+    keys = ["equipment_id", "time"]
+    return rows[keys].merge(samples[keys].reset_index(), on=keys, validate="1:1")["index"].to_numpy()
+
+
+def _level_errors(rows: pd.DataFrame, raised: np.ndarray | int) -> np.ndarray:
+    """Each row's error in levels. Where the rule made the labels there is none, and nothing to gain."""
+    return (np.maximum(rows["rule_level"], raised * rows["is_given"]) - rows["level"]).abs().to_numpy(float)

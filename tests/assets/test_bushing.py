@@ -5,6 +5,7 @@ import pytest
 from assets import bushing
 from models.bushing import simulator
 from models.profile import Profile
+from resources.home import Home
 
 TABLES = sorted(name for each in bushing.family.asset_defs for name in each.outputs if name.startswith("table_"))
 NEW_DEFECT = "bubbles in the oil"
@@ -42,6 +43,15 @@ def test_assessments_carry_the_served_models_predictions(demo):
     risk = demo.sql("select rule_status, avg(risk_index) as risk from bushing.assessments group by 1")
     risk = risk.set_index("rule_status")["risk"]
     assert risk["normal"] < risk["attention"] < risk["abnormal"] < risk["severe"]
+
+
+def test_the_card_names_the_held_out_campaign_and_only_a_promoted_warning_is_given(demo):
+    registry = Home(demo.home).registry("bushing")
+    card = registry.card(registry.versions()[-1])
+    assert card.held_out == ["bushing-unseen-specimens"]
+    assert "bushing-unseen-specimens" not in card.campaigns
+    warnings = demo.sql("select count(warning_probability) as given from bushing.assessments")["given"].item()
+    assert bool(warnings) == demo.table("bushing.warning_model")["is_promoted"].item()
 
 
 def test_every_method_is_scored_on_both_test_sets_with_an_interval(demo):

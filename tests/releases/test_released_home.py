@@ -16,7 +16,7 @@ import pytest
 NEXT_NIGHT = "--no-train", "--as-of", "2026-12-03T00:00Z"
 MODEL_OUTPUTS = {
     "arrester/assessments": ["section_model", "model_confidence"],
-    "bushing/assessments": ["model_status", "risk_index", "warning_probability"],
+    "bushing/assessments": ["model_status", "risk_index"],
     "insulator/assessments": ["ageing_class", "confidence"],
     "top_oil/forecasts": ["forecast_c", "lower_c", "upper_c"],
     "transformer/assessments": ["fault_model", "fault_probability", "fault_network", "severity", "location"],

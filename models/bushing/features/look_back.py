@@ -7,6 +7,8 @@ import pandas as pd
 MEMORY_S, MEMORY_ROWS = 36 * 3600, 500
 # What must come with a day's readings for its rows to be those that the whole history would give.
 CONTEXT_DAYS, CONTEXT_ROWS = 2, 600
+# What the model needs of the day before: two of its windows.
+ROWS_BEFORE_MIDNIGHT = 120
 DAY_S = 86_400
 
 

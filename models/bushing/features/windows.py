@@ -5,7 +5,7 @@ import pandas as pd
 
 from models.bushing.features import physics
 from models.bushing.features.cleaning import DESCRIPTIVE
-from models.bushing.features.look_back import is_first_row, is_new_day, last_true, seconds_of
+from models.bushing.features.look_back import ROWS_BEFORE_MIDNIGHT, is_first_row, is_new_day, last_true, seconds_of
 from models.bushing.features.sensor_health import oldest_remembered
 from models.bushing.indicators import INDICATORS
 
@@ -14,7 +14,6 @@ ELECTRICAL_LENGTH = 10
 STEP = 5
 _GAP_S = 900
 _GAP_INTERVALS = 3
-_ROWS_BEFORE_MIDNIGHT = 2 * LENGTH
 
 
 def build(cleaned: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +60,7 @@ def _without_spikes(cleaned: pd.DataFrame, name: str, is_first: np.ndarray) -> n
 def _unbroken_rows(seconds: np.ndarray, is_live: np.ndarray, is_first: np.ndarray) -> np.ndarray:
     gaps = np.where(is_first, np.inf, np.diff(seconds, prepend=0))
     is_break = is_first | (gaps > np.maximum(_GAP_S, _GAP_INTERVALS * np.roll(gaps, 1))) | ~np.roll(is_live, 1)
-    first = np.maximum(last_true(is_break), last_true(is_new_day(seconds)) - _ROWS_BEFORE_MIDNIGHT)
+    first = np.maximum(last_true(is_break), last_true(is_new_day(seconds)) - ROWS_BEFORE_MIDNIGHT)
     return (np.arange(len(seconds)) - first + 1).astype(np.int32)
 
 

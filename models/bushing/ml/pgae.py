@@ -67,7 +67,10 @@ class Pgae:
         return levels, warning_probability
 
     def predict_table(self, store: pd.DataFrame) -> pd.DataFrame:
-        """The level, risk index and warning at each row of the feature store that holds any of the inputs."""
+        """The level, risk index and warning at each row of the feature store that holds any of the inputs.
+
+        `warning_level` is the level above which it expects a worse one; -1 where it does not warn.
+        """
         rows = np.flatnonzero(store[list(self.scaler.names)].notna().any(axis=1))
         levels, warning_probability = self.predict(store, rows)
         history = store["history"].to_numpy()[rows]
@@ -78,7 +81,7 @@ class Pgae:
             raised_level=self.raised_level(levels, history),
             risk_index=levels @ pgca.RISKS,
             warning_probability=np.where(is_timely, warning_probability, np.nan),
-            is_warning=is_timely & (warning_probability >= self.threshold),
+            warning_level=np.where(is_timely & (warning_probability >= self.threshold), levels.argmax(axis=1), -1),
         )
 
     def raised_level(self, levels: np.ndarray, history: np.ndarray) -> np.ndarray:

@@ -63,14 +63,14 @@ class MetaLearner(NamedTuple):
         return 2 * self.accuracy * self.warning_f1 / (self.accuracy + self.warning_f1 or 1)
 
     def predict(self, method: str, outputs: pd.DataFrame) -> pd.DataFrame:
-        """Its predictions for these rows, with the residual under the paper's weights."""
+        """Its predictions, with the residual under the paper's weights, and the warning where it has cause."""
         inputs = examples(outputs, outputs)
         levels, warning_probability = pgca.predict(self.network, inputs)
         is_warning = warning_probability >= self.threshold if self.network.hyperparameters.warning_weight else None
         residual = pgca.reference_residual(levels, inputs.rows["targets"])
-        has_cause = warning.has_cause(levels, inputs.rows["trends"])
+        served = warning_probability * warning.has_cause(levels, inputs.rows["trends"])
         return prediction_rows(method, outputs, levels, is_warning).assign(
-            residual=residual, warning_probability=warning_probability, has_cause=has_cause
+            residual=residual, warning_probability=warning_probability, served_probability=served
         )
 
 

@@ -60,8 +60,8 @@ def warnings(predictions: pd.DataFrame) -> Figure:
     figure, axes = plotting.panels(len(series_shown), height=1.9)
     for panel, rows in zip(axes, series_shown, strict=True):
         hours = (rows["time"] - rows["time"].iloc[0]) / pd.Timedelta(hours=1)
-        warns = rows["is_warning"] & rows["has_cause"]
-        panel.fill_between(hours, -0.2, 3.2, warns, color=plotting.COLOURS[4], alpha=0.3, lw=0, label="served warning")
+        warns = rows["is_budgeted_warning"]
+        panel.fill_between(hours, -0.2, 3.2, warns, color=plotting.COLOURS[4], alpha=0.3, lw=0, label="warning")
         panel.plot(hours, rows["level"], color="black", lw=1, label="true level")
         panel.plot(hours, rows[PROBABILITIES] @ np.arange(len(LEVELS)), color=plotting.COLOURS[0], label="risk index")
         panel.set_yticks(range(len(LEVELS)), LEVELS)

@@ -140,8 +140,8 @@ def flips_by_channel(disturbances: pd.DataFrame) -> pd.DataFrame:
 def warnings(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     """Section 3.6, and the scores by transition that the paper declines to give."""
     single = baselines[baselines["method"] == THRESHOLD]
-    served = predictions.assign(method=f"{PGAE} as served", is_warning=predictions.eval("is_warning & has_cause"))
-    others = pd.concat([served, single, single.assign(method="always warn", is_warning=True)])
+    budgeted = predictions.assign(method=f"{PGAE} tuned to the budget", is_warning=predictions["is_budgeted_warning"])
+    others = pd.concat([budgeted, single, single.assign(method="always warn", is_warning=True)])
     table = pd.DataFrame(
         {"test_set": part, "method": method, **warning.scores(rows), "labels": labels.describe_source(rows["is_given"])}
         for part, method, rows, _ in _by_test_set_and_method(predictions, others)

@@ -53,7 +53,7 @@ class Bench:
         return labels.label_samples(self.monitor(*units), self.store(*units), BushingLimits())
 
     def evaluate(self, *units, model=None, **registers):
-        scores = model and assess.score(self.store(*units, **registers), model)
+        scores = model and assess.score(self.store(*units, **registers), model, model)
         return assess.assess_readings(*self.inputs(*units, **registers), BushingLimits(), scores=scores)
 
     def assess(self, *units, **others):

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.bushing import serving, simulator
+from models.bushing import assess, serving, simulator
+from models.bushing.features.look_back import ROWS_BEFORE_MIDNIGHT
+from models.bushing.ml import warning
 from models.bushing.ml.pgae import Pgae
 from models.errors import NotEnoughData
 from models.ml.artifact import ModelArtifact
@@ -36,7 +38,34 @@ def test_it_beats_the_rule_on_rows_that_it_never_saw(candidate):
 def test_the_stored_model_is_the_one_that_was_scored(candidate, samples):
     stored = ModelArtifact(json.loads(json.dumps(candidate.model.settings)), candidate.model.arrays)
     rows = candidate.holdout[::7]
-    assert serving.losses(stored, rows, samples) == pytest.approx(rows["loss"], abs=1e-4)
+    assert serving.level_losses(stored, rows, samples) == pytest.approx(rows["loss"], abs=1e-4)
+
+
+def test_the_warning_is_a_candidate_of_its_own_against_always_warning_and_a_budget(candidate, samples):
+    offered, predictions = candidate.others["warning"], candidate.tables["predictions"]
+    scores = warning.scores(predictions.assign(is_warning=predictions["is_budgeted_warning"]))
+    assert 1 - offered.holdout["loss"].mean() == pytest.approx(scores["f1"])
+    assert 1 - offered.holdout["baseline_loss"].mean() == pytest.approx(warning.f1(predictions.assign(is_warning=True)))
+    assert serving.warning_losses(offered.model, offered.holdout, samples) == pytest.approx(offered.holdout["loss"])
+    for is_warning, is_over in ((predictions["is_precursor"], False), (~predictions["is_precursor"], True)):
+        tested = predictions.assign(campaign="c")
+        assert bool(serving._warning_candidate(candidate, tested, is_warning.to_numpy()).objection) == is_over
+
+
+def test_each_output_is_given_only_by_the_model_that_earned_it(bench, candidate, specimen):
+    store = bench.store(specimen[:200])
+    for models, given in (((candidate.model, None), "risk_index"), ((None, candidate.model), "warning_probability")):
+        counts = assess.score(store, *models)[["risk_index", "warning_probability"]].count()
+        assert counts.index[counts > 0].tolist() == [given]
+
+
+def test_a_day_is_scored_alike_from_the_last_rows_of_the_day_before(bench, candidate, specimen):
+    store = bench.store(specimen.drop(index=[7, 8])[:1500])
+    midnight = (store["time"] < store["time"].max().floor("D")).sum()
+    whole, cut = (
+        assess.score(rows, candidate.model, None) for rows in (store, store[midnight - ROWS_BEFORE_MIDNIGHT :])
+    )
+    assert cut["risk_index"][ROWS_BEFORE_MIDNIGHT:].tolist() == pytest.approx(whole["risk_index"][midnight:], abs=1e-4)
 
 
 def test_an_answer_needs_only_the_rows_before_it(candidate, samples):

@@ -49,6 +49,16 @@ def test_the_threshold_has_the_best_f1_and_never_rests_on_no_evidence():
     assert warning.best_threshold(np.zeros(5), due)[0] == warning.NEVER
 
 
+def test_the_served_threshold_gives_up_recall_to_keep_to_the_budget():
+    lead_s = labels.lead_to_transition_s(np.repeat([0, 1], [900, 100]), SECONDS)
+    rows = pd.DataFrame({"equipment_id": "B1", "time": pd.to_datetime(SECONDS, unit="s", utc=True), "lead_s": lead_s})
+    rows, probability = rows.assign(is_precursor=rows["lead_s"].notna()), np.zeros(1000)
+    probability[[100, 300, 500, *range(810, 870)]], probability[870:900] = 0.45, 0.9
+    assert warning.best_threshold(probability, rows["is_precursor"].to_numpy())[0] == 0.45
+    assert 0.45 < warning.threshold_within_budget(rows, probability) < 0.9
+    assert warning.threshold_within_budget(rows[:500], probability[:500]) == warning.NEVER
+
+
 def test_auc_is_the_mean_over_the_levels_that_occur():
     rows = pd.DataFrame(np.eye(4)[[0, 0, 2, 0]], columns=scoring.PROBABILITIES).assign(level=[0, 0, 2, 2])
     assert scoring.auc(rows) == 0.75

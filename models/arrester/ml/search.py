@@ -1,6 +1,5 @@
 """The search over Table 12's five hyperparameters, by sparrow search, random search or TPE."""
 
-import math
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -65,12 +64,8 @@ def run(training_set: TrainingSet, first: SearchResult, method: str, budget: Bud
     Hyperparameters that were tried before are not fitted again, and after the first flock a fit is dropped once its
     validation loss is behind that of most earlier fits at the same epoch.
     """
-    tried: dict[Hyperparameters, float] = {first.classifier.hyperparameters: first.trials["loss"].item()}
-    best = first
 
-    def loss(trial: optuna.Trial) -> float:
-        nonlocal best
-
+    def loss(trial: driver.Trial) -> float:
         def check(fitting: CnnLstm, epoch: int) -> dict[str, float]:
             if (epoch + 1) % _CHECK_EVERY == 0:
                 trial.report(_validation_errors(fitting, training_set)[1], epoch)
@@ -78,22 +73,16 @@ def run(training_set: TrainingSet, first: SearchResult, method: str, budget: Bud
                     raise optuna.TrialPruned
             return {}
 
-        hyperparameters = Hyperparameters(**trial.params)
-        if hyperparameters not in tried:
-            tried[hyperparameters] = math.inf
-            classifier, epochs = training_set.fit(hyperparameters, seed, check)
-            value = fitness(classifier.network, training_set)
-            if value < min(tried.values()):
-                best = best._replace(classifier=classifier, epochs=epochs)
-            tried[hyperparameters] = value
-        if tried[hyperparameters] == math.inf:
-            raise optuna.TrialPruned
-        return tried[hyperparameters]
+        if same := [earlier for earlier in trial.earlier if earlier.params == trial.params]:
+            return same[0].loss
+        trial.kept = training_set.fit(Hyperparameters(**trial.params), seed, check)
+        return fitness(trial.kept[0].network, training_set)
 
     pruner = optuna.pruners.MedianPruner(n_startup_trials=budget.sparrows)
-    trials = driver.minimise(loss, SPACE, sampler(method, budget, seed), budget.trials, pruner).history
-    trials = pd.concat([first.trials, trials], ignore_index=True)
-    return best._replace(trials=trials.assign(best_loss=trials["loss"].cummin().ffill()))
+    found = driver.minimise(loss, SPACE, sampler(method, budget, seed), budget.trials, pruner, budget.sparrows)
+    trials = pd.concat([first.trials, found.history], ignore_index=True)
+    classifier, epochs = [first[:2], *found.kept][trials["loss"].idxmin()]
+    return SearchResult(classifier, epochs, trials.assign(best_loss=trials["loss"].cummin().ffill()))
 
 
 def _validation_errors(fitted: CnnLstm, training_set: TrainingSet) -> tuple[float, float]:

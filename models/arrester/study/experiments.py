@@ -16,6 +16,7 @@ from models.arrester.ml.dataset import Split
 from models.arrester.serving import predict_by_rule
 from models.arrester.study.tables import BY_ARRESTER, BY_WINDOW, PAPERS, PAPERS_ELSEWHERE, scores
 from models.evaluation import robustness
+from models.parallel import parallel_map
 from models.profile import Profile
 
 _ELECTRICAL = ("current", "voltage", "uhf")
@@ -30,23 +31,31 @@ _MORE_EPOCHS = 3
 def searches(windows: pd.DataFrame, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
     """For each seed a new split, a sparrow search and the default network; for the first also random search and TPE."""
     rows, kind = dataset.select_labelled(windows)
-    budget, trials, predictions = BUDGETS[profile], [], []
-    tables: dict[str, pd.DataFrame] = {}
-    for run in range(seed + 1, seed + 1 + budget.seeds):
+    budget = BUDGETS[profile]
+    runs = range(seed + 1, seed + 1 + budget.seeds)
+
+    def search_split(run: int) -> list[dict[str, pd.DataFrame]]:
         parts = dataset.split_by_arrester(rows, run)
         training_set = TrainingSet(parts, kind.sources, budget.epoch_share)
         manual = search.first_trial(training_set, Hyperparameters(), run)
-        predictions.append(_prediction_rows(manual.classifier, parts, "manual", run))
-        for method in search.METHODS[:1] if tables else search.METHODS:
+
+        def search_by(method: str) -> dict[str, pd.DataFrame]:
             result = search.run(training_set, manual, method, budget, run)
-            trials.append(result.trials.assign(method=method, seed=run))
-            predictions.append(_prediction_rows(result.classifier, parts, method, run))
-            tables = tables or {
-                "search_epochs": result.epochs,
-                "layers": result.classifier.network.layers(),
-                "noise_scores": _under_noise(result.classifier, parts.test, budget.noise_repeats, run),
+            tables = {
+                "search_trials": result.trials.assign(method=method, seed=run),
+                "search_calls": _prediction_rows(result.classifier, parts, method, run),
             }
-    return {"search_trials": pd.concat(trials), "search_calls": pd.concat(predictions), **tables}
+            if (run, method) == (runs[0], search.METHODS[0]):
+                tables["search_epochs"], tables["layers"] = result.epochs, result.classifier.network.layers()
+                tables["noise_scores"] = _under_noise(result.classifier, parts.test, budget.noise_repeats, run)
+            return tables
+
+        found = parallel_map(search_by, search.METHODS if run == runs[0] else search.METHODS[:1], "methods")
+        return [{"search_calls": _prediction_rows(manual.classifier, parts, "manual", run)}, *found]
+
+    pieces = [tables for of_run in parallel_map(search_split, runs, "seeds") for tables in of_run]
+    names = dict.fromkeys(name for tables in pieces for name in tables)
+    return {name: pd.concat([tables[name] for tables in pieces if name in tables]) for name in names}
 
 
 def baselines(

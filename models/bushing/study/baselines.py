@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-import optuna
 import pandas as pd
 from optuna.distributions import FloatDistribution
 from scipy.special import softmax
@@ -106,7 +105,7 @@ def _svm(train: Examples, validation: Examples, test: Examples, budget: Budget, 
     def fit_svm(settings: dict[str, float]) -> SVC:
         return SVC(**settings, class_weight="balanced").fit(few["x"], few["level"])
 
-    def error(trial: optuna.Trial) -> float:
+    def error(trial: driver.Trial) -> float:
         return 1 - fit_svm(trial.params).score(validation.rows["x"], validation.rows["level"])
 
     swarm = SwarmSampler(_SVM_SPACE, budget.particles, seed)

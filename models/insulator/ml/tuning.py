@@ -15,6 +15,7 @@ from models.insulator.ml.dataset import Specimens
 from models.insulator.ml.learners import Hyperparameters
 from models.ml import splits
 from models.ml.search import driver
+from models.parallel import parallel_map
 
 
 class Folds:
@@ -80,9 +81,9 @@ def spaces(budget: Budget, bands: int) -> Mapping[str, driver.Space]:
 
 def tune(folds: Folds, budget: Budget) -> TuningResult:
     """Search each learner's settings for the best macro F1 on held-out insulators."""
-    found = {
-        name: _search(name, space, folds, budget) for name, space in spaces(budget, folds.train.areas.shape[1]).items()
-    }
+    ranges = spaces(budget, folds.train.areas.shape[1])
+    searches = parallel_map(lambda name: _search(name, ranges[name], folds, budget), ranges, "learners")
+    found = dict(zip(ranges, searches, strict=True))
     trials = [search.history[["trial", "loss"]].assign(learner=name) for name, (search, _) in found.items()]
     return TuningResult(
         {name: search.best for name, (search, _) in found.items()},
@@ -92,19 +93,17 @@ def tune(folds: Folds, budget: Budget) -> TuningResult:
 
 
 def _search(name: str, space: driver.Space, folds: Folds, budget: Budget) -> tuple[driver.SearchResult, np.ndarray]:
-    finished = []
-
-    def loss(trial: optuna.Trial) -> float:
+    def loss(trial: driver.Trial) -> float:
         probabilities = np.zeros((len(folds.train), folds.classes))
         for fold, done in enumerate(folds.predict_folds(name, trial.params, probabilities)):
             error = 1 - f1_score(folds.train.label[done], probabilities[done].argmax(axis=1), average="macro")
             trial.report(error, fold)
             if not done.all() and trial.should_prune():
                 raise optuna.TrialPruned
-        finished.append((trial.params, probabilities))
+        trial.kept = probabilities
         return error
 
     startup = max(budget.trials // 4, 2)
     sampler = optuna.samplers.TPESampler(n_startup_trials=2 * startup, seed=folds.seed)
     search = driver.minimise(loss, space, sampler, budget.trials, optuna.pruners.MedianPruner(startup))
-    return search, next(probabilities for parameters, probabilities in finished if parameters == search.best)
+    return search, search.kept[search.history["loss"].idxmin()]

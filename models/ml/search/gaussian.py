@@ -48,7 +48,7 @@ class UcbSampler(CubeSampler):
         low, high = self._box()
         candidates = self._random.uniform(low, high, (_CANDIDATES, len(self.space)))
         chosen = 0
-        if len(self._losses) >= self._startup:
+        if len(self._points) >= self._startup:
             points, losses = np.array(self._points), np.array(self._losses)
             nearby = self._random.normal(points[losses.argmin()], 0.08, candidates.shape)
             candidates = np.vstack([candidates, np.clip(nearby, low, high)])
@@ -86,14 +86,14 @@ class TwoLevelSampler(UcbSampler):
         self._visited: list[int] = []
 
     def _box(self) -> tuple[np.ndarray, np.ndarray]:
-        if len(self._losses) % self._inner == 0:
+        if len(self._points) % self._inner == 0:
             self._visited.append(self._next_ranges())
         low = self._corners[self._visited[-1]]
         return low, low + self._width * (1 - 1e-9)
 
     def _next_ranges(self) -> int:
         order = self._random.permutation(len(self._corners))
-        if len(self._losses) < self._startup:
+        if len(self._points) < self._startup:
             return int(order[0])
         best = np.reshape(self._losses, (-1, self._inner)).min(axis=1)
         if best.argmin() < len(best) - 1 and len(order) > 1:  # Ranges that brought no gain sit out a round.

@@ -60,18 +60,20 @@ def flight(sparrows: int, rounds: int, size: int, random: np.random.Generator) -
 
 
 class SparrowSampler(CubeSampler):
-    """Minimises over integer and real ranges, one trial at a time; `sparrows * (rounds + 1)` trials in all.
+    """Minimises over integer and real ranges, in `sparrows * (rounds + 1)` trials.
 
-    A pruned or failed trial counts as no better than where its sparrow stood.
+    The first flock may be asked for at once, and later trials one at a time. A pruned or failed trial counts as no
+    better than where its sparrow stood.
     """
 
     def __init__(self, space: Space, sparrows: int, rounds: int, seed: int) -> None:
         super().__init__(space)
         self._flight = flight(sparrows, rounds, len(space), np.random.default_rng(seed))
         self._point = next(self._flight)
+        self._first_flock = list(np.random.default_rng(seed).random((sparrows, len(space))))
 
     def next_point(self, study: Study) -> np.ndarray:
-        return self._point
+        return self._first_flock.pop(0) if self._first_flock else self._point
 
     def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
         self._point = self._flight.send(values[0] if values and state == TrialState.COMPLETE else np.finfo(float).max)

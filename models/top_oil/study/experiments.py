@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge
 
+from models.parallel import parallel_map
 from models.top_oil.features import vmd
 from models.top_oil.features.series import DAY_H
 from models.top_oil.ml import baselines
@@ -20,10 +22,9 @@ NO_MODES, TRAILING, WHOLE = "no modes", "ours: modes of trailing windows", "pape
 def tune_softs(dataset: StudyDataset, choices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The trials of three searches for SOFTS, and the forecasts of each one's best network and the untuned one."""
     hyperparameters, inputs = feature_selection.chosen_inputs(dataset, choices)
-    found = {
-        name: search.run(dataset, hyperparameters, inputs, name)
-        for name in (search.TWO_LEVEL, search.FLAT, search.RANDOM)
-    }
+    methods = search.TWO_LEVEL, search.FLAT, search.RANDOM
+    results = parallel_map(partial(search.run, dataset, hyperparameters, inputs), methods, "methods")
+    found = dict(zip(methods, results, strict=True))
     fits = {method_name(name): each.fit for name, each in found.items()} | {
         UNTUNED: dataset.fit(hyperparameters, inputs)
     }
@@ -39,10 +40,11 @@ def method_name(method: str) -> str:
 def tune_baselines(dataset: StudyDataset, choices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The trials and forecasts of the paper's four baseline networks, and the forecasts of three plain methods."""
     hyperparameters, inputs = feature_selection.chosen_inputs(dataset, choices)
-    found = {
-        name: search.run(dataset, replace(hyperparameters, architecture=name), inputs, search.FLAT)
-        for name in BASELINE_NETWORKS
-    }
+
+    def tune(name: str) -> search.SearchResult:
+        return search.run(dataset, replace(hyperparameters, architecture=name), inputs, search.FLAT)
+
+    found = dict(zip(BASELINE_NETWORKS, parallel_map(tune, BASELINE_NETWORKS, "baselines"), strict=True))
     series, test = dataset.series, dataset.test
     changes = {name: each.fit.change_k(test) for name, each in found.items()} | {
         "persistence": baselines.persistence(series, test),

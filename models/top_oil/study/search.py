@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import optuna
 import pandas as pd
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
@@ -45,22 +44,22 @@ def space(architecture: str, epochs: tuple[int, int]) -> driver.Space:
 def run(dataset: StudyDataset, hyperparameters: Hyperparameters, inputs: Sequence[str], method: str) -> SearchResult:
     """Tune `hyperparameters` on the validation rows."""
     budget, ranges = dataset.budget, space(hyperparameters.architecture, dataset.budget.epochs)
-    startup = min(max(budget.trials // 2, 1), 10)
-    samplers = {
-        TWO_LEVEL: TwoLevelSampler(ranges, _CONTROL, budget.inner, startup, dataset.seed),
-        FLAT: UcbSampler(ranges, startup, dataset.seed),
-        RANDOM: UcbSampler(ranges, budget.trials, dataset.seed),
-    }
-    fits, inference_s = [], []
+    startup = budget.trials if method == RANDOM else min(max(budget.trials // 2, 1), 10)
+    sampler = (
+        TwoLevelSampler(ranges, _CONTROL, budget.inner, startup, dataset.seed)
+        if method == TWO_LEVEL
+        else UcbSampler(ranges, startup, dataset.seed)
+    )
 
-    def loss(trial: optuna.Trial) -> float:
-        fits.append(dataset.fit(replace(hyperparameters, **trial.params), inputs))
-        started, error = time.perf_counter(), dataset.validation_errors(fits[-1])["rmse_c"]
-        inference_s.append(time.perf_counter() - started)
+    def loss(trial: driver.Trial) -> float:
+        fit = dataset.fit(replace(hyperparameters, **trial.params), inputs)
+        started, error = time.perf_counter(), dataset.validation_errors(fit)["rmse_c"]
+        trial.kept = fit, time.perf_counter() - started
         return error**2
 
-    trials = driver.minimise(loss, ranges, samplers[method], budget.trials).history
-    trials = trials.assign(training_s=[fit.training_s for fit in fits], inference_s=inference_s)
+    found = driver.minimise(loss, ranges, sampler, budget.trials, startup=startup)
+    fits, inference_s = zip(*found.kept, strict=True)
+    trials = found.history.assign(training_s=[fit.training_s for fit in fits], inference_s=inference_s)
     return SearchResult(fits[trials["loss"].argmin()], trials.assign(model=hyperparameters.architecture, search=method))
 
 

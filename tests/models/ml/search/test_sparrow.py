@@ -54,7 +54,7 @@ def test_the_sampler_keeps_to_its_ranges_and_repeats():
 def test_a_pruned_trial_leaves_its_sparrow_where_it_stood():
     def searched(later):
         def loss(trial):
-            return bowl(trial) if trial.number < 4 else later()
+            return bowl(trial) if len(trial.earlier) < 4 else later()
 
         return driver.minimise(loss, SPACE, SparrowSampler(SPACE, 4, 3, 0), 16).history[list(SPACE)]
 

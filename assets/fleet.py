@@ -9,9 +9,10 @@ from assets import studies
 from assets.factory.discovery import FAMILIES
 from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
+from assets.inspections import checked_inspections
 from data_contracts.errors import InputError
 from models.assessment import findings
-from models.assessment.evidence import EVIDENCE_TYPES
+from models.assessment.evidence import no_evidence
 from models.assessment.findings import Staleness
 from models.assessment.status import ASSESSMENT_COLUMNS
 from models.fleet import changes, listing, ranking, retirement
@@ -52,11 +53,7 @@ _EQUIPMENT = _spec(
 _FINDINGS = _spec(
     "findings",
     "Each finding that stands: how bad, its value and limit, since when, and the row that holds the value.",
-    [
-        dg.AssetKey([name, "current_evidence"])
-        for name, family in FAMILIES.items()
-        if any("evidence" in each.outputs for each in family.asset_defs)
-    ],
+    _of_each_family("current_evidence"),
 )
 _HEALTH = _spec(
     "health",
@@ -124,9 +121,7 @@ def _standing(home: Home, readings: ReadingsView, since: pd.Timestamp, staleness
     newest = home.lake.read(f"{family}/verdicts").filter([*ASSESSMENT_COLUMNS, *ranking.OPTIONAL_TYPES])
     newest = newest[newest["campaign"].isin(readings.in_service)] if len(newest) else _no_verdicts()
     evidence = home.lake.read(f"{family}/current_evidence")
-    evidence = (
-        evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else _from_verdicts(newest)
-    )
+    evidence = evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else no_evidence()
     metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
     newest = newest.assign(
         data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits
@@ -138,19 +133,7 @@ def _no_verdicts() -> pd.DataFrame:
     return pd.DataFrame(columns=ASSESSMENT_COLUMNS, dtype="str").astype({"is_monitor": bool})
 
 
-def _from_verdicts(newest: pd.DataFrame) -> pd.DataFrame:
-    """The evidence of a family that gives only verdicts: one measurement for each."""
-    rows = newest.assign(
-        finding="verdict",
-        kind=newest["is_monitor"].map({True: "monitor", False: "survey"}),
-        time=pd.to_datetime(newest["time"], utc=True),
-        sentence=newest["reason"],
-        **{"is_floor": False, "is_held": False, "vouches": True, "ended_by": "", "priority": 0, "era_day": 0},
-    )
-    return rows.reindex(columns=list(EVIDENCE_TYPES)).astype(EVIDENCE_TYPES)
-
-
-@dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns])
+@dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns, checked_inspections])
 def report(workspace: RunSettings) -> dg.MaterializeResult:
     """The offline fleet page, the same list as a spreadsheet, and a page for each piece of equipment and model."""
     from resources.report import site
@@ -161,4 +144,4 @@ def report(workspace: RunSettings) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(site.write(workspace.home, list(FAMILIES)))})
 
 
-ASSETS = [campaigns, health, report, studies.report]
+ASSETS = [campaigns, health, checked_inspections, report, studies.report]

@@ -13,6 +13,7 @@ from data_contracts.errors import InputError, quote_list, suggestion
 from data_contracts.families import FAMILIES
 from data_contracts.registers import equipment, events, outlook
 from resources.fs.file_signature import FileSignature
+from resources.lake import layout
 from resources.lake.readings import known_equipment
 from resources.lake.store import Lake
 
@@ -156,8 +157,8 @@ class Registers:
 
 @lru_cache(maxsize=2)
 def _laboratory_register(lake: Lake, parts: tuple[Hashable, ...]) -> pd.DataFrame:
-    readings = lake.read(_LABORATORY_KEY) if parts else pd.DataFrame(columns=["equipment_id", "time"], dtype="str")
-    return equipment.from_readings(readings)
+    readings = lake.read(_LABORATORY_KEY, columns=["equipment_id", "time", *equipment.FROM_READINGS])
+    return equipment.from_readings(readings if parts else layout.blank())
 
 
 def _read_equipment(path: Path, ids: dict[str, frozenset[str]], log: Callable[[str], object]) -> pd.DataFrame:

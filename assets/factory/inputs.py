@@ -7,7 +7,7 @@
 | `equipment`, `events` | what the register says of the units, and the work done on this family's |
 | `outlook` | the expected weather and load |
 | `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
-| `readings` | the validated readings up to now, without duplicates, sorted by equipment and time |
+| `readings` | the validated readings up to now, without duplicates, by equipment and time, with inspections' labels |
 | any other | the family's table of that name |
 """
 
@@ -23,6 +23,7 @@ from assets.factory.versioning import digest
 from data_contracts.errors import InputError
 from models.assessment.status import Limits
 from models.errors import NotEnoughData
+from models.fleet import inspections
 from models.ml.artifact import MAIN, output_of
 from resources.lake import layout, unit_days
 from resources.lake.readings import ReadingsView
@@ -185,7 +186,7 @@ class Inputs:
         if name in _NOT_TABLES:
             return self._value(name)
         if name == "readings":
-            return self.readings.versions(self.campaigns)
+            return self.readings.versions(self.campaigns), self._inspections.to_numpy().tolist()
         if is_model(name):
             return self.served_card(name)
         # By content, so that a table that is recomputed to the same rows invalidates nothing downstream.
@@ -205,6 +206,13 @@ class Inputs:
     def _assess_only(self) -> list[str]:
         allowed = set(self.readings.for_training)
         return [name for name in self.campaigns if name not in allowed]
+
+    @property
+    def _inspections(self) -> pd.DataFrame:
+        """The family's inspections up to now that label a sample."""
+        found = inspections.labelled(self.run_settings.home.events())
+        is_its = found["family"].eq(self.family) & (found["time"] <= self.readings.now)
+        return found.loc[is_its, ["equipment_id", "time", "label"]]
 
     def _learnable(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows that training may read: those of its campaigns, and those of which such a campaign has a copy."""
@@ -234,7 +242,7 @@ class Inputs:
             "equipment": lambda: home.equipment(self.family),
             "events": lambda: home.events(self.family),
             "outlook": home.registers.outlook,
-            "readings": lambda: self.readings.read(self.campaigns),
+            "readings": lambda: inspections.with_labels(self.readings.read(self.campaigns), self._inspections),
         }
         return loaders[name]() if name in loaders else self._read_table(name)
 

@@ -24,7 +24,7 @@ _FACTORY = (
     *(f"assets.factory.{name}" for name in ("asset_def", "decorators", "inputs")),
     *(f"assets.factory.{name}" for name in ("context", "cuts", "daily", "excerpt", "scoring", "summary")),
     *(f"resources.lake.{name}" for name in ("layout", "readings", "unit_days")),
-    *("assets.promotion", "data_contracts.ingest.deduplicate"),
+    *("assets.promotion", "data_contracts.ingest.deduplicate", "models.fleet.inspections"),
 )
 _DISTRIBUTIONS = {
     "bs4": ["beautifulsoup4"],

@@ -98,7 +98,9 @@ def read_equipment(path: Path, known: Collection[str] = (), log: Callable[[str],
 
 def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
     """The newest that a laboratory's rows say of each unit, with `state_since`: the time of its `state`."""
-    rows = readings.filter(["equipment_id", "time", *FROM_READINGS]).sort_values("time", na_position="first")
+    rows = readings.dropna(subset=readings.columns.intersection(FROM_READINGS), how="all").sort_values(
+        "time", na_position="first"
+    )
     if "state" in rows:
         rows["state_since"] = rows["time"].where(rows["state"].notna())
     return rows.drop(columns="time").groupby("equipment_id").last()

@@ -5,6 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from models.assessment.status import STATUS_NAMES
+from pipelines.cli.messages import log
 from pipelines.night import Outcome
 from resources.home import Home
 
@@ -20,6 +21,8 @@ def show(home: Home, outcome: Outcome) -> None:
         return
     for family in sorted(outcome.unassessed):
         console.print(f"Not up to date: {family}, whose rows are from an earlier run.", style="bold", soft_wrap=True)
+    for note in home.notes()[:_MAX_ROWS]:
+        log(note)
     health, campaigns = home.lake.read("fleet/health"), home.lake.read("fleet/campaigns")
     if health.empty:
         console.print("No equipment is assessed yet.")

@@ -1,8 +1,11 @@
-"""The data of one family's pages. DuckDB scans each table once for all equipment, and downsamples it."""
+"""The data of one family's pages. DuckDB scans each table once for all equipment, and downsamples it.
 
-from collections.abc import Iterator, Mapping, Sequence
+Of a large table it scans only the newest parts, and takes trends from `summaries`.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -15,6 +18,7 @@ from markupsafe import Markup
 
 from models.assessment.status import STATUS_NAMES
 from resources.lake.store import Lake
+from resources.report import summaries
 from resources.report.svg import axes, charts
 from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Level, Mark, Trace
@@ -22,7 +26,6 @@ from resources.report.svg.charts import Level, Mark, Trace
 Columns = dict[str, np.ndarray]
 _BUCKETS = 240
 _NOTHING = np.empty(0)
-_SPANS = "SELECT equipment_id, epoch(min(time)) AS first, epoch(max(time)) AS last FROM readings GROUP BY 1 ORDER BY 1"
 
 
 class FamilyTables:
@@ -35,29 +38,39 @@ class FamilyTables:
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
         self._database.register("wanted", pa.table({"id": pa.array(ids, pa.string())}))
         self._columns: dict[str, list[str]] = {}
+        # For each large table, all its parts and the recent ones.
+        self._large: dict[str, tuple[list[str], list[str]]] = {}
+        self._extremes: dict[tuple[str, tuple[str, ...], float], dict[str, Columns]] = {}
         self._results: dict[str, dict[str, Columns]] = {}
 
     def columns(self, table: str) -> list[str]:
-        """A table's columns, none if it is missing or empty. Queries may then name it, or `all_TABLE` for it uncut."""
+        """A table's columns, none if it is missing or empty. Queries may then name it, or `all_TABLE` for it uncut.
+
+        Of a large table they see each unit's newest days, and perhaps no more.
+        """
         if table not in self._columns:
             key = f"{self._family}/{table}"
-            files = [self._lake.root / key / f"{part}.parquet" for part in self._lake.parts(key)]
-            files = [file for file in files if pq.read_metadata(file).num_rows]
-            schemas = [pq.read_schema(file) for file in files] or [pa.schema([])]
-            rows = ds.dataset(
-                files, pa.schema(map(_without_zone, pa.unify_schemas(schemas, promote_options="permissive")))
-            )
-            names = self._columns[table] = rows.schema.names
-            if names:
-                self._database.register(f"all_{table}", rows)
-                conditions = {
-                    "campaign": f"list_contains({duckdb.ConstantExpression(self._campaigns)}, campaign)",
-                    "equipment_id": "equipment_id IN (FROM wanted)",
-                    "time": f"coalesce(epoch(time) <= {self._now.timestamp()}, true)",
-                }
-                where = " AND ".join(condition for name, condition in conditions.items() if name in names) or "true"
-                self._database.execute(f"CREATE VIEW {table} AS FROM all_{table} WHERE {where}")
+            filled = [part for part, footer in self._lake.footers(key).items() if footer.rows]
+            if summaries.is_large(self._lake, key):
+                self._large[table] = filled, summaries.recent_parts(self._lake, key, self._now)
+                filled = self._large[table][1]
+            files = [self._lake.path(key, part) for part in filled]
+            schema = pa.unify_schemas([*map(pq.read_schema, files), pa.schema([])], promote_options="permissive")
+            self._columns[table] = schema.names
+            if schema.names:
+                self._add_view(table, ds.dataset(files, _without_zones(schema)))
         return self._columns[table]
+
+    def extremes(self, table: str, names: tuple[str, ...], last_s: float) -> dict[str, Columns]:
+        """For each equipment, the lowest and highest value of these columns in each of up to 240 stretches of time.
+
+        Args:
+            last_s: Only so many seconds before the equipment's newest row count.
+        """
+        if (table, names, last_s) not in self._extremes:
+            view, step_s = self._view_of_numbers(table, names, last_s)
+            self._extremes[table, names, last_s] = self.by_equipment(_downsampling_query(view, names, last_s, step_s))
+        return self._extremes[table, names, last_s]
 
     def by_equipment(self, query: str) -> dict[str, Columns]:
         """The result of a query, split by `equipment_id`, which must be its first sort key."""
@@ -71,6 +84,30 @@ class FamilyTables:
                 for start, stop in zip(starts, [*starts[1:], len(ids)], strict=False)
             }
         return self._results[query]
+
+    def _view_of_numbers(self, table: str, names: tuple[str, ...], last_s: float) -> tuple[str, int]:
+        """The name of a view of these columns as numbers, and the seconds that its rows can tell apart."""
+        view = f"numbers_{len(self._extremes)}"
+        if table not in self._large:
+            rank = f"REPLACE (list_position({STATUS_NAMES}, status) - 1 AS status)" * ("status" in names)
+            self._database.execute(f"CREATE OR REPLACE VIEW {view} AS SELECT * {rank} FROM {table}")
+            return view, 0
+        every, recent = self._large[table]
+        is_hourly = last_s < summaries.RECENT_DAYS * axes.DAY or len(every) == len(recent)
+        parts, step_s = (recent, axes.HOUR) if is_hourly else (every, axes.DAY)
+        rows = pa.Table.from_pandas(summaries.read(self._lake, f"{self._family}/{table}", parts, names, step_s))
+        self._add_view(view, rows.cast(_without_zones(rows.schema)))
+        return view, step_s
+
+    def _add_view(self, name: str, rows: ds.Dataset | pa.Table) -> None:
+        self._database.register(f"all_{name}", rows)
+        conditions = {
+            "campaign": f"list_contains({duckdb.ConstantExpression(self._campaigns)}, campaign)",
+            "equipment_id": "equipment_id IN (FROM wanted)",
+            "time": f"coalesce(epoch(time) <= {self._now.timestamp()}, true)",
+        }
+        where = " AND ".join(condition for column, condition in conditions.items() if column in rows.schema.names)
+        self._database.execute(f"CREATE OR REPLACE VIEW {name} AS FROM all_{name} WHERE {where or 'true'}")
 
 
 @dataclass(frozen=True)
@@ -94,10 +131,10 @@ class EquipmentView:
     @cached_property
     def period(self) -> Axis | None:
         """The time axis from the first reading to the last, or to a later event. The page's charts share it."""
-        span = self.rows("readings", ["time"], _SPANS)
-        if not span or np.isnan(span["first"][0]):
+        span = self._extremes("readings", (), np.inf)
+        if not span:
             return None
-        return axes.times(span["first"][0], max([span["last"][0], *(event.x for event in self.events)]), self.zone)
+        return axes.times(span["first"][0], max([span["last"][-1], *(event.x for event in self.events)]), self.zone)
 
     def plot(self, title: str, traces: Sequence[Trace], **look: Any) -> Markup:
         """A chart of the unit's whole period, with its events."""
@@ -120,13 +157,21 @@ class EquipmentView:
         """
         columns = self.tables.columns(table)
         present = tuple(name for name in names if name in columns)
-        rows = self.rows(table, ["time"], _downsampling_query(table, present, last_s)) if present else {}
+        rows = self._extremes(table, present, last_s) if present else {}
         return {name: Trace("", *_trace_points(rows, name)) for name in names}
 
+    def _extremes(self, table: str, names: tuple[str, ...], last_s: float) -> Columns:
+        return (
+            self.tables.extremes(table, names, last_s).get(self.id, {}) if "time" in self.tables.columns(table) else {}
+        )
 
-def _without_zone(column: pa.Field) -> pa.Field:
-    """The field without its time zone. Ours are all UTC, and DuckDB is several times as fast without one."""
-    return column.with_type(pa.timestamp(column.type.unit)) if pa.types.is_timestamp(column.type) else column
+
+def _without_zones(schema: pa.Schema) -> pa.Schema:
+    """The columns without their time zones. Ours are all UTC, and DuckDB is several times as fast without one."""
+    return pa.schema(
+        column.with_type(pa.timestamp(column.type.unit)) if pa.types.is_timestamp(column.type) else column
+        for column in schema
+    )
 
 
 def newest_rows_clause(count: int) -> str:
@@ -135,22 +180,20 @@ def newest_rows_clause(count: int) -> str:
     return f"QUALIFY {rank} <= {count} ORDER BY equipment_id, time"
 
 
-@cache
-def _downsampling_query(table: str, names: tuple[str, ...], last_s: float) -> str:
-    def extremes() -> Iterator[str]:
-        for name in names:
-            value = f"list_position({STATUS_NAMES}, status) - 1" if name == "status" else f'"{name}"'
-            for end in ("min", "max"):
-                yield f'{end}({value})::DOUBLE AS "{name} {end}", arg_{end}(epoch(time), {value}) AS "{name} {end} at"'
-
+def _downsampling_query(view: str, names: tuple[str, ...], last_s: float, step_s: int) -> str:
+    extremes = [
+        f'{end}("{name}")::DOUBLE AS "{name} {end}", arg_{end}(epoch(time), "{name}") AS "{name} {end} at"'
+        for name in names
+        for end in ("min", "max")
+    ]
     return f"""
         WITH spans AS (
             SELECT equipment_id, max(epoch(time)) AS stop, least(stop - min(epoch(time)), '{last_s}'::DOUBLE) AS length
-            FROM {table} GROUP BY equipment_id
+            FROM {view} GROUP BY equipment_id
         )
-        SELECT equipment_id, floor((epoch(time) - stop) / greatest(length, 1) * {_BUCKETS}) AS bucket,
-            {", ".join(extremes())}
-        FROM {table} JOIN spans USING (equipment_id) WHERE stop - epoch(time) <= length
+        SELECT equipment_id, floor((epoch(time) - stop) / greatest(length / {_BUCKETS}, {step_s / 2}, 0.01)) AS bucket,
+            {", ".join(["min(epoch(time)) AS first", "max(epoch(time)) AS last", *extremes])}
+        FROM {view} JOIN spans USING (equipment_id) WHERE stop - epoch(time) <= length
         GROUP BY ALL ORDER BY equipment_id, bucket
     """
 

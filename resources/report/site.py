@@ -19,7 +19,7 @@ def write(home: Home, families: Sequence[str]) -> Path:
             equipment.write(pages, home.lake, family, fleet)
         methods.write(pages, home, families)
 
-        week = plan.for_week(fleet, 20)
+        week = plan.for_week(fleet, home.settings().visits)
         pages.write("plan.html", "plan.html", plan=week, now=fleet.now, is_simulated=is_simulated)
         files = {
             "plan.xlsx": workbook.as_xlsx(week, fleet.now, is_simulated),

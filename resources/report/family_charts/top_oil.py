@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from resources.report import formatting
 from resources.report.family_charts import Section
 from resources.report.queries import EquipmentView
 from resources.report.svg import axes, charts
@@ -15,7 +16,7 @@ RULE = (
     "Top oil, as read and as forecast, and the estimated hot spot against the limits of IEC 60076-7; "
     "the oil against what load and ambient explain."
 )
-TABLES = ("forecasts", "backtest_scores", "ageing")
+TABLES = ("forecasts", "backtest_scores", "ageing", "loadability")
 _FORECAST = """
     SELECT equipment_id, epoch(origin) AS origin, epoch(origin) + 3600 * horizon_h AS time,
         forecast_c, lower_c, upper_c
@@ -28,10 +29,12 @@ _ERRORS = """
     FROM backtest_scores GROUP BY ALL ORDER BY equipment_id, horizon_h
 """
 _AGEING = "FROM ageing ORDER BY equipment_id"
+_LOADABILITY = "FROM loadability ORDER BY equipment_id, hours"
 # Each column's heading, and the digits that it is good for.
 _AGEING_COLUMNS = {
     "seen_h": ("Seen (h)", 6),
     "unseen_h": ("Not seen (h)", 6),
+    "minutes_over_limit": ("Over its limit (min)", 6),
     "life_used_h": ("Life used while seen (h)", 2),
     "mean_ageing_rate": ("Mean rate", 2),
     "last_day_ageing_rate": ("Rate in the last day", 2),
@@ -46,11 +49,11 @@ def sections(unit: EquipmentView) -> list[Section]:
     oil, hot_spot = unit.trends("assessments", ["top_oil_c", "hot_spot_c"]).values()
     ahead, cooling = [_forecast(unit, levels), _past_error(unit)], _cooling(unit)
     present = [cooling, *ahead] if "excess_k" in unit.verdict else [*ahead, cooling]
-    return [*present, _hot_spot(unit, hot_spot), _history(unit, oil, levels)]
+    return [*present, _loadability(unit), _hot_spot(unit, hot_spot), _history(unit, oil, levels)]
 
 
 def _forecast(unit: EquipmentView, levels: list[Level]) -> Section:
-    measured = unit.trends("assessments", ["top_oil_c"], last_s=4 * axes.DAY)["top_oil_c"]._replace(label="measured")
+    measured = unit.trends("assessments", ["top_oil_c"], last_s=4 * axes.DAY)["top_oil_c"]._replace(label="as read")
     traces, band, marks, note = [measured], None, list(unit.events), "There is no forecast for this unit."
     if ahead := unit.rows("forecasts", ["forecast_c"], _FORECAST):
         traces.append(Trace("forecast", ahead["time"], ahead["forecast_c"], "c1", "dashed"))
@@ -86,7 +89,7 @@ def _past_error(unit: EquipmentView) -> Section:
             charts.plot("RMS error (K)", traces, x=_HORIZONS, from_zero=True),
             tables.from_rows(["Ahead", "This forecaster", "No change", "Inside the 90% interval"], rows),
         ],
-        "On the last fifth of this unit's history at the latest training, which the forecaster had not seen.",
+        "On the last fifth of the hours used at the latest training, which the forecaster had not seen.",
     )
 
 
@@ -97,7 +100,7 @@ def _cooling(unit: EquipmentView) -> Section:
         return Section("", [])
     traces = [
         Trace("what load and ambient explain", expected.x, expected.y, "grey", "dashed"),
-        oil._replace(label="measured"),
+        oil._replace(label="as read"),
     ]
     plot = partial(charts.plot, x=axes.times(oil.x[0], oil.x[-1], unit.zone), marks=unit.events, is_wide=True)
     levels = unit.levels(cooling_k="attention", cooling_abnormal_k="abnormal")
@@ -108,6 +111,30 @@ def _cooling(unit: EquipmentView) -> Section:
             plot("Largest excess of the past day, while warned of (K)", [excess], levels=levels, from_zero=True),
         ],
         "Oil that stays hotter than IEC 60076-7 expects, with constants fitted to this unit, points to lost cooling.",
+    )
+
+
+def _loadability(unit: EquipmentView) -> Section:
+    if not (loads := unit.rows("loadability", ["normal_pu"], _LOADABILITY)):
+        return Section("", [])
+
+    def load(at: int, loading: str) -> str:
+        highest_pu, limit = loads[f"{loading}_pu"][at], loads[f"{loading}_limit"][at]
+        return f"{highest_pu:.2f} p.u., set by the {limit}" if highest_pu else f"None: the {limit} is past its limit"
+
+    rows = [
+        (f"{hours:g} h" if hours >= 1 else f"{60 * hours:g} min", load(at, "normal"), load(at, "emergency"))
+        for at, hours in enumerate(loads["hours"])
+    ]
+    constants = (
+        "this unit's own thermal constants" if loads["is_fitted"][0] else "thermal constants not fitted to this unit"
+    )
+    return Section(
+        "The load that it can carry",
+        [tables.from_rows(["For", "Within the normal limits", "In an emergency"], rows, is_wide=True)],
+        f"From its state on {formatting.moment(loads['time'][0], unit.zone)}, at an ambient of "
+        f"{loads['ambient_c'][0]:.0f} °C, by IEC 60076-7 with {constants}. "
+        "Bushings, tap changer and cables may allow less.",
     )
 
 

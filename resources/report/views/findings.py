@@ -17,7 +17,7 @@ from resources.report.views import tables
 from resources.report.views.tables import Table
 
 Row = Mapping[str, Any]
-_MONITOR_DAYS = 14
+_MONITOR_DAYS = 10
 
 
 def trends(unit: EquipmentView, findings: Sequence[Row], evidence: Sequence[Row]) -> list[Markup]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from resources.home import Home
 from resources.report.pages import Pages
-from resources.report.views import models
+from resources.report.views import inspections, models
 
 OVERVIEW = "methods.html"
 
@@ -30,7 +30,8 @@ def write(pages: Pages, home: Home, families: Sequence[str]) -> None:
             content = [output.state for output in outputs]
             pages.refresh(f"{family} model", [path], content, partial(_write_models, pages, path, family, outputs))
     pages.keep_only("models", paths)
-    pages.write(OVERVIEW, "methods.html", rows=rows, is_simulated=is_simulated(home, families))
+    tally = inspections.tally(home.lake.read("fleet/inspections"))
+    pages.write(OVERVIEW, "methods.html", rows=rows, inspections=tally, is_simulated=is_simulated(home, families))
 
 
 def is_simulated(home: Home, families: Sequence[str]) -> bool:

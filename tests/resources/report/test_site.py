@@ -165,7 +165,7 @@ def test_missing_tables_cost_only_their_pictures(heir):
     site.write(Home(heir.home), ["top_oil"])
     text = (heir.home / "reports" / equipment_path("top_oil", "T10")).read_text()
     assert "feed.csv, row 101" in text
-    assert "Top oil (°C)" not in text
+    assert "<h2>History" not in text
     assert "could not be drawn" not in text
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from data_contracts.bushing import headings
-from data_contracts.parsing.headers import Vocabulary
+from data_contracts.parsing.headers import Vocabulary, match_key
 from data_contracts.readers import header_detection
 from data_contracts.schema.declaration import Campaign
 
@@ -43,7 +43,7 @@ def rearrange(block: pa.Table, campaign: Campaign) -> pa.Table:
 def _is_report(head: dict[int, list[str]], at: int, vocabulary: Vocabulary) -> bool:
     """Whether the headers are those of a test, and either lack the date or stand under a title such as `Bushing C2`."""
     has_date = any(match.name == "time" for match in map(vocabulary.match_header, head[at]) if match)
-    has_section = any(re.search(r"(?i)\bC[12]\b", _only_cell(cells)) for cells in head.values())
+    has_section = any(_is_section(cells) for cells in head.values())
     return _is_header(head[at]) and (has_section or not has_date)
 
 
@@ -60,6 +60,18 @@ def _is_header(cells: list[str]) -> bool:
 def _is_row_of_positions(cells: list[str]) -> bool:
     positions = {cell for cell in cells if re.fullmatch(f"(?i){headings.POSITION}", cell)}
     return len(positions) > 1 and not header_detection.has_value(cells)
+
+
+def _is_section(cells: list[str]) -> bool:
+    """Whether a row is a title such as `Bushing C2`: its first words name the insulation, and no number follows."""
+    first, *others = [cell for cell in cells if cell] or [""]
+    is_named = re.search(r"(?i)\bC[12]\b", first) and len(others) < 3 and not _is_header(cells)
+    return bool(is_named) and not header_detection.has_value(others)
+
+
+def _first_spelling(header: str, spellings: dict[object, str]) -> str:
+    """The header as the first block that had it spelt it."""
+    return spellings.setdefault(headings.read_heading(header) or match_key(header), " ".join(header.split()))
 
 
 def _only_cell(cells: list[str]) -> str:
@@ -96,9 +108,12 @@ def _records(rows: list[_Row], vocabulary: Vocabulary) -> Iterator[tuple[int, di
     titles: dict[str, str] = {}
     headers: list[str] = []
     section: dict[str, str] = {}
+    spellings: dict[object, str] = {}
     for number, cells, problem in rows:
         if _is_header(cells):
-            headers = header_detection.make_unique([" ".join(cell.split()) for cell in cells])
+            headers = header_detection.make_unique([_first_spelling(cell, spellings) for cell in cells])
+        elif _is_section(cells):
+            section = {"Test block": next(filter(None, cells))}
         elif found := _titles(cells, vocabulary):
             titles |= found
         elif (title := _only_cell(cells)) and not (headers and _names_a_row(title)):

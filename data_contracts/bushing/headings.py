@@ -5,6 +5,7 @@ A header is recognized only if every word of it is known, so `PF Corr Factor` is
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,6 +69,16 @@ def read_heading(header: str) -> Heading | None:
     if is_capacitance and roles.isdisjoint(("%", "corrected")):
         return Heading(f"{prefix}capacitance_pf", unit, position)
     return None
+
+
+def respell_picofarads(headers: Collection[str]) -> dict[str, str]:
+    """A new header for each whose `PF` must mean picofarads, since another gives the same power factor in percent."""
+    read = {header: read_heading(header) for header in headers}
+    return {
+        header: header.replace("PF", "pF")
+        for header, heading in read.items()
+        if heading and not heading.unit and "PF" in header and heading._replace(unit="percent") in read.values()
+    }
 
 
 def split_position(header: str) -> tuple[str | None, str]:

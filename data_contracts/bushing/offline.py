@@ -22,6 +22,7 @@ _TEST_HEADER = re.compile(r"(test|measurement|insulation)(block|type|name|id|tes
 _OTHER_TESTS = re.compile(
     r"(?i)c1\s*\+\s*c2|collar|overall|winding|excit|\bi?C[HLT]{1,2}\b|\boil\b|arrester|ratio\b|leakage|resistance"
 )
+_MAIN_TEST, _TAP_TEST = re.compile(r"(?i)\bUST|\bmain\b"), re.compile(r"(?i)\bGST\W*g(?!n|ro)|\btap\b")
 _FREQUENCY_HEADER = re.compile(r"(test)?freq(uency)?(hz)?")
 _MAINS_HZ = (45, 65)
 
@@ -108,4 +109,4 @@ def _insulation(cell: str) -> str | None:
         return named.pop()
     if _OTHER_TESTS.search(cell):
         return strings.tidy_cell(cell)[:60]
-    return "C1" if re.match(r"(?i)\s*UST", cell) else "C2" if re.match(r"(?i)\s*GST\W*g(?!n|ro)", cell) else None
+    return "C1" if _MAIN_TEST.search(cell) else "C2" if _TAP_TEST.search(cell) else None

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data_contracts.bushing import offline, positions
+from data_contracts.bushing import headings, offline, positions
 from data_contracts.bushing.manifest import BushingManifest
 from data_contracts.ingest import columns
 from data_contracts.parsing import strings
@@ -23,6 +23,7 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     """
     manifest = campaign.manifest
     assert isinstance(manifest, BushingManifest)
+    raw = raw.rename(columns=headings.respell_picofarads(raw.columns))
     parts = [_parse_position(*part) for part in positions.split_side_by_side(raw, campaign)]
     rows, reason = (
         pd.concat(each, ignore_index=True) if len(each) > 1 else each[0] for each in zip(*parts, strict=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -37,13 +37,12 @@ def split_side_by_side(raw: pd.DataFrame, campaign: Campaign) -> Iterator[tuple[
     if not placed:
         yield None, raw, campaign
         return
-    columns = {name: column for name, column in manifest.columns.items() if not column or column.source not in placed}
-    campaign, shared = _with_columns(campaign, columns), raw.drop(columns=placed)
+    shared = raw.drop(columns=placed)
     if not (is_wide := raw[placed].notna().any(axis=1)).all():
-        yield None, shared[~is_wide], campaign
+        yield None, shared[~is_wide], _for_position(campaign, placed, [])
     for position, headers in found.items():
         cells = shared.assign(**{name: raw[header] for header, name in headers.items()})
-        yield position, cells[raw[list(headers)].notna().any(axis=1)], campaign
+        yield position, cells[raw[list(headers)].notna().any(axis=1)], _for_position(campaign, placed, headers.values())
 
 
 def take_position_column(raw: pd.DataFrame, campaign: Campaign) -> tuple[pd.DataFrame, pd.Series | None]:
@@ -154,6 +153,17 @@ def _stated_phases(
             header = re.sub(rf"(?<![^\W_]){re.escape(phase)}(?![^\W_])", r"phase\g<0>", column.source, count=1)
             cells[header], named[name] = raw[column.source], Column(source=header, unit=column.unit)
         yield phase, cells, _with_columns(campaign, named)
+
+
+def _for_position(campaign: Campaign, placed: list[str], headers: Iterable[str]) -> Campaign:
+    """The campaign, with what `columns:` says of one position's header said of the like one among `headers`."""
+    alike, stated = {headings.split_position(header)[1]: header for header in headers}, {}
+    for name, column in campaign.manifest.columns.items():
+        if not column or column.source not in placed:
+            stated[name] = column
+        elif header := alike.get(headings.split_position(column.source)[1]):
+            stated[name] = Column(source=header, unit=column.unit)
+    return _with_columns(campaign, stated)
 
 
 def _with_columns(campaign: Campaign, columns: dict[str, Column | None]) -> Campaign:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from models.assessment import evaluator, sentences
 from models.assessment.evaluator import Evaluation
-from models.assessment.rules import Grade, Kind, Rule
+from models.assessment.rules import Grade, Kind, Reach, Rule
 from models.assessment.status import STATUS_NAMES, Status
 from models.bushing import ml
-from models.bushing.features.look_back import last_true
+from models.bushing.features.look_back import DAY_S, MEMORY_ROWS, MEMORY_S, last_true
 from models.bushing.features.monitor import Monitor
 from models.bushing.features.references import RESTARTS
 from models.bushing.indicators import ELECTRICAL, LEVELS, SEVERE
@@ -23,6 +23,7 @@ from models.ml.artifact import ModelArtifact
 
 _OF_LEVEL, _OF_WARNING = ["model_level", "raised_level", "risk_index"], ["warning_probability", "warning_level"]
 SCORES = [*_OF_LEVEL, *_OF_WARNING]
+_REACH = Reach(MEMORY_S / DAY_S, MEMORY_ROWS)
 _WARNING = " The model expects a worse level within 15 minutes."
 _UNMEASURED = Grade(
     Status.UNKNOWN, None, "No indicator of the main insulation is measured.", "Test tan delta and capacitance."
@@ -44,7 +45,7 @@ def assess_readings(
         readings: Of monitors and offline tests, by equipment and time.
         first_readings: From `references.earliest`. By default the readings are taken for the whole history.
         scores: The model's `SCORES` for some of the readings, by `equipment_id` and `time`.
-        by_day: As for `evaluator.evaluate`.
+        by_day: Give the rows of each day that its look back alone would give; see `evaluator.evaluate`.
     """
     monitor = Monitor(readings, equipment, events, first_readings)
     found, scored = monitor_rules.examine(monitor, limits), _scores_at_each_row(monitor, scores)
@@ -59,7 +60,9 @@ def assess_readings(
         for name in columns.keys() & values.keys():
             columns[name][is_test] = values[name]
 
-    assessments, evidence = evaluator.evaluate(readings, rules, events, limits, ~is_test, _UNMEASURED, by_day)
+    assessments, evidence = evaluator.evaluate(
+        readings, rules, events, limits, ~is_test, _UNMEASURED, by_day, _REACH if by_day else None
+    )
     model_level, is_raised, rule_status = (columns.pop(name) for name in ("model_level", "is_raised", "rule_status"))
     if columns["is_warning"].any():
         assessments["reason"] += sentences.take_text(["", _WARNING], columns["is_warning"]).array

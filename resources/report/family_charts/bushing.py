@@ -10,7 +10,8 @@ from resources.report.views import tables
 
 RULE = (
     "Each indicator against its limits, tan delta also against the nameplate or first readings and the sister "
-    "phases, and the weighted index. A monitor must pass a limit on two readings in a row."
+    "phases, and the weighted index. A monitor must pass a limit on two readings in a row. An offline test counts at "
+    "once, with C1 and C2 apart."
 )
 TABLES = ()
 _GRADES = LEVELS[1:]
@@ -20,26 +21,40 @@ _TAN_DELTA_REFERENCES = {
     "nameplate_ratio": ("nameplate_tan_delta_pct", "nameplate"),
     "history_ratio": ("first_tan_delta_pct", "first readings"),
 }
+_TESTED = {
+    "capacitance_pf": "C1 capacitance (pF)",
+    "c2_tan_delta_pct": "C2 tan delta (%)",
+    "c2_capacitance_pf": "C2 capacitance (pF)",
+    "test_temp_c": "Temperature at the test (°C)",
+}
 _SHARES = axes.numbers(0, 1)
 
 
 def sections(unit: EquipmentView) -> list[Section]:
-    """The risk, the indicators, and the conditions of service."""
-    trends = unit.trends("readings", list(INDICATORS))
+    """A monitor's risk, the indicators, and the conditions of service."""
+    trends = unit.trends("readings", [*INDICATORS, *_TESTED, "corrected_tan_delta_pct"])
     # Where a monitor gives picofarads, only the assessments hold the change of capacitance.
     trends["delta_c_pct"], sisters, *risks = unit.trends("assessments", _ASSESSED).values()
+    beside_tan_delta = [
+        trends["corrected_tan_delta_pct"]._replace(label="corrected to 20 °C", colour="c3"),
+        sisters._replace(label="sister phases", colour="grey"),
+    ]
     plots = {
         name: unit.plot(
             f"{title.capitalize()} ({measure})",
-            [trends[name], *[sisters._replace(label="sister phases", colour="grey")] * (name == "tan_delta_pct")],
+            [trends[name], *beside_tan_delta * (name == "tan_delta_pct")],
             levels=_limits(unit, name, trends[name]),
             height=100 if name in _CONDITIONS else 130,
         )
         for name, (title, measure, *_) in INDICATORS.items()
     }
     indicators = [plot for name, plot in plots.items() if name not in _CONDITIONS]
+    c2_levels = {"c2_tan_delta_pct": list(map(Level.of, _GRADES, unit.limits.get("c2_tan_delta_pct", [])))}
+    indicators += [
+        unit.plot(title, [trends[name]], levels=c2_levels.get(name, []), height=130) for name, title in _TESTED.items()
+    ]
     return [
-        _risk(unit, *risks),
+        *([_risk(unit, *risks)] if len(risks[0].y) else []),
         Section("Indicators", indicators, "As read, before any cleaning."),
         Section("Conditions", [plots[name] for name in _CONDITIONS]),
     ]

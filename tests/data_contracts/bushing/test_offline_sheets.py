@@ -33,8 +33,8 @@ Position,kV,% PF meas,Cap (pF),Watts
 X1,10,0.33,287,0.03
 X2,10,0.62,301,0.07
 X0
-Bushings C2
-Position,Cap (pF),% PF meas
+Bushings C2,,Tested by,Ann
+POSITION,CAP (PF),% PF MEAS
 X1,905,0.41
 X2,911,2.7
 """
@@ -57,7 +57,9 @@ def read(admit):
     return lambda files, **manifest: admit(files, family="bushing", **manifest).readings
 
 
-@pytest.mark.parametrize("sheet", [ROW_FOR_EACH_TEST, SIDE_BY_SIDE, BLOCKS, STACKED_HEADERS, TEST_MODES])
+@pytest.mark.parametrize(
+    "sheet", [ROW_FOR_EACH_TEST, SIDE_BY_SIDE, BLOCKS, STACKED_HEADERS, STACKED_HEADERS.upper(), TEST_MODES]
+)
 def test_every_layout_gives_the_same_readings(read, sheet):
     readings = read(sheet)
     assert readings["equipment_id"].tolist() == ["T4-X1", "T4-X2"]
@@ -112,6 +114,12 @@ def test_positions_are_never_gases_and_gases_never_positions(read, refusal):
     assert wide[["c2_tan_delta_pct", "c2h2_ppm", "h2_ppm"]].values.tolist() == [[0.3, 1, 25], [0.4, 1, 25]]
     assert read("Bushing,Date,H2,C2H2\nB1,2025-09-17,25,1\n")[["h2_ppm", "c2h2_ppm"]].values.tolist() == [[25, 1]]
     assert "looks like a bushing's position" in refusal("Serial,Date,H1,H2\nT4,2025-09-17,0.3,0.4\n", family="bushing")
+
+
+def test_a_unit_stated_for_one_position_holds_for_all(read):
+    sheet = "Serial,Date,DF H1,DF H2\nT4,2025-09-17,0.003,0.004\n"
+    readings = read(sheet, columns={"tan_delta_pct": {"source": "DF H1", "unit": "fraction"}})
+    assert readings["tan_delta_pct"].tolist() == [0.3, 0.4]
 
 
 def test_a_monitor_with_positions_in_its_headers(read):

@@ -51,10 +51,10 @@ def test_a_day_and_its_look_back_give_what_the_whole_history_gives(bench, seed, 
     event = ("A", units[0]["time"][random.integers(rows)], random.choice(["replacement", "oil_processing"]))
     readings, *registers = bench.inputs(*units, equipment=SISTERS, events=[event])
     days = readings["time"].dt.floor("D").unique()
-    daily = [references.first_of_each_day(on(readings, day), *registers) for day in days[:: 1 if step_s < 900 else -1]]
+    daily = [references.first_of_each_day(on(readings, day), *registers) for day in days[::-1]]
     first = references.earliest(pd.concat(map(references.earliest, daily)))
     cleaned = cleaning.clean(Monitor(readings, *registers))
-    store, whole = windows.build(cleaned), assess.assess_readings(readings, *registers, BushingLimits())
+    store, whole = windows.build(cleaned), assess.assess_readings(readings, *registers, BushingLimits(), by_day=True)
 
     carried = [assess.assess_readings(readings[readings["time"] < days[-3]], *registers, BushingLimits()).evidence]
     for day in days[-3:]:
@@ -62,7 +62,9 @@ def test_a_day_and_its_look_back_give_what_the_whole_history_gives(bench, seed, 
         assert len(part) < (readings["time"] < day + pd.Timedelta(days=1)).sum()
         pd.testing.assert_frame_equal(on(cleaning.clean(Monitor(part, *registers, first)), day), on(cleaned, day))
         pd.testing.assert_frame_equal(on(windows.build(with_look_back(cleaned, day)), day), on(store, day))
-        carried.append(on(assess.assess_readings(part, *registers, BushingLimits(), first, by_day=True).evidence, day))
+        of_part = assess.assess_readings(part, *registers, BushingLimits(), first, by_day=True)
+        pd.testing.assert_frame_equal(on(of_part.assessments, day), on(whole.assessments, day))
+        carried.append(on(of_part.evidence, day))
     nightly = whole._replace(evidence=evidence.condense(pd.concat(carried)))
     found = [standing(each, events=registers[1])[0].drop(columns="since") for each in (nightly, whole)]
     pd.testing.assert_frame_equal(*found)

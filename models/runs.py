@@ -26,6 +26,11 @@ def unit_numbers(readings: pd.DataFrame) -> np.ndarray:
     return run_numbers(pd.factorize(readings["equipment_id"])[0], alone)
 
 
+def clock(days: np.ndarray, run: np.ndarray) -> np.ndarray:
+    """Days on one rising clock, on which runs lie 2,000 days apart: one search or rolling window serves them all."""
+    return np.where(np.diff(run, prepend=-1) != 0, 2000, np.diff(days, prepend=0)).cumsum()
+
+
 def last_where(is_true: np.ndarray, run: np.ndarray) -> np.ndarray:
     """The position of the newest true row of each row's run, up to that row; -1 if there is none."""
     last = np.maximum.accumulate(np.where(is_true, np.arange(len(run)), -1))

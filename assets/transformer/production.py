@@ -12,11 +12,12 @@ from models.assessment import status
 from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
-from models.transformer import features, serving
+from models.transformer import features, serving, simulation
 from models.transformer.limits import TransformerLimits
+from models.transformer.risk.model import RiskModel
 from resources.registry import pretrained
 
-family = Family(SCHEMA, TransformerLimits, lambda end, seed, profile: transformer.simulator.fleet(end, seed, profile))
+family = Family(SCHEMA, TransformerLimits, lambda end, seed, profile: simulation.simulator.fleet(end, seed, profile))
 
 
 def checkpoint_loader(limits: TransformerLimits) -> Callable[[], dict[str, np.ndarray]]:
@@ -93,6 +94,52 @@ def location_loss(model: ModelArtifact, rows: pd.DataFrame, windows: pd.DataFram
     return serving.network_outputs.losses("location", model, rows, windows)
 
 
+@family.asset
+def samples(readings: pd.DataFrame) -> pd.DataFrame:
+    """The laboratory's dated samples, from which the risk model learns."""
+    return transformer.assess.laboratory_samples(readings)
+
+
+@family.candidate()
+def risk_candidate(
+    samples: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
+) -> Candidate:
+    """The chance of an escalation, learned without labels and scored on past dates against the better plain ranking."""
+    return serving.risk.train_candidate(samples, transformer.assess.Context(equipment, events, limits))
+
+
+@family.promotion
+def risk_loss(
+    model: ModelArtifact,
+    rows: pd.DataFrame,
+    samples: pd.DataFrame,
+    equipment: pd.DataFrame,
+    events: pd.DataFrame,
+    limits: TransformerLimits,
+) -> np.ndarray:
+    return serving.risk.losses(model, rows, samples, transformer.assess.Context(equipment, events, limits))
+
+
+@family.asset
+def past_ranks(
+    samples: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
+) -> pd.DataFrame:
+    """On past dates a year apart, each unit's place in our list and in the plain rankings, and whether it escalated."""
+    return transformer.hindsight.past_ranks(samples, transformer.assess.Context(equipment, events, limits))
+
+
+@family.asset
+def hindsight(past_ranks: pd.DataFrame) -> pd.DataFrame:
+    """How well our list foresaw the home's own escalations, beside C57.104's status and two plain rankings."""
+    return transformer.hindsight.scores(past_ranks)
+
+
+@family.asset
+def hindsight_gain(past_ranks: pd.DataFrame) -> pd.DataFrame:
+    """For each ranking, the share of the escalations that visiting each share of the fleet would have found."""
+    return transformer.hindsight.gain_curves(past_ranks)
+
+
 @family.assessments
 def assessments(
     readings: pd.DataFrame,
@@ -104,13 +151,15 @@ def assessments(
     network_model: ModelArtifact | None,
     severity_model: ModelArtifact | None,
     location_model: ModelArtifact | None,
+    risk_model: ModelArtifact | None,
 ) -> Evaluation:
     """Each reading's status from its gases, oil and other sources, C57.104's own, and the fault by each method."""
     context = transformer.assess.Context(equipment, events, limits)
+    risk = RiskModel.from_artifact(risk_model) if risk_model else None
     if not (model or network_model or severity_model or location_model):
-        return transformer.assess.evaluate_readings(readings, context)
+        return transformer.assess.evaluate_readings(readings, context, risk_model=risk)
     served = serving.diagnosis.Served(readings, windows, model, network_model, severity_model, location_model)
-    return serving.diagnosis.evaluate_with_models(served, context)
+    return serving.diagnosis.evaluate_with_models(served, context, risk)
 
 
 @family.asset

@@ -1,3 +1,3 @@
 from . import assess as assess
+from . import hindsight as hindsight
 from . import serving as serving
-from . import simulator as simulator

@@ -11,10 +11,12 @@ from models.assessment.findings import Staleness
 from models.assessment.rules import Grade, Rule
 from models.assessment.sentences import format_dates, take_text
 from models.assessment.status import Status
-from models.transformer import diagnosis, gases
+from models.transformer import diagnosis, gases, history
 from models.transformer.diagnosis import Diagnose
 from models.transformer.gases import GASES, KEY_GASES, NAMES
 from models.transformer.limits import TransformerLimits
+from models.transformer.risk import ranking
+from models.transformer.risk.model import RiskModel
 from models.transformer.rules import apparatus, c57104, oil, other_sensors, tap_changer
 from models.transformer.rules.gassing import laboratory, monitor, processed_oil
 from models.transformer.rules.gassing.key_gases import KeyGasStatus
@@ -47,18 +49,26 @@ class Context:
         return Samples(readings, self.equipment, self.events, self.limits)
 
 
+def laboratory_samples(readings: pd.DataFrame) -> pd.DataFrame:
+    """The dated readings that come from no monitor."""
+    return readings[readings["time"].notna() & ~history.is_monitor(readings)].reset_index(drop=True)
+
+
 def assess_readings(readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None) -> pd.DataFrame:
     """The assessments of `evaluate_readings`."""
     return evaluate_readings(readings, context, diagnose).assessments
 
 
-def evaluate_readings(readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None) -> Evaluation:
+def evaluate_readings(
+    readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None, risk_model: RiskModel | None = None
+) -> Evaluation:
     """The status, reason and fault at every reading, and the evidence for its findings.
 
     Args:
         readings: By equipment and time. The assessments keep their index.
         context: The registers and the limits.
         diagnose: A learned diagnosis, if one is served.
+        risk_model: Likewise.
     """
     samples = context.samples(readings)
     on_gases = [*laboratory.rules(samples), *monitor.rules(samples), *tap_changer.rules(samples)]
@@ -70,6 +80,9 @@ def evaluate_readings(readings: pd.DataFrame, context: Context, diagnose: Diagno
     on_gases = _with_words(on_gases, note.str.lstrip(), _calm_words(samples, standard["dga_status"]))
     watch, fault_before = processed_oil.fault_rule(samples, key, found["fault"])
     rules = [*on_gases, watch, *other_sensors.rules(samples), *oil.rules(samples)]
+    risk = ranking.columns(samples, risk_model)
+    if risk_model:
+        rules.append(ranking.rule(samples, risk, risk_model, key.status > Status.NORMAL))
     assessments, evidence = evaluate(readings, rules, context.events, context.limits, samples.is_monitor, _UNMEASURED)
 
     sample = runs.last_where(samples.is_sample, samples.life)
@@ -81,6 +94,7 @@ def evaluate_readings(readings: pd.DataFrame, context: Context, diagnose: Diagno
         apparatus=samples.apparatus.kind.array,
         fluid=samples.apparatus.fluid.array,
         fault_before_processing=fault_before.array,
+        **risk.set_axis(readings.index),
     )
     details["fault"] = details["fault"].mask(assessments["status"].eq("unknown"))
     return Evaluation(pd.concat([assessments, details], axis=1), evidence)

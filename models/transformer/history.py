@@ -12,8 +12,6 @@ from models.transformer.gases import Gases
 MONTH_DAYS = 30
 _MONITOR_GAP_DAYS, _MONITOR_RUN = 1.5, 8
 _CARRY_DAYS = 2
-# Longer than any look back, so that on one clock for all runs no run reaches into another.
-_BETWEEN_RUNS_DAYS = 2000
 
 
 def is_monitor(readings: pd.DataFrame) -> np.ndarray:
@@ -75,9 +73,7 @@ class GasSeries:
 
     @cached_property
     def clock(self) -> np.ndarray:
-        """Days on one rising clock for all runs, so that one search or rolling window serves them all."""
-        is_first = self.first == np.arange(len(self.rows))
-        return np.where(is_first, _BETWEEN_RUNS_DAYS, np.diff(self.days, prepend=0)).cumsum()
+        return runs.clock(self.days, self.run)
 
     def previous(self, values: np.ndarray) -> np.ndarray:
         """Each measurement's value at the one before it; missing at the start of a run."""

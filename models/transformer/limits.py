@@ -19,6 +19,7 @@ BySpan = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], _spread(2)]
 ByVoltage = Annotated[tuple[PositiveFloat, PositiveFloat, PositiveFloat], _spread(3)]
 # H2, CH4, C2H6, C2H4, C2H2 and CO.
 ByGas = tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat]
+Chance = Annotated[float, Field(gt=0, le=1)]
 # For `attention` and for `abnormal`.
 TwoGrades = tuple[PositiveFloat, PositiveFloat]
 
@@ -65,7 +66,7 @@ class TransformerLimits(Limits, frozen=True):
         noise_sigmas: A monitor's rise must pass its limit by this many standard deviations of the sensor.
         hold_days: A monitor keeps a status this long after the last reading that earned it.
         watch_days: A faulty unit stays at `attention` this long after its oil is processed.
-        risk: The chance of an escalation from which the risk model raises a unit to `attention`.
+        risk: A chance of an escalation past the fleet's average asks for `attention`. These bound that limit.
         soybean_ester, sunflower_ester, synthetic_ester, silicone: Typical gases, by IEEE C57.155 and C57.146.
         tap_changer_c2h4_ppm: The ethylene from which a tap changer's zone counts, and at which coking is `severe`.
         breakdown_kv: The border of poor oil by IEC 60422, as are the five after it. Breakdown is by IEC 60156.
@@ -100,7 +101,7 @@ class TransformerLimits(Limits, frozen=True):
     noise_sigmas: NonNegativeFloat = 3
     hold_days: NonNegativeFloat = 60
     watch_days: NonNegativeFloat = 365
-    risk: Annotated[float, Field(gt=0, le=1)] = 0.1
+    risk: tuple[Chance, Chance] = (0.02, 0.1)
     soybean_ester: ByGas = (112, 20, 232, 18, 1, 161)
     # The guide's acetylene is 0, which no laboratory can tell from a trace.
     sunflower_ester: ByGas = (35, 25, 58, 16, 0.5, 497)

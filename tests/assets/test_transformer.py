@@ -45,7 +45,9 @@ def test_every_table_and_figure_has_rows_and_says_where_they_come_from(demo):
 
 
 def test_the_fleet_list_finds_the_arcing_the_hot_and_the_degassed(demo):
-    worst = demo.sql("select equipment_id, status from fleet.health order by rank limit 3")
+    worst = demo.sql(
+        "select equipment_id, status from fleet.health where equipment_id not like 'PT-%' order by rank limit 3"
+    )
     assert worst.values.tolist() == [["GSU-2", "severe"], ["TX-203", "abnormal"], ["TX-206", "attention"]]
 
 
@@ -91,6 +93,28 @@ def test_published_cases_teach_a_diagnosis_that_beats_duval_on_another_collectio
     ours, duval = ((found[name] == unseen["label"]).mean() for name in ("fault", "fault_duval"))
     assert ours > duval + 0.05
     assert found["fault_probability"].mean() == pytest.approx(ours, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["india", "thailand"])
+def test_a_real_fleet_gets_a_short_list_a_risk_model_and_its_hindsight(user, real_data, name):
+    user.campaign(name, {"a.csv": (real_data / "dga" / "fleets" / f"{name}.csv").read_bytes()}, family="transformer")
+    user.run("--family", "transformer", "--as-of", {"india": "2026-03-31", "thailand": "2024-07-31"}[name])
+    recent = user.sql(
+        "from fleet.health where equipment_id in (select equipment_id from transformer.readings group by 1 "
+        "having max(time) > (select max(time) from transformer.readings) - interval 548 days)"
+    )
+    share = recent["status"].value_counts(normalize=True).reindex(STATUS_NAMES, fill_value=0)
+    assert share["abnormal":].sum() <= 0.12
+    assert share["attention":].sum() <= 0.45
+    assert share["unknown"] <= 0.1
+    assert recent["risk"].notna().mean() > 0.9
+
+    past = user.table("transformer.past_ranks")
+    assert past.loc[past["has_escalated"], "status"].isin(STATUS_NAMES[2:]).mean() >= 0.65
+    scores = user.table("transformer.hindsight").set_index("ranking")
+    assert scores.loc["gridhealth", "average_precision"] > 1.25 * scores.loc["C57.104 status", "average_precision"]
+    found = "would have found {caught_in_top_tenth:.0f} of {escalations:.0f}".format(**scores.loc["gridhealth"])
+    assert found in (user.home / "reports" / "methods.html").read_text(encoding="utf-8")
 
 
 def test_five_years_of_a_real_monitor(user, real_data):

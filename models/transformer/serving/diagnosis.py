@@ -22,6 +22,7 @@ from models.transformer.faults import STATES
 from models.transformer.features import windows
 from models.transformer.gases import KEY_GASES
 from models.transformer.ml.dga_forest import DgaForest
+from models.transformer.risk.model import RiskModel
 from models.transformer.serving import network_outputs
 from models.transformer.serving.labelled import ROW, WRONG_FAULTS, LabelledSamples
 
@@ -107,9 +108,9 @@ class Served:
         return {output: predicted[fit] for output, fit in fits.items()}
 
 
-def evaluate_with_models(served: Served, context: Context) -> Evaluation:
+def evaluate_with_models(served: Served, context: Context, risk_model: RiskModel | None = None) -> Evaluation:
     """The rules' evaluation, with the served models' diagnoses, severities and locations."""
-    assessments, evidence = assess.evaluate_readings(served.readings, context, served.diagnose)
+    assessments, evidence = assess.evaluate_readings(served.readings, context, served.diagnose, risk_model)
     return Evaluation(served.with_network_columns(assessments), evidence)
 
 

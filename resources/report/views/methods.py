@@ -5,7 +5,7 @@ from functools import partial
 
 from resources.home import Home
 from resources.report.pages import Pages
-from resources.report.views import inspections, models
+from resources.report.views import hindsight, inspections, models
 
 OVERVIEW = "methods.html"
 
@@ -31,7 +31,14 @@ def write(pages: Pages, home: Home, families: Sequence[str]) -> None:
             pages.refresh(f"{family} model", [path], content, partial(_write_models, pages, path, family, outputs))
     pages.keep_only("models", paths)
     tally = inspections.tally(home.lake.read("fleet/inspections"))
-    pages.write(OVERVIEW, "methods.html", rows=rows, inspections=tally, is_simulated=is_simulated(home, families))
+    pages.write(
+        OVERVIEW,
+        "methods.html",
+        rows=rows,
+        hindsight=hindsight.facts(home.lake),
+        inspections=tally,
+        is_simulated=is_simulated(home, families),
+    )
 
 
 def is_simulated(home: Home, families: Sequence[str]) -> bool:

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.transformer import simulator
 from models.transformer.faults import STATES
 from models.transformer.features import windows
 from models.transformer.gases import KEY_GASES
+from models.transformer.simulation import simulator
 
 START = pd.Timestamp("2024-01-01", tz="UTC")
 HEALTHY = dict(zip(KEY_GASES, (10.0, 5.0, 4.0, 3.0, 0.0), strict=True))

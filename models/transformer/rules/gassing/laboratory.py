@@ -63,7 +63,7 @@ def _rise_rule(samples: Samples, series: GasSeries, earlier: EarlierLevels) -> R
     is_stray = samples.is_harmless(series)
     # Hydrogen, methane and ethane come and go with the load and the syringe, so they must pass a sealed unit's limit.
     high = np.maximum(tables.high, 0 if series.gas in (C2H4, C2H2) else samples.limits.gases[series.gas].high_sealed[0])
-    active = _RISEN + "past {limit} ppm: high, and more than the laboratory's scatter explains."
+    active = _RISEN + "past {limit} ppm: high and rising."
     grades = [
         Grade(Status.SEVERE, act_now, _RISEN + PAST_ACT_NOW + ".", ACT_NOW),
         Grade(Status.ABNORMAL, np.maximum(rise.limit, high), active, gas_rule.investigate(series.gas), ~is_stray),

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.profile import Profile
-from models.transformer import simulator
 from models.transformer.faults import D1, T1, T2, to_names
 from models.transformer.features import alignment, priors, windows
 from models.transformer.gases import KEY_GASES
 from models.transformer.ml.dataset import Windows
 from models.transformer.rules import rule_diagnosis
+from models.transformer.simulation import simulator
 
 SERIES = st.lists(st.integers(-9, 9), min_size=2, max_size=5)
 

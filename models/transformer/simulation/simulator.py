@@ -6,32 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from PIL import Image
-from scipy.signal import lfilter
 
 from models import thermal
 from models.profile import Profile
 from models.simulation import SimulatedCampaign, SimulatedFleet, red_noise
 from models.transformer.faults import STATES
 from models.transformer.gases import GASES
+from models.transformer.simulation import gassing, laboratory
 
 # Transformers, labelled samples, and the hours between readings of the fastest sensors.
 SIZES = {Profile.SMOKE: (21, 336, 12), Profile.QUICK: (76, 3000, 8), Profile.FULL: (76, 3000, 1)}
 
-# Shares of H2, CH4, C2H6, C2H4 and C2H2. Heat breaks ever stronger bonds: methane and ethane give way to
-# ethylene, and acetylene needs an arc. Cold discharges strip hydrogen.
-_BY_TEMPERATURE_C = {
-    150: (22, 42, 32, 4, 0.02),
-    300: (16, 48, 23, 13, 0.05),
-    500: (12, 43, 16, 29, 0.2),
-    700: (11, 37, 11, 40, 0.8),
-    1000: (12, 23, 6, 56, 3),
-}
-_BY_ENERGY = {0.0: (52, 9, 2, 4, 33), 0.5: (44, 12, 2, 11, 31), 1.0: (36, 15, 2, 22, 25)}
-_CORONA = (91, 7.5, 1.4, 0.1, 0.02)
-_BACKGROUND_PPM = np.array([14, 8, 6, 4, 0.08, 240, 2100])
-_DAYS_IN_OIL = np.array([150, 1500, 4000, 3000, 3000, 1000, 3000])
-# Where each state's temperature in °C, or its energy, lies when the fault is full grown.
-_GROWN = {"T1": (170, 295), "T2": (350, 690), "T3": (780, 1050), "D1": (0.05, 0.48), "D2": (0.6, 1), "PD": (0, 0)}
 # How much of a fault's heat reaches the surface, and where on the image.
 _LOCATIONS = {"winding": (0.2, 0.55, 0.3), "core": (0.35, 0.6, 0.7), "lead": (1.0, 0.15, 0.5)}
 _LEAD_IN_DAYS = 30
@@ -50,9 +35,9 @@ class Fault:
 
 
 def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
-    """A labelled record to learn from, and ten transformers in service.
+    """A labelled record to learn from, a laboratory's large fleet, and ten more transformers in service.
 
-    Of those, one has begun to arc, one overheats, and one was degassed after sparking.
+    Of those ten, one has begun to arc, one overheats, and one was degassed after sparking.
     """
     random = np.random.default_rng(seed)
     count, samples, hours = SIZES[profile]
@@ -71,7 +56,7 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
     sampled = {f"TX-{number}": Fault() for number in range(201, 208)}
     sampled["TX-203"] = Fault("T3", 420, 300, 1.6, "core")
     sampled["TX-206"] = Fault("D1", 500, 200, 0.25, degassed_days_ago=80)
-    laboratory = pd.concat([_laboratory(name, end, fault, random) for name, fault in sampled.items()])
+    quarterly = pd.concat([_laboratory(name, end, fault, random) for name, fault in sampled.items()])
 
     names = [*watched, *sampled]
     equipment = pd.DataFrame(
@@ -82,14 +67,17 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
         }
     )
     processed = (end - pd.Timedelta(days=100)).strftime("%Y-%m-%d")
+    events = pd.DataFrame([{"equipment_id": "TX-206", "time": processed, "event": "oil_processing"}])
+    large = laboratory.fleet(end, random, profile)
     return SimulatedFleet(
         [
             SimulatedCampaign("transformer-fault-records", _files(record), {"use": "learn"}),
             SimulatedCampaign("transformer-monitors", _files(monitors, is_labelled=False), {"use": "assess"}),
-            SimulatedCampaign("transformer-laboratory", {"samples.csv": laboratory}, {"use": "assess"}),
+            SimulatedCampaign("transformer-laboratory", {"samples.csv": quarterly}, {"use": "assess"}),
+            SimulatedCampaign("transformer-fleet", {"samples.csv": large.samples}),
         ],
-        equipment,
-        pd.DataFrame([{"equipment_id": "TX-206", "time": processed, "event": "oil_processing"}]),
+        pd.concat([equipment, large.equipment]),
+        pd.concat([events, large.events]),
     )
 
 
@@ -109,8 +97,7 @@ def transformer(
 
     severity = np.clip((fault.began_days_ago - ago) / fault.growth_days, 0, 1) * (fault.state != "N")
     is_thermal = fault.state.startswith("T")
-    grown = random.uniform(*_GROWN.get(fault.state, (0, 0)))
-    level = 150 + (grown - 150) * severity if is_thermal else grown * severity
+    level = gassing.grown_level(fault.state, severity, random)
     label = np.full(count, fault.state)
     if is_thermal:
         label = np.array(["T1", "T2", "T3"])[np.digitize(level, [300, 700])]
@@ -191,20 +178,12 @@ def transformer(
 def _dissolved_ppm(
     fault: Fault, level: np.ndarray, activity: np.ndarray, ago: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """Gas at the sampling valve: made at the fault, mixed over two days, and slowly lost."""
-    table: dict = {"T": _BY_TEMPERATURE_C, "D": _BY_ENERGY}.get(fault.state[0], {0: _CORONA})  # type: ignore[assignment]
-    shares = np.column_stack([np.interp(level, list(table), gas) for gas in zip(*table.values(), strict=True)])
-    paper = np.array([1, 4]) * (40 if fault.location == "winding" else 5)
-    made = np.column_stack([shares, np.broadcast_to(paper, (len(level), 2))]) * random.lognormal(0, 0.3, len(GASES))
     step = ago[0] - ago[1]
-    made *= activity[:, None] * fault.ppm_day * step / 100
-    mixing = np.exp(-step / 2)
-    made = lfilter([1 - mixing], [1, -mixing], made, axis=0)
-    kept = np.exp(-step / _DAYS_IN_OIL)
-    ppm = np.column_stack([lfilter([1], [1, -share], gas) for share, gas in zip(kept, made.T, strict=True)])
+    made = gassing.made_ppm(fault.state, level, fault.location == "winding", random)
+    ppm = gassing.dissolved_ppm(made * activity[:, None] * fault.ppm_day * step, step)
     if fault.degassed_days_ago is not None:
         ppm[ago < fault.degassed_days_ago] *= 0.01
-    return ppm + _BACKGROUND_PPM * random.lognormal(0, 0.45, len(GASES))
+    return ppm + gassing.background_ppm(random)
 
 
 def _laboratory(name: str, end: pd.Timestamp, fault: Fault, random: np.random.Generator) -> pd.DataFrame:

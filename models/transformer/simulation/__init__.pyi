@@ -1,0 +1,1 @@
+from . import simulator as simulator

@@ -14,7 +14,7 @@ def facts(lake: Lake) -> dict[str, object]:
     """What the section shows: our row, the table and the gain curves; or why there is none yet."""
     scores, metadata = lake.read("transformer/hindsight"), lake.metadata("transformer/hindsight")
     if scores.empty:
-        return {"why_not": metadata and metadata.empty_reason}
+        return {"ours": None, "why_not": metadata and metadata.empty_reason}
     rows = [
         [
             row.ranking,

@@ -8,7 +8,7 @@ from models import runs
 from models.assessment.rules import Grade, Kind, Rule
 from models.assessment.sentences import format_dates, take_text
 from models.assessment.status import Status
-from models.transformer.gases import C2H2, C2H4, GASES, H2, KEY_GASES, NAMES
+from models.transformer.gases import C2H2, C2H4, H2, KEY_GASES, NAMES
 from models.transformer.history import MONTH_DAYS, GasSeries
 from models.transformer.rules import blanks
 from models.transformer.rules.gassing import gas_rule
@@ -17,6 +17,10 @@ from models.transformer.rules.gassing.rises import DETECTION_PPM, EarlierLevels,
 from models.transformer.rules.samples import Samples
 
 _RISEN = "{Gas} up from {start} to {over}{value} ppm in {days:,.0f} days, "
+_CONFLICT = (
+    "The samples conflict: on {date} {gas} read {value} ppm after {start} ppm, and no gas leaves the oil so fast. "
+    "Take a new sample, or log the oil processing."
+)
 _ACT_NOW_DAYS = 400
 # Without processing, a gas keeps at least this share of itself, less what leaks away with these time constants.
 _KEPT_SHARE, _HYDROGEN_DAYS, _HYDROCARBON_DAYS = 1 / 3, 90, 365
@@ -27,18 +31,17 @@ def rules(samples: Samples) -> list[Rule]:
 
     A gas that has fallen as no gas can is not counted as measured, so its findings stand until the next sample.
     """
-    found, fallen = list[Rule](), np.full((len(samples.days), len(KEY_GASES)), -1)
+    found, falls = list[Rule](), _Falls(len(samples.days))
     key_gases, oxides = samples.laboratory[: len(KEY_GASES)], samples.laboratory[len(KEY_GASES) :]
     for series in [each for each in key_gases[::-1] if len(each.rows)]:
         earlier = EarlierLevels(series, samples.limits.scatter_sigmas)
         rise = _rise_rule(samples, series, earlier)
-        level = _level_rule(samples, series, gas_rule.statuses(rise), earlier.is_steady)
-        has_fallen = _has_fallen(series, np.maximum(gas_rule.statuses(rise), gas_rule.statuses(level)))
-        fallen[series.rows[has_fallen], series.gas] = series.rows[np.flatnonzero(has_fallen) - 1]
-        is_counted = fallen[:, series.gas] < 0
-        found += [replace(rule, value=np.where(is_counted, rule.value, np.nan)) for rule in (level, rise)]
+        of_rise = gas_rule.statuses(rise)
+        level = _level_rule(samples, series, of_rise, earlier.is_steady)
+        has_fallen = falls.add(series, np.maximum(of_rise, gas_rule.statuses(level)))
+        found += [replace(rule, value=np.where(has_fallen, np.nan, rule.value)) for rule in (level, rise)]
     of_oxides = [_level_rule(samples, series, np.zeros(len(series.rows)), True) for series in oxides]
-    return [*found, _conflict_rule(samples, fallen), *of_oxides]
+    return [*found, falls.rule(samples), *of_oxides]
 
 
 def _level_rule(samples: Samples, series: GasSeries, of_rise: np.ndarray, is_steady: np.ndarray | bool) -> Rule:
@@ -90,36 +93,39 @@ def _with_first_acetylene(rise: Rise, samples: Samples, series: GasSeries) -> Ri
     return Rise(*np.where(is_new, from_nothing, rise))
 
 
-def _has_fallen(series: GasSeries, status: np.ndarray) -> np.ndarray:
-    """Whether a gas that was abnormal or worse has fallen faster than it can leave the oil."""
-    leak_days = _HYDROGEN_DAYS if series.gas == H2 else _HYDROCARBON_DAYS
-    least = (
-        series.previous(series.lower) * _KEPT_SHARE * np.exp((series.previous(series.days) - series.days) / leak_days)
-    )
-    return np.asarray(
-        (series.upper + DETECTION_PPM[series.gas] < least)
-        & (series.previous(status) > np.maximum(status, Status.ATTENTION))
-    )
+class _Falls:
+    """The falls that physics does not allow. Of a sample in which several gases fell, it keeps the first added."""
 
+    def __init__(self, count: int) -> None:
+        self._gas, self._is_measured = np.full(count, -1), np.zeros(count, dtype=bool)
+        self._ppm, self._start, self._least = np.zeros((3, count))
 
-def _conflict_rule(samples: Samples, fallen: np.ndarray) -> Rule:
-    """`fallen` has, for each reading and key gas that fell, the position of the sample before; else -1."""
-    gas = fallen.shape[1] - 1 - (fallen >= 0)[:, ::-1].argmax(axis=1)
-    rows = np.arange(len(gas))
-    before, is_conflict = fallen[rows, gas], fallen[rows, gas] >= 0
-    is_measured = (
-        samples.is_tank & ~samples.is_monitor & ~np.isnan(samples.gases.upper[:, : len(KEY_GASES)]).all(axis=1)
-    )
-    sentence = (
-        "The samples conflict: on {date} {gas} read {value} ppm after {start} ppm, and no gas leaves the oil so fast. "
-        "Take a new sample, or log the oil processing."
-    )
-    details = {
-        "gas": take_text([NAMES[name] for name in GASES], gas),
-        "start": samples.gases.lower[before, gas],
-        "date": format_dates(np.where(is_conflict, samples.local_days, np.nan)),
-    }
-    value = np.where(is_measured, np.nan_to_num(samples.gases.upper[rows, gas]), np.nan)
-    grade = Grade(Status.ATTENTION, None, sentence, "Take a new sample now.", is_conflict)
-    ended_by = ("replacement", "repair", "oil_processing")
-    return Rule("gas_conflict", Kind.GASES, value, "ppm", [grade], ended_by=ended_by, details=details)
+    def add(self, series: GasSeries, status: np.ndarray) -> np.ndarray:
+        """Whether, at each reading, this gas was abnormal or worse and has fallen faster than it can leave the oil."""
+        start, leak_days = series.previous(series.lower), _HYDROGEN_DAYS if series.gas == H2 else _HYDROCARBON_DAYS
+        kept = _KEPT_SHARE * np.exp((series.previous(series.days) - series.days) / leak_days)
+        least = kept * start - DETECTION_PPM[series.gas]
+        has_fallen = (series.upper < least) & (series.previous(status) > np.maximum(status, Status.ATTENTION))
+        is_first = has_fallen & (self._gas[series.rows] < 0)
+        rows = series.rows[is_first]
+        self._gas[rows], self._is_measured[series.rows] = series.gas, True
+        self._ppm[rows], self._start[rows], self._least[rows] = series.upper[is_first], start[is_first], least[is_first]
+        return series.spread(has_fallen, False)
+
+    def rule(self, samples: Samples) -> Rule:
+        is_conflict = self._gas >= 0
+        details = {
+            "gas": take_text(list(NAMES.values()), self._gas),
+            "start": self._start,
+            "date": format_dates(np.where(is_conflict, samples.local_days, np.nan)),
+        }
+        return Rule(
+            "gas_conflict",
+            Kind.GASES,
+            np.where(self._is_measured, self._ppm, np.nan),
+            "ppm",
+            [Grade(Status.ATTENTION, self._least, _CONFLICT, "Take a new sample within a week.", is_conflict)],
+            is_floor=True,
+            ended_by=("replacement", "repair", "oil_processing"),
+            details=details,
+        )

@@ -45,7 +45,7 @@ def fault_rule(samples: Samples, key: KeyGasStatus, fault: pd.Series) -> tuple[R
         Kind.GASES,
         np.where(samples.is_sample, np.where(is_watched, key.value[last_faulty], 0), np.nan),
         "ppm",
-        [Grade(Status.ATTENTION, None, _SENTENCE, _ACTION, is_watched)],
+        [Grade(Status.ATTENTION, samples.tables.typical[source, key.gas[last_faulty]], _SENTENCE, _ACTION, is_watched)],
         details=details,
         source=np.where(is_watched, source, np.arange(len(source))),
     )

@@ -1,6 +1,5 @@
 """The source assets: what users write, and the arrester paper's measurements. Observing one records its version."""
 
-import hashlib
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ import dagster as dg
 from assets.factory.versioning import digest
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
+from resources.fs.file_signature import file_digest
 from resources.home import Home
 from resources.run_settings import RunSettings
 from resources.settings import SETTINGS
@@ -48,20 +48,13 @@ def watched_files(home: Home) -> list[Path]:
 def versions(home: Home) -> dict[dg.AssetKey, str]:
     """A digest of the content of each source that a user edits."""
     limits = home.settings().limits
-    return {key: _file_digest(_register_path(home, key)) for key in _REGISTERS} | {
+    return {key: file_digest(_register_path(home, key)) or "absent" for key in _REGISTERS} | {
         limits_key(family): digest(limits.get(family, {})) for family in FAMILIES
     }
 
 
 def _register_path(home: Home, key: dg.AssetKey) -> Path:
     return home.root / f"{key.path[-1]}.csv"
-
-
-def _file_digest(path: Path) -> str:
-    if not path.is_file():
-        return "absent"
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 _EDITED = _REGISTERS | {

@@ -39,6 +39,8 @@ def night(context: dg.OpExecutionContext, config: NightConfig, workspace: RunSet
         failures = Night(runner, Scope(**config.model_dump()), context.log.info).run().failures
     except InputError as error:
         failures = [str(error)]
+    for note in [] if failures else workspace.home.notes():
+        context.log.warning(note)
     for row in refused_campaigns(workspace.home):
         context.log.warning(f"{row['campaign']} was refused.\n{row['message']}")
     if failures:

@@ -14,10 +14,12 @@ from assets import ingestion
 from assets.factory.discovery import FAMILIES
 from assets.factory.step import CORES_LOCK
 from data_contracts.errors import InputError
-from pipelines import alerts, jobs, news, partitions
+from pipelines import alerts, jobs, news, partitions, pruning
 from pipelines.instance import database_errors_as_messages, fail_orphaned_runs
 from pipelines.job_runner import JobRunner
 from resources.fs import atomic
+from resources.home import Home
+from resources.registry import upkeep
 from resources.workers import Workers
 
 
@@ -81,6 +83,8 @@ class Night:
         if self.home.settings().cluster:
             self.workers.client()
         campaigns = prepare(self.runner)
+        self.outcome.failures += _repair_registries(self.home)
+        pruning.prune(self.home, self.runner.instance)
         atomic.remove_stale_temp_files(self.home.root)
         self.outcome.failures += self.runner.observe_sources()
 
@@ -186,3 +190,8 @@ def prepare(runner: JobRunner) -> dict[str, list[str]]:
     fail_orphaned_runs(runner.instance, home)
     ingestion.remove_withdrawn(home)
     return partitions.sync(home, runner.instance)
+
+
+def _repair_registries(home: Home) -> list[str]:
+    registries = [main.of(output) for main in map(home.registry, FAMILIES) for output in main.outputs()]
+    return [message for registry in registries for message in upkeep.repair(registry)]

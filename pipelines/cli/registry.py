@@ -51,6 +51,8 @@ def roll_back(folder: Path, family: str, output: str, to: int | None) -> None:
     name, release = f"{family} {output}".strip(), f"release {family}" + f" --output {output}" * bool(output)
     if to is not None and to not in registry.versions():
         raise InputError(f"{name} has no version {to}. `gridhealth models list` shows those that it has.")
+    if to is not None and not registry.has_weights(to):
+        raise InputError(f"Version {to} cannot serve: its weights are gone. Those that never served are pruned.")
     if to is not None and (objection := retirement_reason(registry.card(to), readings)):
         raise InputError(f"Version {to} cannot serve: {objection}.")
     served = select_champion(registry, readings).version

@@ -58,6 +58,8 @@ def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:
 def _run_night(run_settings: RunSettings, scope: Scope, command: str) -> int:
     with open_instance(run_settings.home) as instance, progress() as announce:
         outcome = Night(JobRunner(run_settings, instance, {LAUNCHED_BY_TAG: command}, announce), scope, log).run()
+    for note in run_settings.home.notes() if outcome.is_listed else ():
+        log(note)
     others = FAMILIES.keys() - scope.families
     refused = [row for row in refused_campaigns(run_settings.home) if row["family"] not in others]
     status = _exit_status(

@@ -1,5 +1,7 @@
 """A cache key for a file: its path, size, inode, mtime and ctime."""
 
+import hashlib
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,3 +21,15 @@ class FileSignature(NamedTuple):
         except FileNotFoundError:
             return None
         return cls(path, stat.st_size, (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
+
+
+def file_digest(path: Path) -> str:
+    """A digest of a file's content, or "" if there is no such file. An unchanged file is not read again."""
+    signature = FileSignature.of(path)
+    return _digest(signature) if signature else ""
+
+
+@lru_cache(maxsize=1000)
+def _digest(signature: FileSignature) -> str:
+    with signature.path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -1,6 +1,7 @@
 """`fleet/history`: every verdict given, and when. Unlike the rest of the lake, it cannot be recomputed."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import pandas as pd
 from filelock import BaseFileLock, FileLock
@@ -9,6 +10,7 @@ from models.fleet.ranking import IDENTITY
 from resources.lake.store import Lake, PartMetadata
 
 KEY = "fleet/history"
+_DAYS_COMPARED = 4
 # A verdict that differs in none of these from the day's last is not written again.
 _COMPARED = [
     *IDENTITY,
@@ -30,7 +32,7 @@ class History:
 
     def latest_as_of(self, now: pd.Timestamp) -> pd.DataFrame:
         """The newest verdict on each equipment up to `now`."""
-        for day in reversed([day for day in self.lake.parts(KEY) if day <= _day(now)]):
+        for day in reversed(self._days(now)):
             rows = self.lake.read(KEY, [day])
             if len(rows := rows[rows["as_of"] <= now]):
                 return rows.drop_duplicates(IDENTITY, keep="last")
@@ -43,28 +45,44 @@ class History:
 
     def run_times(self, now: pd.Timestamp) -> list[pd.Timestamp]:
         """The times of the runs before `now`, on the last three days that had one."""
-        days = [day for day in self.lake.parts(KEY) if day <= _day(now)][-3:]
+        days = self._days(now)[-3:]
         times = self.lake.read(KEY, days, ["as_of"])["as_of"] if days else []
         return [time for time in set(times) if time < now]
 
     def record(self, health: pd.DataFrame, now: pd.Timestamp) -> int:
         """Append the verdicts of `health` that are new today. Returns the number of rows added.
 
-        A run as of a time before the newest record, or in the future, adds nothing.
+        A run as of a time before the newest record, or in the future, adds nothing. Records that lie in the future
+        come from a clock that was ahead, and hold nothing up.
         """
-        clock, days = pd.Timestamp.now("UTC"), self.lake.parts(KEY)
-        newest = self.lake.read(KEY, days[-1:])
-        if now > clock or (len(newest) and now < newest["as_of"].max()):
+        clock = pd.Timestamp.now("UTC")
+        known = self.latest_as_of(clock)
+        if now > clock or (len(known) and now < known["as_of"].max()):
             return 0
         rows = health[[*_COMPARED, "change", "previous_status", "status_since"]].assign(recorded_at=clock)
         rows.insert(0, "as_of", now.as_unit("us"))
-        today = [newest] if _day(now) in days else []
-        if today:
-            both = pd.concat([newest.drop_duplicates(IDENTITY, keep="last"), rows])
+        days, today = self.lake.parts(KEY), _day(now)
+        newest = [*[day for day in days if day < today][-_DAYS_COMPARED:], *(day for day in days if day >= today)]
+        rows["run_number"] = 1 + max(map(self._last_run_number, newest), default=0)
+        earlier = [self.lake.read(KEY, [today])] if today in days else []
+        if len(known) and earlier and earlier[0]["as_of"].max() == known["as_of"].max():
+            both = pd.concat([known, rows])
             rows = rows[~both.duplicated(_COMPARED).to_numpy()[len(both) - len(rows) :]]
         if len(rows):
-            self.lake.write(KEY, pd.concat([*today, rows]), PartMetadata(), _day(now))
+            self.lake.write(KEY, pd.concat([*earlier, rows]).astype({"run_number": "Int64"}), PartMetadata(), today)
         return len(rows)
+
+    def _days(self, now: pd.Timestamp) -> list[str]:
+        """The days with records up to `now`, less any of the last that was written before an earlier day was."""
+        days = [day for day in self.lake.parts(KEY) if day <= _day(now)]
+        older, last = days[:-_DAYS_COMPARED], days[-_DAYS_COMPARED:]
+        numbers = list(map(self._last_run_number, last))
+        return older + [day for day, n, top in zip(last, numbers, accumulate(numbers, max), strict=True) if n == top]
+
+    def _last_run_number(self, day: str) -> int:
+        """Records are numbered in the order of writing, whatever the clock said. Those of 0.1.0 count as 0."""
+        numbers = self.lake.read(KEY, [day], ["run_number"])
+        return int(numbers["run_number"].max()) if "run_number" in numbers else 0
 
 
 def _day(time: pd.Timestamp) -> str:

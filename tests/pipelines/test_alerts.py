@@ -1,11 +1,14 @@
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pandas as pd
 import pytest
 
 from pipelines.alerts import Notifier
 from resources.home import Home
+from resources.lake.history import History
 
 
 class Inbox(BaseHTTPRequestHandler):
@@ -41,6 +44,33 @@ def test_a_worse_status_and_a_refusal_are_reported_once(owner, unit, as_of, inbo
     assert "slip was refused" in message
     assert "007" not in message
     assert Home(owner.home).registry("top_oil").versions() == [1], "a campaign to assess retrains nothing"
+
+    for name in ("hot", "slip"):
+        shutil.rmtree(owner.home / "campaigns" / name)
+    owner.run(*as_of)
+    assert inbox.messages[1][1] == "<b>T2</b> (top_oil) was severe, and has left the list: its readings are gone."
+
+
+def test_many_alerts_are_split_to_fit_worst_first_and_the_acknowledged_send_nothing(tmp_path, inbox, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 1024)
+    (tmp_path / "settings.yaml").write_text(f"notify: {inbox.address}")
+    statuses = ["attention"] * 30 + ["abnormal"] * 5 + ["severe"] * 3 + ["unknown"]
+    verdicts = pd.DataFrame({"status": statuses, "equipment_id": [f"T{n}" for n in range(39)]}).assign(
+        family="top_oil", reason="x" * 140, previous_status=None, status_since=0, data_origin="measured"
+    )
+    verdicts["is_acknowledged"] = verdicts["equipment_id"] == "T37"
+    verdicts.loc[35, "reason"] = "y" * 4400
+    monkeypatch.setattr(History, "latest_as_of", lambda *_: verdicts)
+    for _ in range(2):
+        assert Notifier(Home(tmp_path)).after_run([], is_full_run=True) == []
+    lines = [line for _, message in inbox.messages for line in message.splitlines()]
+    assert max(len(message) for _, message in inbox.messages) <= 1024
+    assert [line.split()[0] for line in lines[:8]] == ["T35", "T36", "T30", "T31", "T32", "T33", "T34", "T0"]
+    assert (len(lines), lines[-1]) == (31, "And 7 more, in the report.")
+
+    verdicts["is_acknowledged"] = False
+    Notifier(Home(tmp_path)).after_run([], is_full_run=True)
+    assert inbox.messages[-1][1].startswith("T37 (top_oil) is severe.")
 
 
 def test_a_failure_is_reported_once_to_each_address_and_again_if_it_returns(tmp_path, inbox):

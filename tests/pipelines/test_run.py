@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from data_contracts.errors import InputError
-from pipelines import instance
+from pipelines import instance, pruning
 from pipelines.cli import server
 from pipelines.definitions import defs
 from resources.home import Home
@@ -53,6 +53,40 @@ def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_trainin
     reread = [path for path, time in written(owner).items() if "/raw/" in path and time != before[path]]
     assert reread == ["lake/top_oil/raw/late.parquet"]
     assert len(owner.sql("FROM top_oil.assessments")) == len(unit) + 24
+
+
+def test_a_failed_run_never_prints_the_old_list_as_current(owner, as_of, monkeypatch):
+    (owner.home / "settings.yaml").write_text("limits: {top_oil: {limit_c: 95}}")
+    with mock.patch("assets.factory.asset_def.AssetDef.refresh", side_effect=InputError("Mend it.")):
+        outcome = owner.call("run", "--no-train", "--family", "top_oil", *as_of)
+    assert outcome.out.startswith("Not up to date: top_oil")
+    monkeypatch.setattr("resources.lake.history.History.record", lambda *_: os.close(-1))
+    outcome = owner.call("run", "--no-train", "--family", "insulator", *as_of)
+    assert outcome.status == 1
+    assert "could not be brought up to date" in outcome.out
+    assert "normal" not in outcome.out
+
+
+def test_an_empty_service_file_is_named_and_mended_and_the_model_serves_on(owner, as_of):
+    (owner.home / "registry" / "top_oil" / "service.json").write_text("")
+    assert "service.json is damaged" in owner.call("models", "list").err
+    outcome = owner.call("run", "--profile", "smoke", *as_of)
+    assert "top_oil/service.json was damaged" in outcome.err
+    assert "1 normal" in outcome.out
+    assert Home(owner.home).registry("top_oil").served() == 1
+
+
+def test_old_runs_are_pruned_but_for_the_newest_of_each_job_and_campaign(owner, as_of):
+    owner.run(*as_of)
+    with instance.open_instance(home := Home(owner.home)) as records:
+        before = [(run.job_name, run.tags.get("dagster/partition")) for run in records.get_runs()]
+        pruning.prune(home, records)
+        assert records.get_runs_count() == len(before)
+        with mock.patch.object(pd.Timestamp, "now", return_value=pd.Timestamp.now("UTC") + pd.Timedelta(days=91)):
+            pruning.prune(home, records)
+        after = [(run.job_name, run.tags.get("dagster/partition")) for run in records.get_runs()]
+    assert after == list(dict.fromkeys(before)) != before
+    assert {job for job, _ in after} <= {job.name for job in defs.resolve_all_job_defs()}, "the UI lists every job"
 
 
 def test_bad_input_met_inside_a_step_shows_no_traceback(owner, as_of, monkeypatch):

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -69,3 +70,19 @@ def test_runs_at_once_lose_and_double_nothing(history):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda name: say(history, 0, shared="normal", **{name: "normal"}), "abcd"))
     assert sorted(history.lake.read(KEY)["equipment_id"]) == [*"abcd", "shared"]
+
+
+@pytest.mark.parametrize("ahead_h", [0.5, 48, 24 * 365])
+def test_a_run_whose_clock_was_ahead_stops_nothing_and_is_not_believed_when_its_time_comes(history, ahead_h):
+    def at(hours, **statuses):
+        with mock.patch.object(pd.Timestamp, "now", return_value=NIGHT + pd.Timedelta(hours=hours)):
+            return say(history, hours, **statuses)
+
+    at(-24, a="normal")
+    assert at(ahead_h, a="unknown") == {"a": "lost"}
+    assert at(0, a="severe") == {"a": "worse"}
+    for hours in (24, max(ahead_h, 25)):
+        assert at(hours, a="severe") == {}
+    if ahead_h > 24:
+        assert history.latest_as_of(NIGHT + pd.Timedelta(hours=ahead_h))["status"].tolist() == ["severe"]
+    assert "unknown" in history.lake.read(KEY)["status"].tolist(), "the record keeps what was said"

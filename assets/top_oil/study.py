@@ -178,7 +178,7 @@ def shap(attributions: pd.DataFrame) -> "Figure":
 
 @family.figure
 def forecast(softs_answers: pd.DataFrame) -> "Figure":
-    """Tuned SOFTS against the measured oil, over the test period (the paper's Fig. 7)."""
+    """Tuned SOFTS against the actual oil, over the test period (the paper's Fig. 7)."""
     return study.figures.forecast(softs_answers)
 
 

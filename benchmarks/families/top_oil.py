@@ -1,6 +1,8 @@
-"""Top oil's speed: SOFTS against neuralforecast's, retraining on ETT, 200 transformers' forecasts, and the study.
+"""Top oil's speed: SOFTS against neuralforecast's, ETT, 200 transformers' forecasts, `loading`, and one more day.
 
-GRIDHEALTH_TEST_DATA=FOLDER python -m benchmarks.families.top_oil [softs] [fleet] [ett]     (needs the extra `peers`)
+GRIDHEALTH_TEST_DATA=FOLDER python -m benchmarks.families.top_oil [softs] [fleet] [ett] [history] [large]
+
+`softs` needs the extra `peers`.
 """
 
 import logging
@@ -25,6 +27,7 @@ from resources.campaigns.ett import manifest
 
 STEPS, BATCH, HORIZON = 264, 32, 96
 UNITS, DAYS = 200, 60
+END = pd.Timestamp("2026-06-01", tz="UTC")
 
 
 def softs():
@@ -80,6 +83,45 @@ def fleet():
         command(home, "run", "--family", "top_oil", "--profile", Profile.SMOKE)
         cost = command(home, "run", "--select", "top_oil/forecasts", "--as-of", hours[-1].isoformat())
         print(f"Forecasts of {UNITS} transformers from stored models: {cost} (target: 10 s)")
+        cost = command(home, "loading", "T007", "--load", 1.4, "--hours", 4, "--ambient", 30)
+        print(f"`loading`: {cost} (target: 2 s)")
+
+
+def quarter_hourly(units, days):
+    """The simulator's hours, with straight lines between them."""
+    hours, random = pd.date_range(end=END, periods=24 * days + 1, freq="h"), np.random.default_rng(0)
+    each = (
+        simulator.transformer(hours, random).set_index("time").resample("15min").interpolate() for _ in range(units)
+    )
+    return pd.concat(
+        unit[:-1].round(3).assign(equipment_id=f"T{number:03}") for number, unit in enumerate(each)
+    ).reset_index()
+
+
+def one_more_day(units, days):
+    """The costs of a first load, of the next day with the model serving, and of one more with retraining."""
+    readings = quarter_hourly(units, days + 2)
+    night = ((readings["time"] - END).dt.days + 3).clip(lower=0)
+    with tempfile.TemporaryDirectory() as home:
+        (folder := Path(home, "campaigns", "oil")).mkdir(parents=True)
+        (folder / "campaign.yaml").write_text("family: top_oil")
+        for number, options in enumerate([(), ("--no-train",), ()]):
+            readings[night == number].to_parquet(folder / f"{number}.parquet", index=False)
+            yield command(home, "run", "--as-of", (END + pd.Timedelta(days=number - 2)).isoformat(), *options)
+
+
+def history():
+    (_, short, short_trained), (_, long, long_trained) = (one_more_day(20, days) for days in (120, 12 * 120))
+    print(f"One more day of 20 transformers, after 120 days: {short}; after twelve times as many: {long}")
+    print(
+        f"  {long.seconds / short.seconds:.2f} times the time, {long.gigabytes / short.gigabytes:.2f} the memory (target: 1.3)"
+    )
+    print(f"  With retraining: {short_trained}; {long_trained}")
+
+
+def large():
+    for what, cost in zip(("90 days", "one more day", "one more, with retraining"), one_more_day(500, 90), strict=True):
+        print(f"500 transformers each quarter hour, {what}: {cost}")
 
 
 def ett():
@@ -94,6 +136,6 @@ def ett():
 
 
 if __name__ == "__main__":
-    for part in (ett, fleet, softs):
+    for part in (ett, fleet, history, large, softs):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -68,7 +68,7 @@ def shap(attributions: pd.DataFrame) -> Figure:
 
 
 def forecast(softs_forecasts: pd.DataFrame) -> Figure:
-    """Fig. 7: tuned SOFTS against the measured oil, over the whole test period."""
+    """Fig. 7: tuned SOFTS against the actual oil, over the whole test period."""
     return _traces(softs_forecasts, [OURS], len(softs_forecasts))
 
 
@@ -125,7 +125,7 @@ def _traces(forecast_rows: pd.DataFrame, names: list[str], hours: int) -> Figure
     figure, axes = plotting.panels(2, height=2.5, sharex=True)
     for panel, ahead in zip(axes, (1, DAY_H), strict=True):
         days = _days(origins[:hours]) + ahead / DAY_H
-        panel.plot(days, forecasts[MEASURED][:hours, ahead - 1], color="black", lw=1.4, label=MEASURED)
+        panel.plot(days, forecasts[MEASURED][:hours, ahead - 1], color="black", lw=1.4, label="actual")
         for name in names:
             panel.plot(days, forecasts[name][:hours, ahead - 1], lw=0.9, label=name)
         panel.set(title=f"{ahead} h ahead", ylabel="top oil, °C")

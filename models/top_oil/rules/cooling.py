@@ -23,6 +23,8 @@ _SHAPES = [
 _LAGS_MINUTES = (45, 65, 90, 125, 175, 250, 350)
 _CONFIRMING_H = 4
 _ERRORS_TO_WARN = 4.0
+# The model knows neither thick oil in winter nor sun in summer, so air far from that of its fit widens the share.
+_SEASONAL_SHARE = (5, 15), (0, 0.08)
 # The hours before a warning that can have given it.
 STANDING_H = DAY_H + _CONFIRMING_H
 
@@ -39,6 +41,7 @@ class _Sums(NamedTuple):
     """What a least-squares fit keeps of its hours, for each lag and shape."""
 
     hours: int = 0
+    air_c: float = 0.0
     rise_rise: np.ndarray = np.zeros((1, 1))
     shape_rise: np.ndarray = np.zeros((1, 1))
     shape_shape: np.ndarray = np.zeros((1, 1))
@@ -101,6 +104,7 @@ class _Fits:
         rise, shapes = self.rise[:, rows, None], self.shapes[:, :, rows]
         return _Sums(
             sums.hours + len(rows),
+            sums.air_c + self.air[-1, rows].sum(),
             sums.rise_rise + np.square(rise).sum(axis=1),
             sums.shape_rise + (shapes @ rise)[..., 0],
             sums.shape_shape + np.square(shapes).sum(axis=2),
@@ -117,7 +121,9 @@ class _Fits:
         span = slice(max(rows[0] - STANDING_H, 0), rows[-1] + 1)
         explained = np.where(self.is_usable[span], rated_k * self.shapes[lag, shape, span], np.nan)
         noise_k = _ERRORS_TO_WARN * np.sqrt(max(errors[lag, shape], 0) / sums.hours)
-        allowed = np.maximum(self.limits.cooling_share * explained, max(self.limits.cooling_k, noise_k))
+        season_k = np.abs(self.air[-1, span] - sums.air_c / sums.hours)
+        share = self.limits.cooling_share + np.interp(season_k, *_SEASONAL_SHARE)
+        allowed = np.maximum(share * explained, max(self.limits.cooling_k, noise_k))
         over = self.rise[lag, span] - explained
         confirmed = _trailing(np.where(over > allowed, over, np.nan), _CONFIRMING_H).min(axis=1)
         excess = np.fmax.reduce(_trailing(confirmed, DAY_H), axis=1)

@@ -113,9 +113,8 @@ def one_more_day(units, days):
 def history():
     (_, short, short_trained), (_, long, long_trained) = (one_more_day(20, days) for days in (120, 12 * 120))
     print(f"One more day of 20 transformers, after 120 days: {short}; after twelve times as many: {long}")
-    print(
-        f"  {long.seconds / short.seconds:.2f} times the time, {long.gigabytes / short.gigabytes:.2f} the memory (target: 1.3)"
-    )
+    ratios = long.seconds / short.seconds, long.gigabytes / short.gigabytes
+    print("  {:.2f} times the time, {:.2f} times the memory (target: 1.3)".format(*ratios))
     print(f"  With retraining: {short_trained}; {long_trained}")
 
 

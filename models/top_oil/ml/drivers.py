@@ -16,7 +16,7 @@ _MISSES_TO_NEWS = 3
 _PRIOR_ORIGINS = 2 * DAY_H
 # Before an outlook has shown its worth, it counts for more the further ahead it looks. By `Driver._inputs`.
 _FIRST_WEIGHTS = np.column_stack(
-    [np.outer(HORIZONS / (HORIZONS + 1.5), [0.3, 0.5, 0.05, 0, 0, 0.6]), np.ones(len(HORIZONS))]
+    [np.outer(HORIZONS / (HORIZONS + 1.5), [0.3, 0.5, 0.05, 0, 0, 0, 0.6]), np.ones(len(HORIZONS))]
 )
 _NEAR_HOURS = np.exp(-0.5 * (np.subtract.outer(HORIZONS, HORIZONS) / 1.5) ** 2)
 _NEAR_HORIZONS = np.exp(-0.5 * (np.subtract.outer(np.log(HORIZONS), np.log(HORIZONS)) / 0.25) ** 2)
@@ -26,11 +26,12 @@ class Trust(NamedTuple):
     """How far to follow one quantity's outlook.
 
     Attributes:
-        miss_k: By how much it misses as a rule.
+        news_k: A difference from the usual course beyond this is news: far larger than the outlook's misses, and than
+            the driver's own surprises.
         weights: Of what it says, shaped (horizon, input).
     """
 
-    miss_k: float
+    news_k: float
     weights: np.ndarray = _FIRST_WEIGHTS
 
 
@@ -40,7 +41,7 @@ class Course(NamedTuple):
     Attributes:
         usual_k: What its history alone suggests.
         refinement_k: What the outlook adds by small differences from that.
-        news_k: What it adds by differences far larger than its misses, such as a planned switching.
+        news_k: What it adds by large ones, such as a planned switching.
     """
 
     usual_k: np.ndarray
@@ -67,7 +68,7 @@ class Driver:
     @property
     def first_trust(self) -> Trust:
         """The trust in an outlook that has no record yet."""
-        return Trust(_FIRST_MISS_K[self.name])
+        return Trust(_MISSES_TO_NEWS * _FIRST_MISS_K[self.name])
 
     def is_foreseen(self, origins: np.ndarray) -> np.ndarray:
         """For each origin and horizon, whether the outlook says anything of the hours up to it."""
@@ -77,52 +78,49 @@ class Driver:
     def course(self, origins: np.ndarray, trust: Trust) -> Course:
         """The change to expect from each origin."""
         usual = self.signal.untrained_forecast(origins)
-        parts = self._inputs(origins, usual, trust.miss_k) * trust.weights
+        parts = self._inputs(origins, usual, trust.news_k) * trust.weights
         return Course(usual, parts[..., :-1].sum(axis=2), parts[..., -1])
 
     def learn_trust(self, origins: np.ndarray) -> Trust:
         """The trust that would have foreseen the driver best from these origins, drawn toward the first."""
-        origins = origins[self.is_foreseen(origins)[:, -1]]
-        actual = self.signal.values[self._series.future(origins)]
-        misses = np.abs(self._outlook_k[origins, 1:] - actual)
-        misses = np.r_[misses[~np.isnan(misses)], np.full(_PRIOR_ORIGINS, _FIRST_MISS_K[self.name])]
-        miss_k, usual = float(np.sqrt(np.mean(misses**2))), self.signal.untrained_forecast(origins)
-        target = actual - self.signal.values[origins, None] - usual
-        inputs = self._inputs(origins, usual, miss_k) * ~np.isnan(target)[..., None]
+        actual, usual = self.signal.values[self._series.future(origins)], self.signal.untrained_forecast(origins)
+        surprises, first_k = actual - self.signal.values[origins, None] - usual, _FIRST_MISS_K[self.name]
+        miss_k, surprise_k = (_usual_size(each, first_k) for each in (self._outlook_k[origins, 1:] - actual, surprises))
+        news_k = _MISSES_TO_NEWS * max(miss_k, surprise_k, first_k)
+        inputs = self._inputs(origins, usual, news_k) * ~np.isnan(surprises)[..., None]
         gram, moment = (
             np.tensordot(_NEAR_HORIZONS / _NEAR_HORIZONS.sum(axis=1, keepdims=True), sums, 1)
             for sums in (
                 np.einsum("ohi,ohj->hij", inputs, inputs),
-                np.einsum("ohi,oh->hi", inputs, np.nan_to_num(target)),
+                np.einsum("ohi,oh->hi", inputs, np.nan_to_num(surprises)),
             )
         )
         penalty = _PRIOR_ORIGINS * max(miss_k, 0.3) ** 2 * np.ones(inputs.shape[2])
-        penalty[-1] = _PRIOR_ORIGINS * max(miss_k, _FIRST_MISS_K[self.name]) ** 2
+        penalty[-1] = _PRIOR_ORIGINS * max(miss_k, first_k) ** 2
         weights = np.linalg.solve(gram + np.diag(penalty), (moment + penalty * _FIRST_WEIGHTS)[..., None])
-        return Trust(miss_k, weights[..., 0])
+        return Trust(news_k, weights[..., 0])
 
-    def _inputs(self, origins: np.ndarray, usual_k: np.ndarray, miss_k: float) -> np.ndarray:
+    def _inputs(self, origins: np.ndarray, usual_k: np.ndarray, news_k: float) -> np.ndarray:
         """What the outlook says beyond the usual course, shaped (origin, horizon, input); zero where it is silent.
 
-        The inputs are its difference at that hour, around it and over the day; its bias, and its miss of the last
-        hours; the last difference, where it has ended; and whatever part of a difference is news.
+        The inputs are its difference at that hour, around it and over the day; its bias, and its misses now and
+        lately; the last difference, where it has ended; and whatever part of a difference is news.
         """
-        bias_k, recent_miss_k = self._past_misses(origins)
+        bias_k, *recent_misses_k = self._past_misses(origins)
         differences = self._outlook_k[origins, 1:] - bias_k - self.signal.values[origins, None] - usual_k
         is_said = ~np.isnan(differences)
         last_said = np.maximum.accumulate(np.where(is_said, HORIZONS - 1, 0), axis=1)
         fading = 0.5 ** ((HORIZONS - 1 - last_said) / 12)
         differences = np.take_along_axis(np.nan_to_num(differences), last_said, axis=1) * fading
-        bound_k = _MISSES_TO_NEWS * max(miss_k, _FIRST_MISS_K[self.name])
-        small = np.clip(differences, -bound_k, bound_k)
+        small = np.clip(differences, -news_k, news_k)
         said = small * is_said
         around = said @ _NEAR_HOURS / np.maximum(is_said @ _NEAR_HOURS, 1e-9)
         whole_day = said.sum(axis=1, keepdims=True) / np.maximum(is_said.sum(axis=1, keepdims=True), 1)
-        while_said = (each * is_said for each in (small, around, whole_day, bias_k, recent_miss_k[:, None]))
+        while_said = (each * is_said for each in (small, around, whole_day, bias_k, *recent_misses_k))
         return np.stack([*while_said, small - said, differences - small], axis=2)
 
-    def _past_misses(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By how much the outlook is too high at each horizon's hour of day, and was lately beyond its habit."""
+    def _past_misses(self, origins: np.ndarray) -> list[np.ndarray]:
+        """By how much the outlook is too high at each horizon's hour of day, and beyond that now and lately."""
         bound_k, hours = _MISSES_TO_NEWS * _FIRST_MISS_K[self.name], self._series.compact_hour
         misses = self._outlook_k[:, 0] - self.signal.values
         # A plan that was called off is no bias.
@@ -132,5 +130,16 @@ class Driver:
         same_hour = hours[origins, None] + HORIZONS - DAY_H
         total, count = (part[same_hour] for part in smoothing.periodic_sums(misses, hours, DAY_H, 14))
         bias_k = (total + 6 * any_hour) / (count + 6)
-        total, count = (part[origins] for part in smoothing.decayed_sums(misses, 2))
-        return bias_k, (total - count * any_hour[:, 0]) / (count + 0.3)
+        recent = (smoothing.decayed_sums(misses, half_life_h) for half_life_h in (0.2, 3))
+        return [
+            bias_k,
+            *(
+                (total[origins, None] - count[origins, None] * any_hour) / (count[origins, None] + 0.1)
+                for total, count in recent
+            ),
+        ]
+
+
+def _usual_size(errors: np.ndarray, first: float) -> float:
+    """The root mean square of the known errors, drawn toward `first` where they are few."""
+    return float(np.sqrt(np.mean(np.r_[errors[~np.isnan(errors)], np.full(_PRIOR_ORIGINS, first)] ** 2)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ FORMAT = 1
 # For a unit that the model has not learned from. The network is left out: it has fitted the fleet's time of day.
 _NEW_UNIT_SHARES = {"linear": 0.6, "trees": 0.2, "plain": 0.2}
 _MIN_HOURS_FOR_SHARED = 72
+# From this long after the first forecast with an outlook, the errors of those correct their own intervals.
+_RECORD_H = 72
 _COLUMNS = {"equipment_id": "str", "origin": "datetime64[us, UTC]", "horizon_h": "int64"}
 _COLUMNS |= dict.fromkeys(["forecast_c", "lower_c", "upper_c"], "float64")
 _CONTEXT = pd.Timedelta(days=look_back.FORECAST_DAYS)
@@ -83,11 +86,18 @@ class Forecaster:
         """Half the width of the 90% interval, from the linear member's errors as a cheap stand-in for the blend's."""
         unlearned = 0 if self.learned_hour is None else int(np.searchsorted(series.hour, self.learned_hour))
         tracked = intervals.trackable(series, max(origins[0] - intervals.TRACKED_H - 6, unlearned), origins[-1])
-        errors = series.changes(tracked)
+        truth = stand_in = series.changes(tracked)
         if len(tracked):
-            errors -= self._member_k("linear" if self.linear else "plain", Features(series, tracked))
-        uninformed_k = intervals.half_width_k(self.calibration, spread, origins, tracked, errors)
-        return self.foresight.half_width_k(uninformed_k, informed)
+            stand_in = self._member_k("linear" if self.linear else "plain", Features(series, tracked))
+        width_k = partial(intervals.half_width_k, self.calibration, spread, origins)
+        without_k = with_k = width_k(tracked, stand_in - truth)
+        if informed.is_informed.any() and len(tracked):
+            earlier = self.inform(series, tracked, stand_in)
+            errors = self.foresight.change_k(stand_in - truth, earlier) / self.foresight.narrowing
+            if (used := earlier.is_informed[:, -1]).any():
+                has_record = origins >= tracked[used][0] + _RECORD_H
+                with_k = np.where(has_record[:, None], width_k(tracked[used], errors[used]), without_k)
+        return self.foresight.half_width_k(with_k, without_k, informed)
 
     def _member_k(self, name: str, features: Features) -> np.ndarray:
         series, origins = features.series, features.origins

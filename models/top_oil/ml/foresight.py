@@ -23,7 +23,9 @@ from models.top_oil.ml.linear import Linear
 
 _LAGS_H = np.array([0.4, 1.2, 3.5, 10])
 _MIN_ORIGINS = 7 * DAY_H
-_FIRST_SHARE = 0.8
+_FIRST_SHARE = 0.75
+# Held-out rows lie in one season, and the oil answers the weather otherwise in the next.
+_BELIEF_IN_ONE_SEASON = 0.7
 _PRIOR_ORIGINS = 2 * DAY_H
 # The part of a planned change's effect by which the interval widens: plans slip, and the fit has seen few.
 _DOUBT_OF_NEWS = 0.2
@@ -93,11 +95,10 @@ class Foresight:
         """The served change."""
         return blend_k + self.share * informed.refinement_k + informed.added_k
 
-    def half_width_k(self, half_width_k: np.ndarray, informed: Informed) -> np.ndarray:
-        """The served interval's half-width, from that without an outlook."""
-        return np.hypot(
-            half_width_k * np.where(informed.is_informed, self.narrowing, 1), _DOUBT_OF_NEWS * informed.news_k
-        )
+    def half_width_k(self, with_k: np.ndarray, without_k: np.ndarray, informed: Informed) -> np.ndarray:
+        """The served interval's half-width, from the blend's as corrected by errors with an outlook, and without."""
+        width_k = np.where(informed.is_informed, with_k * self.narrowing, without_k)
+        return np.hypot(width_k, _DOUBT_OF_NEWS * informed.news_k)
 
     def weigh(self, blend_errors: np.ndarray, informed: Informed, spread: np.ndarray) -> "Foresight":
         """This model with the share and the narrowing that its errors from held-out origins call for."""
@@ -107,7 +108,7 @@ class Foresight:
         belief = days / (days + _PRIOR_ORIGINS)
         refinement, errors = informed.refinement_k[where], (blend_errors + informed.added_k)[where]
         best = np.clip(-refinement @ errors / (refinement @ refinement + 1e-9), 0, 1)
-        weighed = replace(self, share=float(_FIRST_SHARE + belief[-1] * (best - _FIRST_SHARE)))
+        weighed = replace(self, share=float(_FIRST_SHARE + _BELIEF_IN_ONE_SEASON * belief[-1] * (best - _FIRST_SHARE)))
         scores = np.abs([weighed.change_k(blend_errors, informed), blend_errors]) / spread
         ratios = np.ones(len(HORIZONS))
         for horizon in np.flatnonzero(days):
@@ -120,7 +121,7 @@ class Foresight:
         """The settings and the arrays for the registry; None for the untrained one."""
         if not self.rest:
             return None, {}
-        drivers = {name: [each.trust.miss_k, each.is_measured] for name, each in self.responses.items()}
+        drivers = {name: [each.trust.news_k, each.is_measured] for name, each in self.responses.items()}
         arrays = {"rest": self.rest.weights, "narrowing": self.narrowing}
         for name, each in self.responses.items():
             arrays |= {f"{name}/gains": each.gains, f"{name}/trust": each.trust.weights}
@@ -135,8 +136,8 @@ class Foresight:
         if settings is None:
             return cls()
         responses = {
-            name: Response(arrays[f"{prefix}{name}/gains"], Trust(miss_k, arrays[f"{prefix}{name}/trust"]), is_measured)
-            for name, (miss_k, is_measured) in settings["drivers"].items()
+            name: Response(arrays[f"{prefix}{name}/gains"], Trust(news_k, arrays[f"{prefix}{name}/trust"]), is_measured)
+            for name, (news_k, is_measured) in settings["drivers"].items()
         }
         rest = Linear(arrays[f"{prefix}rest"], settings["covariates"])
         return cls(responses, rest, settings["share"], arrays[f"{prefix}narrowing"])

@@ -141,6 +141,7 @@ def report(workspace: RunSettings) -> dg.MaterializeResult:
     for table in ("fleet/health", "fleet/campaigns"):
         if not workspace.home.lake.parts(table):
             raise dg.Failure(f"Materialize {table} first.")
+    studies.write_pages(workspace)  # Tonight's campaigns may have left a study out of date.
     return dg.MaterializeResult(metadata={"page": dg.MetadataValue.path(site.write(workspace.home, list(FAMILIES)))})
 
 

@@ -17,74 +17,71 @@ def _readings(table: int) -> pd.DataFrame:
     return paper_tables.table(table).readings
 
 
-def _measured(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(data_origin="measured")
-
-
 @family.paper_table(1)
 def section_dc_test() -> pd.DataFrame:
     """The authors' DC test of one section, healthy and with six blocks shorted. Their "+5.6 times" is 5.67."""
-    return _measured(study.paper_specimens.section_test(_readings(1)))
+    return study.paper_specimens.section_test(_readings(1))
 
 
 @family.paper_table(2)
 def section_ac_test() -> pd.DataFrame:
     """The authors' AC test of the same section at 128 kV."""
-    return _measured(study.paper_specimens.section_test(_readings(2)))
+    return study.paper_specimens.section_test(_readings(2))
 
 
 @family.paper_table(3)
 def arrester_ac_test() -> pd.DataFrame:
     """The authors' currents of the whole arrester at 638 kV. Specimen 0 is healthy; in N, section N is degraded."""
-    return _measured(study.paper_specimens.whole_arresters(_readings(3)))
+    return study.paper_specimens.whole_arresters(_readings(3))
 
 
 @family.paper_table(4)
 def healthy_warming() -> pd.DataFrame:
     """The authors' temperatures inside the healthy arrester as it warms. Their text claims rises of 1.5 to 3 K."""
-    return _measured(study.paper_specimens.warming(_readings(4)))
+    return study.paper_specimens.warming(_readings(4))
 
 
 @family.paper_table(5)
 def healthy_surface_warming() -> pd.DataFrame:
     """The authors' surface temperature of each section of the healthy arrester, from their first reading on."""
-    return _measured(study.paper_specimens.surface_warming(_readings(5)))
+    return study.paper_specimens.surface_warming(_readings(5))
 
 
 @family.paper_table(6)
 def internal_temperatures() -> pd.DataFrame:
     """The authors' temperatures inside six specimens. Published statistics: the healthy one's; then the others'."""
-    return _measured(study.paper_specimens.profiles(_readings(6), 6))
+    return study.paper_specimens.profiles(_readings(6), 6)
 
 
 @family.paper_table(7)
 def surface_temperatures() -> pd.DataFrame:
     """The authors' highest and lowest surface temperature of each section of the six specimens."""
-    return _measured(study.paper_specimens.profiles(_readings(7), 7))
+    return study.paper_specimens.profiles(_readings(7), 7)
 
 
 @family.paper_table(8)
 def axial_currents() -> pd.DataFrame:
     """The authors' currents along six specimens. The twelve blanks are readings that the contract rejected."""
-    return _measured(study.paper_specimens.profiles(_readings(8), 8))
+    return study.paper_specimens.profiles(_readings(8), 8)
 
 
 @family.paper_table(9)
 def discharges() -> pd.DataFrame:
     """Discharges that the authors found with two UHF sensors. By distance C4 should lead; they saw C2 lead by 3 ns."""
-    return _measured(study.paper_specimens.discharges(_readings(9)))
+    return study.paper_specimens.discharges(_readings(9))
 
 
 @family.study_table
 def reference_rejected() -> pd.DataFrame:
     """The readings of Table 8 that the contract rejects: ten gaps and two impossible values."""
-    return _measured(paper_tables.table(8).rejected.drop(columns="campaign"))
+    return paper_tables.table(8).rejected.drop(columns="campaign")
 
 
 @family.study_table
 def measured_location(limits: ArresterLimits) -> pd.DataFrame:
     """The served temperature rule on the six measured specimens, beside simpler rules. Five cases are no validation."""
-    return _measured(study.paper_specimens.locate_sections(_readings(6), _readings(7), limits.excess_attention_k))
+    table = study.paper_specimens.locate_sections(_readings(6), _readings(7), limits.excess_attention_k)
+    return table.assign(data_origin="published")
 
 
 @family.study_table

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from assets.factory.inputs import Inputs
+from assets.factory.inputs import Inputs, upstream
 from assets.factory.metadata import Preview
 from assets.factory.versioning import code_version, digest
 from data_contracts.errors import InputError
@@ -123,7 +123,18 @@ class AssetDef:
             if self._cache_key(inputs) == before:
                 cache_key = before
                 break
-        save(inputs, PartMetadata(cache_key, **provenance._asdict()))
+        metadata = PartMetadata(cache_key, **provenance._asdict())
+        save(inputs, self._with_making(metadata, inputs) if self.is_study else metadata)
+
+    def _with_making(self, metadata: PartMetadata, inputs: Inputs) -> PartMetadata:
+        """`metadata` with what a study's page says of how it was made."""
+        return replace(
+            metadata,
+            made_at=pd.Timestamp.now("UTC"),
+            profile=metadata.profile or str(inputs.run_settings.profile),
+            seed=inputs.run_settings.seed if "seed" in self.input_names else None,
+            campaigns="/".join(inputs.campaigns) if upstream(self.family, self.input_names) else "",
+        )
 
     def _prepare(self, inputs: Inputs) -> Save:
         """Do the work. Returns the last step, which publishes the result under the metadata that it is given."""

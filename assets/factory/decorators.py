@@ -208,7 +208,8 @@ class Family:
 
         def compute(inputs: Inputs) -> Tables:
             table = to_table(inputs.call(function))
-            origin = table.get("data_origin", inputs.readings.data_origin)
+            # A function without inputs can rest only on the paper.
+            origin = table.get("data_origin", inputs.readings.data_origin if parameters(function) else "published")
             return {name: table.assign(data_origin=origin, profile=profile(inputs))}
 
         outputs = {name: _docstring(function)}

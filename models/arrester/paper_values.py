@@ -1,6 +1,9 @@
-"""The paper's values, shown beside ours and never as our result. Its classes 1-6 are our states 0-5."""
+"""The paper's values, shown beside ours and never as our result."""
+
+from models.evaluation.paper_values import PrintedTable
 
 TITLE = "Multi-Source Information Fusion for Degradation Assessment of Metal-Oxide Surge Arresters in Power Systems"
+NAMES = "State 0 is the healthy arrester, and in state N section N is degraded. The paper's classes 1-6 are states 0-5."
 
 # Tables 1 and 2: the change from a sound section to the degraded one.
 CHANGES = {
@@ -39,38 +42,77 @@ STATISTICS = {
     },
 }
 
-# Table 10: accuracy and macro-F1, in per cent.
-NOISE = {"clean": (97.44, 97.43), "30 dB": (95.87, 96.57), "25 dB": (94.56, 96.21), "20 dB": (94.33, 95.67)}
-# Table 11: input size and layers.
-_WAVE = "2 Conv1D (32, 64; kernel 3) + MaxPool + Flatten"
-LAYERS = {
-    "current": ("512 x 1", _WAVE),
-    "voltage": ("512 x 1", _WAVE),
-    "uhf": ("256 x 1", _WAVE),
-    "temperature": ("45 x 7 x 1", "3 Conv2D (32, 64, 128; kernel 3x3) + 2 MaxPool + Flatten"),
-    "fusion": ("", "Concatenation"),
-    "lstm": ("", "LSTM(48)"),
-    "output": ("", "Linear(6) + Softmax"),
-}
+# Table 10.
+NOISE = PrintedTable("""
+    snr    accuracy_pct  macro_f1_pct
+    clean  97.44         97.43
+    30 dB  95.87         96.57
+    25 dB  94.56         96.21
+    20 dB  94.33         95.67
+""")
+
+# Table 11.
+LAYERS = PrintedTable("""
+    module       input_size  architecture
+    current      512 x 1     2 Conv1D (32, 64; kernel 3) + MaxPool + Flatten
+    voltage      512 x 1     2 Conv1D (32, 64; kernel 3) + MaxPool + Flatten
+    uhf          256 x 1     2 Conv1D (32, 64; kernel 3) + MaxPool + Flatten
+    temperature  45 x 7 x 1  3 Conv2D (32, 64, 128; kernel 3x3) + 2 MaxPool + Flatten
+    fusion       -           Concatenation
+    lstm         -           LSTM(48)
+    output       -           Linear(6) + Softmax
+""")
+
 # Table 12.
-HYPERPARAMETERS = {"hidden": 48, "batch_size": 16, "learning_rate": 2.5e-3, "l2": 5e-3, "epochs": 50}
-# Table 13, split by window: precision, recall, F1 and accuracy of each state.
-_PERFECT = (100.0, 100.0, 100.0, 100.0)
-CLASSES = {
-    "train": (_PERFECT, _PERFECT, (100.0, 85.19, 92.0, 97.47), (86.21, 100.0, 92.59, 97.47), _PERFECT, _PERFECT),
-    "test": (_PERFECT, _PERFECT, (100.0, 72.73, 84.21, 94.23), (62.5, 100.0, 76.92, 94.23), _PERFECT, _PERFECT),
-}
-ACCURACY_BY_WINDOW = {"train": 97.47, "test": 94.23}
+SEARCH = PrintedTable("""
+    hyperparameter  range         sparrow
+    hidden          16-64         48
+    batch_size      8-32          16
+    learning_rate   10⁻⁴ to 10⁻²  2.5·10⁻³
+    l2              10⁻⁵ to 10⁻²  5.0·10⁻³
+    epochs          30-80         50
+""")
+HYPERPARAMETERS = SEARCH.column("sparrow")
+
+# Table 13, split by window; and what the text says of a split by specimen.
+CLASSES = PrintedTable(
+    """
+    part   state        precision_pct  recall_pct  f1_pct  accuracy_pct  overall_accuracy_pct
+    train  0 (class 1)  100.00         100.00      100.00  100.00        97.47
+    train  1 (class 2)  100.00         100.00      100.00  100.00        97.47
+    train  2 (class 3)  100.00         85.19       92.00   97.47         97.47
+    train  3 (class 4)  86.21          100.00      92.59   97.47         97.47
+    train  4 (class 5)  100.00         100.00      100.00  100.00        97.47
+    train  5 (class 6)  100.00         100.00      100.00  100.00        97.47
+    test   0 (class 1)  100.00         100.00      100.00  100.00        94.23
+    test   1 (class 2)  100.00         100.00      100.00  100.00        94.23
+    test   2 (class 3)  100.00         72.73       84.21   94.23         94.23
+    test   3 (class 4)  62.50          100.00      76.92   94.23         94.23
+    test   4 (class 5)  100.00         100.00      100.00  100.00        94.23
+    test   5 (class 6)  100.00         100.00      100.00  100.00        94.23
+""",
+    keys=2,
+)
 ACCURACY_BY_SPECIMEN = {"train": 95.6, "test": 92.5}
-# Table 14: accuracy and macro-F1.
-MODELS = {
-    "current": (89.34, 88.56),
-    "temperature": (90.21, 91.46),
-    "uhf": (90.78, 90.48),
-    "voltage": (91.63, 90.38),
-    "manual": (93.46, 92.89),
-    "forest": (84.37, 85.72),
-    "sparrow": (94.23, 93.67),
-}
-# Table 15: accuracy, its standard deviation, macro-F1, its standard deviation.
-REPEATS = {"manual": (93.46, 0.52, 92.89, 0.48), "sparrow": (94.23, 0.41, 93.67, 0.36)}
+
+# Table 14.
+MODELS = PrintedTable("""
+    model                           accuracy_pct  macro_f1_pct
+    current (only)                  89.34         88.56
+    temperature (only)              90.21         91.46
+    uhf (only)                      90.78         90.48
+    voltage (only)                  91.63         90.38
+    manual (fusion without search)  93.46         92.89
+    forest (handcrafted features)   84.37         85.72
+    sparrow (fusion with search)    94.23         93.67
+""")
+
+# Table 15.
+REPEATS = PrintedTable("""
+    model                           accuracy_pct  accuracy_pct_sd  macro_f1_pct  macro_f1_pct_sd
+    manual (fusion without search)  93.46         0.52             92.89         0.48
+    sparrow (fusion with search)    94.23         0.41             93.67         0.36
+""")
+
+# By the number of the paper's table, or the name of a further table of the study.
+PRINTED = {10: NOISE, 11: LAYERS, 12: SEARCH, 13: CLASSES, 14: MODELS, 15: REPEATS}

@@ -35,6 +35,8 @@ class PartMetadata:
         content_digest: Of all the rows.
         learnable_digest: Of the rows that training may read: empty if there are none, None if all are for training.
         as_of: Of `fleet/health`, the time for which it was made.
+        made_at, seed, campaigns: Of a study's table: when it was made and, where it depends on them, with which seed
+            and from which campaigns. Their names are joined by slashes.
     """
 
     cache_key: str = ""
@@ -51,6 +53,9 @@ class PartMetadata:
     content_digest: str = ""
     learnable_digest: str | None = None
     as_of: pd.Timestamp | None = None
+    made_at: pd.Timestamp | None = None
+    seed: int | None = None
+    campaigns: str = ""
 
     def to_json(self) -> str:
         """The text that is stored."""
@@ -74,13 +79,15 @@ def _parse_time(text: str) -> pd.Timestamp | None:
 
 # The footer holds these fields as text, under "facts": the stored key of each, and its parser.
 _FACTS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    **{name: (name, str) for name in ("notes", "campaign", "origin", "use", "profile", "limits")},
+    **{name: (name, str) for name in ("notes", "campaign", "origin", "use", "profile", "limits", "campaigns")},
     "first_time": ("first", _parse_time),
     "last_time": ("last", _parse_time),
     "model_version": ("model_version", lambda text: int(text) if text else None),
     "content_digest": ("content", str),
     "learnable_digest": ("learnable", str),
     "as_of": ("as_of", _parse_time),
+    "made_at": ("made_at", _parse_time),
+    "seed": ("seed", int),
 }
 
 

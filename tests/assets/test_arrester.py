@@ -1,8 +1,15 @@
+import re
+import shutil
+from collections import Counter
+from importlib.resources import files
+
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, recall_score
 
 from assets import arrester
+from resources.home import Home
+from tests.support import study_pages
 
 TABLES = sorted(name for each in arrester.family.asset_defs for name in each.outputs if name.startswith("table_"))
 
@@ -20,7 +27,7 @@ def origins(user, tables):
 
 def test_all_fifteen_tables_have_rows_and_say_where_they_come_from(demo):
     assert [name[6:8] for name in TABLES] == [f"{number:02}" for number in range(1, 16)]
-    assert origins(demo, [*TABLES, "study_leak", "figure_confusion"]) == ["measured"] * 9 + ["simulated"] * 8
+    assert origins(demo, [*TABLES, "study_leak", "figure_confusion"]) == ["published"] * 9 + ["simulated"] * 8
 
 
 def test_the_fleet_holds_neither_the_laboratory_nor_the_papers_specimens_and_finds_the_failing(demo):
@@ -28,6 +35,11 @@ def test_the_fleet_holds_neither_the_laboratory_nor_the_papers_specimens_and_fin
     assert len(status) == 12
     assert set(status.index[status != "normal"]) == {"STH-T2-SA-C", "NTH-L1-SA-B", "STH-L2-SA-A"}
     assert demo.sql("select section from arrester.verdicts where equipment_id = 'NTH-L1-SA-B'")["section"].item() == 2
+
+
+def test_the_model_is_not_said_to_have_learned_from_surveys_without_labels(demo):
+    card = Home(demo.home).registry("arrester").card(1)
+    assert (card.campaigns, card.unused) == (["arrester-laboratory"], ["arrester-surveys"])
 
 
 def test_every_baseline_is_scored_with_an_interval_and_every_search_has_one_budget(demo):
@@ -45,8 +57,19 @@ def test_a_survey_table_alone_gives_verdicts_and_the_papers_measured_tables(user
     user.campaign("survey", {"survey.csv": pd.DataFrame(rows)}, family="arrester", timezone="UTC")
     user.run("--studies", "--family", "arrester", "--as-of", "2026-04-01")
     assert user.sql("select equipment_id, status from fleet.health").values.tolist() == [["007", "severe"]]
-    assert origins(user, TABLES[:9]) == ["measured"] * 9
+    assert origins(user, TABLES[:9]) == ["published"] * 9
     assert user.sql("select count(*) as rows from arrester.table_14_baselines")["rows"].item() == 0
+    study_pages.assert_page_is_true(user.home, "arrester")
+    assert origins(user, ["figure_measured_profiles", "study_simulator_check"]) == ["published", "simulated"]
+
+    page = user.home / "reports" / "studies" / "arrester.html"
+    assert not re.search('class="simulated"|out of date', page.read_text())
+    user.run("--family", "arrester", "--as-of", "2026-04-01", "--profile", "quick")
+    assert "out of date" not in page.read_text()
+    shutil.rmtree(user.home / "campaigns" / "survey")
+    user.run("--family", "arrester")
+    assert "withdrawn or kept from learning: survey." in page.read_text()
+    assert study_pages.sections(user.home, "arrester")["table_06_internal_temperatures"].select("table")
 
 
 @pytest.mark.parametrize(
@@ -94,3 +117,15 @@ def test_table_12_holds_the_best_trial_of_the_search(demo):
     chosen = demo.table("arrester.table_12_hyperparameters").set_index("hyperparameter")["sparrow"]
     names = ["hidden", "batch_size", "learning_rate", "l2"]
     assert chosen[names].tolist() == pytest.approx(best[names].tolist())
+
+
+def test_the_study_page_holds_the_papers_values_as_printed(demo):
+    study_pages.assert_page_is_true(demo.home, "arrester")
+
+
+@pytest.mark.parametrize("number", range(3, 10))
+def test_the_page_shows_each_of_the_papers_measurements_unrounded(demo, number):
+    stated = pd.read_csv(files("data_contracts.arrester") / "paper" / f"table_{number}.csv")
+    values = stated.filter(regex="_(c|ma|deg|kv|m)$").stack()
+    cells = study_pages.sections(demo.home, "arrester")[TABLES[number - 1]].select("td.number")
+    assert Counter(values[values > 0.01]) <= Counter(study_pages.number(cell.text) for cell in cells if cell.text)

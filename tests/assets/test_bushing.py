@@ -6,6 +6,7 @@ from assets import bushing
 from models.bushing import simulator
 from models.profile import Profile
 from resources.home import Home
+from tests.support import study_pages
 
 TABLES = sorted(name for each in bushing.family.asset_defs for name in each.outputs if name.startswith("table_"))
 NEW_DEFECT = "bubbles in the oil"
@@ -27,7 +28,7 @@ def test_all_twelve_tables_have_rows_and_say_where_they_come_from(demo):
     assert [name[6:8] for name in TABLES] == [f"{number:02}" for number in range(1, 13)]
     studies = ["study_warning", "study_grid_searches", "study_weighting_schemes", "study_leak", "figure_confusion"]
     origins = " union all ".join(f"select max(data_origin) as origin from bushing.{name}" for name in TABLES + studies)
-    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * (len(TABLES) + len(studies))
+    assert demo.sql(origins)["origin"].tolist() == ["simulated"] * 4 + ["published"] + ["simulated"] * 12
 
 
 def test_the_fleet_list_finds_the_ailing(demo):
@@ -165,3 +166,7 @@ def test_in_table_12_more_noise_changes_more_levels(demo):
     assert noise["mean_index_change"].tolist() == pytest.approx(
         noise["mean_index_change"].iloc[0] * np.array([1, 2, 4]), rel=0.2
     )
+
+
+def test_the_study_page_holds_the_papers_values_as_printed(demo):
+    study_pages.assert_page_is_true(demo.home, "bushing")

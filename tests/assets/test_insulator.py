@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
 from models.insulator import simulator
+from tests.support import study_pages
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +98,7 @@ def test_tables_4_to_6_follow_from_the_stored_predictions(demo):
     ablations = demo.table("insulator.table_06_ablations").query("protocol == 'split by insulator'")
     models = ["ensemble", *("without " + ablations["removed"][1:])]
     assert ablations["accuracy_pct"].tolist() == pytest.approx(accuracy[models].tolist())
+
+
+def test_the_study_page_holds_the_papers_values_as_printed(demo):
+    study_pages.assert_page_is_true(demo.home, "insulator")

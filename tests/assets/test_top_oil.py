@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from assets import top_oil
+from tests.support import study_pages
 
 PAPER_OUTPUTS = sorted(
     name
@@ -57,6 +58,8 @@ def test_tables_1_to_4_rank_and_choose_by_the_stored_scores(demo):
         "select feature, avg(abs(shap_c)) as shap_c from top_oil.attributions group by 1 order by 2 desc"
     )
     ranked = demo.table("top_oil.table_03_shap_values")
+    assert ranked["published_shap_c"].count() == 10
+    ranked = ranked.dropna(subset="feature")
     assert ranked["feature"].tolist() == importance["feature"].tolist()
     assert ranked["shap_c"].tolist() == pytest.approx(importance["shap_c"].tolist(), rel=1e-5)
     thresholds = demo.table("top_oil.table_04_shap_thresholds")
@@ -75,3 +78,7 @@ def test_tables_5_and_6_score_the_stored_forecasts(demo):
     assert shown == pytest.approx(
         {name: root_mean_squared_error(measured, forecasts[name]) for name in shown}, rel=1e-4
     )
+
+
+def test_the_study_page_holds_the_papers_values_as_printed(demo):
+    study_pages.assert_page_is_true(demo.home, "top_oil")

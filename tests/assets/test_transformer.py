@@ -8,6 +8,7 @@ from assets import transformer
 from models.assessment.status import STATUS_NAMES
 from models.profile import Profile
 from models.transformer import assess
+from tests.support import study_pages
 
 PAPER_OUTPUTS = [
     name
@@ -143,7 +144,7 @@ def test_tables_1_to_3_describe_the_stored_readings(demo):
     assert conditions["pd_pc"].dropna().to_dict() == pytest.approx(by_state["pd_pc"].median().to_dict(), rel=1e-5)
     typical = demo.table("transformer.table_03_typical_gases").set_index("state")
     assert typical["c2h2_ppm"].dropna().to_dict() == pytest.approx(by_state["c2h2_ppm"].median().to_dict(), rel=1e-5)
-    assert typical["published_duval_zone"][:4].tolist() == ["T2", "T2", "DT", "DT"]
+    assert typical["duval_zone_of_paper_gases"][:4].tolist() == ["T2", "T2", "DT", "DT"]
 
 
 def test_table_4_scores_the_stored_predictions(demo):
@@ -152,3 +153,10 @@ def test_table_4_scores_the_stored_predictions(demo):
     shown = demo.table("transformer.table_04_accuracy").set_index(["protocol", "method"])
     for part in ("train", "test"):
         assert shown[f"{part}_pct"].to_dict() == pytest.approx(expected[part].to_dict())
+
+
+def test_the_study_page_holds_the_papers_values_as_printed(demo):
+    study_pages.assert_page_is_true(demo.home, "transformer")
+    gases = study_pages.sections(demo.home, "transformer")["table_03_typical_gases"]
+    assert not [heading for heading in gases.select("th.published") if "Duval" in heading.text]
+    assert all(cell.text[0].isdigit() for cell in gases.select("td.published"))

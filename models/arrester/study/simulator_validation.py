@@ -25,10 +25,10 @@ def compare_to_paper(whole: pd.DataFrame, internal: pd.DataFrame, axial: pd.Data
             "value": simulated.median(),
             "value_low": simulated.quantile(0.05),
             "value_high": simulated.quantile(0.95),
-            "published_value": _summary_values(paper.sort_index()),
+            "from_paper_specimens": _summary_values(paper.sort_index()),
         }
     )
-    agrees = table["published_value"].between(table["value_low"], table["value_high"])
+    agrees = table["from_paper_specimens"].between(table["value_low"], table["value_high"])
     return table.assign(agrees=agrees).rename_axis("quantity").reset_index()
 
 

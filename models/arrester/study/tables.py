@@ -59,14 +59,13 @@ def _as_printed(shares: Any) -> dict[str, Any]:
 def noise(scores: pd.DataFrame) -> pd.DataFrame:
     """Table 10: accuracy and macro-F1 at each level of noise."""
     table = scores[["scenario", "accuracy_pct", "accuracy_pct_low", "accuracy_pct_high", "macro_f1_pct"]]
-    return join_paper_values(table, "scenario", paper_values.NOISE, _SCORES).rename(columns={"scenario": "snr"})
+    return join_paper_values(table, "scenario", paper_values.NOISE).rename(columns={"scenario": "snr"})
 
 
 def architecture(layers: pd.DataFrame, literal: pd.DataFrame) -> pd.DataFrame:
     """Table 11: each module's sizes, as we build it and as printed."""
     as_printed = literal.set_index("module")[["output_size", "weights"]].add_prefix("as_printed_")
-    columns = ["input_size", "architecture"]
-    return join_paper_values(layers.join(as_printed, on="module"), "module", paper_values.LAYERS, columns)
+    return join_paper_values(layers.join(as_printed, on="module"), "module", paper_values.LAYERS)
 
 
 def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +77,7 @@ def hyperparameters(trials: pd.DataFrame) -> pd.DataFrame:
     table = best.assign(**summary).loc[trials["method"].unique(), [*_RANGES, *summary]].astype(float).T
     table = table.rename_axis(index="hyperparameter", columns=None).reset_index()
     table.insert(1, "range", table["hyperparameter"].map(_RANGES))
-    return table.assign(published_sparrow=table["hyperparameter"].map({**paper_values.HYPERPARAMETERS, "trials": 150}))
+    return table.assign(published_sparrow=table["hyperparameter"].map(paper_values.HYPERPARAMETERS))
 
 
 def confusions(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> dict[Any, pd.DataFrame]:
@@ -109,10 +108,11 @@ def classes(search_predictions: pd.DataFrame, protocol_predictions: pd.DataFrame
             accuracy_pct=[100 * rows["truth"].eq(state).eq(rows["predicted"] == state).mean() for state in states],
             overall_accuracy_pct=100 * rows["score"].mean(),
         )
-        published = dict(enumerate(paper_values.CLASSES[part])) if protocol == PAPERS else {}
-        overall = paper_values.ACCURACY_BY_WINDOW if protocol == PAPERS else paper_values.ACCURACY_BY_SPECIMEN
-        table = join_paper_values(table, "state", published, [f"{name}_pct" for name in (*shares, "accuracy")])
-        tables.append(table.assign(published_overall_accuracy_pct=overall[part]))
+        published = paper_values.CLASSES.frame.set_axis(pd.MultiIndex.from_tuples(paper_values.CLASSES)).loc[part]
+        table = join_paper_values(table, "state", published, where=table["protocol"] == PAPERS)
+        if protocol != PAPERS:
+            table["published_overall_accuracy_pct"] = paper_values.ACCURACY_BY_SPECIMEN[part]
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -124,7 +124,7 @@ def comparison(search_predictions: pd.DataFrame, baseline_predictions: pd.DataFr
         if predictions := tested.where(model=model):
             lead = fusion.lead_over(predictions).named("fusion_lead_pct", 100) if model != "sparrow" else {}
             rows.append({"model": model, **_as_printed(predictions.scores()), **lead})
-    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.MODELS, _SCORES)
+    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.MODELS)
     return table.assign(
         model=table["model"].map(NAMES),
         chance_pct=100 * fusion.commonest_share(),
@@ -134,7 +134,7 @@ def comparison(search_predictions: pd.DataFrame, baseline_predictions: pd.DataFr
 
 def repeats(search_predictions: pd.DataFrame) -> pd.DataFrame:
     """Table 15: the mean and spread of the scores over the seeds, with and without sparrow search."""
-    rows, columns = [], ["accuracy_pct", "accuracy_pct_sd", "macro_f1_pct", "macro_f1_pct_sd"]
+    rows, columns = [], paper_values.REPEATS.columns
     for model in paper_values.REPEATS:
         runs = search_predictions[
             (search_predictions["model"] == model) & (search_predictions["part"] == "test")
@@ -142,7 +142,7 @@ def repeats(search_predictions: pd.DataFrame) -> pd.DataFrame:
         spread = pd.DataFrame(scores(predictions) for _, predictions in runs)[_SCORES].agg(["mean", "std"])
         figures = dict(zip(columns, spread.to_numpy().T.flat, strict=True))
         rows.append({"model": model, "seeds": ", ".join(map(str, runs.groups)), **figures})
-    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.REPEATS, columns)
+    table = join_paper_values(pd.DataFrame(rows), "model", paper_values.REPEATS)
     return table.assign(model=table["model"].map(NAMES))
 
 
@@ -152,7 +152,7 @@ def leak(
     """Each network's accuracy under each protocol, and what that gains over the split by arrester."""
     gains = _first_test(search_predictions, baseline_predictions, protocol_predictions).leak_table(BY_ARRESTER, "model")
     gains = gains.set_index("model").loc[protocol_predictions["model"].unique()].reset_index()
-    published = gains["model"].map({model: values[0] for model, values in paper_values.MODELS.items()})
+    published = gains["model"].map(paper_values.MODELS.column("accuracy_pct"))
     return gains[["model", "protocol"]].assign(
         model=gains["model"].map(NAMES),
         **_as_printed(gains),

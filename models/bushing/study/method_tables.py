@@ -66,8 +66,7 @@ def distribution(samples: pd.DataFrame) -> pd.DataFrame:
         for use, group in reversed(list(rows.groupby("use")))
         for defect, part in [*group.groupby("defect", sort=False), ("all", group)]
     )
-    names = ["samples", "hours", *LEVELS]
-    return join_paper_values(table, "defect", paper_values.SAMPLES, names, where=table["use"] == "series")
+    return join_paper_values(table, "defect", paper_values.SAMPLES, where=table["use"] == "series")
 
 
 def weights(samples: pd.DataFrame) -> pd.DataFrame:
@@ -80,10 +79,7 @@ def weights(samples: pd.DataFrame) -> pd.DataFrame:
             "mean": scaled.mean(),
             "variation": scaled.std() / scaled.mean(),
             "weight": screening.variation_weights(scaled.std(), scaled.mean()),
-            "published_standard_deviation": paper_values.SPREADS,
-            "published_mean": paper_values.MEANS,
-            "published_variation": paper_values.VARIATIONS,
-            "published_weight": paper_values.WEIGHTS,
+            **paper_values.WEIGHTING.frame.set_axis(CORE).add_prefix("published_"),
         }
     )
 

@@ -11,7 +11,7 @@ from models.bushing.ml import labels, scoring, warning
 from models.bushing.ml.scoring import PGAE, STACKING, THRESHOLD, WITHOUT_DUAL_PHYSICS, WITHOUT_PHYSICS
 from models.bushing.ml.splits import LATER
 from models.evaluation.bootstrap import Estimate
-from models.evaluation.paper_values import PaperValues, join_paper_values
+from models.evaluation.paper_values import PrintedTable, join_paper_values
 
 _SCORES = ["accuracy_pct", "precision_pct", "recall_pct", "f1"]
 
@@ -32,7 +32,7 @@ def methods(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
             predictions, baselines[baselines["method"] != THRESHOLD]
         )
     )
-    return _join_paper_values(table, "method", paper_values.METHODS, [*_SCORES, "auc"])
+    return _join_paper_values(table, "method", paper_values.METHODS)
 
 
 def cross_validation(folds: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +41,9 @@ def cross_validation(folds: pd.DataFrame) -> pd.DataFrame:
         {"fold": fold, **scoring.scores(rows), **_caveats(rows)} for fold, rows in folds.groupby("method")
     )
     summary = each[_SCORES].agg(["mean", "std"]).assign(fold=["mean", "standard deviation"])
-    return join_paper_values(pd.concat([each, summary], ignore_index=True), "fold", paper_values.FOLDS, _SCORES)
+    return join_paper_values(
+        pd.concat([each, summary], ignore_index=True), "fold", paper_values.FOLDS.frame.rename(index=str)
+    )
 
 
 def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
@@ -58,8 +60,7 @@ def ablation(predictions: pd.DataFrame, ablations: pd.DataFrame, baselines: pd.D
         }
         for part, method, rows, pgae_rows in _by_test_set_and_method(predictions, others)
     ).drop(columns=["precision_pct", "recall_pct"])
-    names = ["accuracy_pct", "change_pct", "f1", "warning_f1"]
-    return _join_paper_values(table, "configuration", paper_values.ABLATIONS, names)
+    return _join_paper_values(table, "configuration", paper_values.ABLATIONS)
 
 
 def level_scores(rows: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +86,7 @@ def by_level(predictions: pd.DataFrame) -> pd.DataFrame:
         for part, rows in predictions.groupby("part")
     }
     table = pd.concat(tables, names=["test_set"]).reset_index("test_set").reset_index(drop=True)
-    return _join_paper_values(table, "level", paper_values.LEVELS, ["samples", *_SCORES[1:]])
+    return _join_paper_values(table, "level", paper_values.LEVELS)
 
 
 def residuals(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFrame:
@@ -100,8 +101,7 @@ def residuals(predictions: pd.DataFrame, ablations: pd.DataFrame) -> pd.DataFram
     table = table.assign(
         level=np.array(LEVELS)[table["level"]], reduction_pct=table["without_dual_physics_pct"] - table["pgae_pct"]
     )
-    names = ["without_dual_physics_pct", "pgae_pct", "reduction_pct"]
-    return _join_paper_values(table.rename_axis(columns=None), "level", paper_values.RESIDUALS, names)
+    return _join_paper_values(table.rename_axis(columns=None), "level", paper_values.RESIDUALS)
 
 
 def by_defect(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -117,9 +117,7 @@ def by_defect(predictions: pd.DataFrame) -> pd.DataFrame:
         }
         for (part, defect), rows in predictions.groupby(["part", "defect"])
     ).drop(columns=["precision_pct", "recall_pct"])
-    return _join_paper_values(
-        table, "defect", paper_values.DEFECTS, ["samples", "accuracy_pct", "f1", "commonest_error"]
-    )
+    return _join_paper_values(table, "defect", paper_values.DEFECTS)
 
 
 def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
@@ -127,7 +125,7 @@ def stability(disturbances: pd.DataFrame) -> pd.DataFrame:
     names = ["flips_pct", "mean_index_change", "p95_index_change"]
     columns = ["scenario", names[0], "flips_pct_sd", "flips_by_two_levels_pct", *names[1:]]
     return join_paper_values(
-        disturbances.loc[~disturbances["is_one_channel"], columns], "scenario", paper_values.STABILITY, names
+        disturbances.loc[~disturbances["is_one_channel"], columns], "scenario", paper_values.STABILITY
     )
 
 
@@ -146,7 +144,7 @@ def warnings(predictions: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame
         {"test_set": part, "method": method, **warning.scores(rows), "labels": labels.describe_source(rows["is_given"])}
         for part, method, rows, _ in _by_test_set_and_method(predictions, others)
     )
-    return _join_paper_values(table, "method", paper_values.WARNINGS, _SCORES[1:])
+    return _join_paper_values(table, "method", paper_values.WARNINGS)
 
 
 def _by_test_set_and_method(
@@ -184,6 +182,6 @@ def _commonest_error(rows: pd.DataFrame) -> str:
     return f"{LEVELS[level]} as {LEVELS[call]} ({errors.iloc[0]})"
 
 
-def _join_paper_values(table: pd.DataFrame, key: str, values: PaperValues, names: list[str]) -> pd.DataFrame:
+def _join_paper_values(table: pd.DataFrame, key: str, values: PrintedTable) -> pd.DataFrame:
     """The table with the paper's values beside the later-time rows, since it tests only on those."""
-    return join_paper_values(table, key, values, names, where=table["test_set"] == LATER)
+    return join_paper_values(table, key, values, where=table["test_set"] == LATER)

@@ -141,6 +141,7 @@ def _usability(rows: pd.DataFrame, is_undecided: pd.Series) -> Rule:
 def _model_note(rows: pd.DataFrame) -> pd.Series:
     """What there is to say of the model where it has no finding."""
     is_asked = rows["has_model"] & ~rows["is_reference"] & (rows["quality"] == quality.OK)
+    is_asked &= rows["ageing_class"].notna() | rows["is_alike"]  # Fitted limits need the reference too.
     light = ("The model calls the ageing light" + _confidence(rows) + ".").where(rows["ageing_class"] == "light", "")
     return light.mask(rows["ageing_class"].isna(), "The model has learned from no spectrum of this set-up.").where(
         is_asked, ""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.errors import NotEnoughData
+from models.evaluation.paper_values import join_paper_values
 from models.evaluation.predictions import ClassPredictions, in_percent
 from models.insulator import paper_values
 from models.insulator.features import quality
@@ -32,10 +33,8 @@ def ageing_classes(specimens: pd.DataFrame, seed: int) -> pd.DataFrame:
         insulators=by_class.nunique().reindex(CLASSES, fill_value=0),
         spectra=by_class.size().reindex(CLASSES, fill_value=0),
         augmented_for_training=np.bincount(grown.label, minlength=len(CLASSES)),
-        published_spectra=paper_values.SPECTRA,
-        published_augmented=paper_values.AUGMENTED,
     )
-    return table.reset_index(names="ageing_class")
+    return join_paper_values(table.reset_index(names="ageing_class"), "ageing_class", paper_values.SPECTRA)
 
 
 def band_areas(windows: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +46,7 @@ def band_areas(windows: pd.DataFrame) -> pd.DataFrame:
             "range_per_cm": f"{band.low:g}-{band.high:g}",
             "median_area": usable[area].median(),
             **{f"{name}_area": usable.loc[usable["label"] == name, area].median() for name in CLASSES},
-            "published_range_per_cm": paper_values.BANDS_PER_CM[band.title],
+            "published_range_per_cm": paper_values.BANDS[band.title][0],
         }
         for area, band in BANDS.items()
     ]
@@ -91,8 +90,7 @@ def under_each_protocol(predictions: pd.DataFrame, protocol_predictions: pd.Data
 
 def class_performance(predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> pd.DataFrame:
     """Table 4: the ensemble's scores for each class, under each protocol."""
-    published = pd.DataFrame(paper_values.CLASS_SCORES, ["precision", "recall", "f1"]).T
-    published = published.assign(accuracy=paper_values.ACCURACY_PCT / 100).add_prefix("published_")
+    published = paper_values.CLASS_SCORES.frame.add_prefix("published_")
     tables = []
     for protocol, tested in under_each_protocol(predictions, protocol_predictions).items():
         ensemble = tested.where(model=ENSEMBLE)
@@ -107,7 +105,7 @@ def fit_of_correlations(correlations: pd.DataFrame) -> pd.DataFrame:
         (
             model,
             *shap.squared_errors(part_rows["train"].to_numpy(), part_rows["test"].to_numpy()),
-            paper_values.SSE[model],
+            *paper_values.SSE[model],
         )
         for model, part_rows in correlations.groupby("model", sort=False)
     ]
@@ -116,7 +114,7 @@ def fit_of_correlations(correlations: pd.DataFrame) -> pd.DataFrame:
 
 def ablations(predictions: pd.DataFrame, protocol_predictions: pd.DataFrame) -> pd.DataFrame:
     """Table 6: the accuracy without each part of the method, under each protocol."""
-    published = {"nothing": (paper_values.ACCURACY_PCT, 0.0), **paper_values.ABLATIONS}
+    published = {"nothing": (paper_values.ACCURACY_PCT, np.nan), **paper_values.ABLATIONS}
     rows = []
     for protocol, tested in under_each_protocol(predictions, protocol_predictions).items():
         by_model = scores(tested).set_index("model")

@@ -24,7 +24,7 @@ def best_trials(trials: pd.DataFrame) -> pd.DataFrame:
     best = trials[trials["search"] == search.TWO_LEVEL].nsmallest(len(paper_values.TRIALS), "loss")
     columns = ["trial", *paper_values.TRIALS.columns[:-1], "layers", "loss", "training_s", "inference_s"]
     best = best[columns].rename(columns={"loss": "validation_mse"}).reset_index(drop=True)
-    return best.join(paper_values.TRIALS.add_prefix("published_"))
+    return best.join(paper_values.TRIALS.frame.reset_index(drop=True).add_prefix("published_"))
 
 
 def mode_counts(scores: pd.DataFrame) -> pd.DataFrame:
@@ -33,10 +33,11 @@ def mode_counts(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def shap_values(attributions: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
-    """Table 3: the features by their mean absolute TSHAP value."""
+    """Table 3: the features by their mean absolute TSHAP value, with a row for each rank of the paper's too."""
     table = feature_selection.importance_c(attributions).reset_index()
+    table["is_kept"] = table["feature"].isin(choices["input"]).astype("boolean")
+    table = table.reindex(range(max(len(table), len(paper_values.SHAP))))
     table.insert(0, "rank", table.index + 1)
-    table["is_kept"] = table["feature"].isin(choices["input"])
     return join_paper_values(table, "rank", paper_values.SHAP)
 
 

@@ -39,7 +39,7 @@ def sources(cleaned: pd.DataFrame) -> pd.DataFrame:
                 "transformers": group["equipment_id"].nunique(),
                 "readings": len(group),
                 "median_spacing_h": float(spacing) if pd.notna(spacing) else np.nan,
-                "published_sampling": paper_values.SAMPLING[source],
+                "published_sampling": paper_values.SAMPLING[source][0],
             }
         )
     return pd.DataFrame(rows)
@@ -53,20 +53,19 @@ def typical_conditions(store: pd.DataFrame) -> pd.DataFrame:
         severity_pct=100 * rows["known_severity"],
         load_pct=100 * rows["load_pu"],
     )
-    ours = rows.groupby("label")[paper_values.CONDITION_COLUMNS].median()
-    return _interleave(
-        ours, pd.DataFrame.from_dict(paper_values.CONDITIONS, "index", columns=paper_values.CONDITION_COLUMNS)
-    )
+    ours = rows.groupby("label")[paper_values.CONDITIONS.columns].median()
+    return _interleave(ours, paper_values.CONDITIONS.frame)
 
 
 def typical_gases(store: pd.DataFrame) -> pd.DataFrame:
     """Table 3: the median of each gas in each state, and the zone of Duval's triangle in which it lies."""
     by_state = _labelled_rows(store).groupby("label")
     ours = by_state[GASES].median().assign(samples=by_state.size())
-    published = pd.DataFrame.from_dict(paper_values.GASES, "index", columns=paper_values.GAS_COLUMNS)
+    published = paper_values.GASES.frame.copy()
     for table in (ours, published):
         table["duval_zone"] = faults.to_names(duval.triangle(table[GASES].to_numpy()), duval.ZONES)
-    return _interleave(ours, published)
+    # The paper prints no zones, so those of its gases are ours.
+    return _interleave(ours, published).rename(columns={"published_duval_zone": "duval_zone_of_paper_gases"})
 
 
 def accuracy(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +102,7 @@ def by_class(predictions: pd.DataFrame) -> pd.DataFrame:
     """Figure 4: the share of each state's test samples that each method names rightly."""
     grouped = _test_rows(predictions).groupby(["method", "label"], sort=False)["is_right"]
     table = pd.DataFrame({"samples": grouped.size(), "accuracy_pct": 100 * grouped.mean()})
-    table["published_accuracy_pct"] = [paper_values.CLASS_ACCURACY_PCT.get(key, np.nan) for key in table.index]
+    table["published_accuracy_pct"] = table.index.map(paper_values.CLASS_ACCURACY_PCT.column("accuracy_pct"))
     table = table.reset_index().rename(columns={"label": "state"})
     return table.sort_values("state", key=lambda states: states.str[:2].map(STATES.index), kind="stable")
 
@@ -128,7 +127,7 @@ def consecutive_periods(predictions: pd.DataFrame) -> pd.DataFrame:
 def sample_loss(lost_samples: pd.DataFrame) -> pd.DataFrame:
     """Figure 6: accuracy against the share of steps lost."""
     table = lost_samples.groupby(["method", "lost_pct"], sort=False)[["accuracy_pct"]].mean()
-    table["published_accuracy_pct"] = [paper_values.LOSS_ACCURACY_PCT.get(key, np.nan) for key in table.index]
+    table["published_accuracy_pct"] = table.index.map(paper_values.LOSS_ACCURACY_PCT.column("accuracy_pct"))
     return table.reset_index()
 
 

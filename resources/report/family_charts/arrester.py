@@ -13,9 +13,9 @@ from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Level, Trace
 from resources.report.views import tables
 
-RULE = "Resistive current against its limits and the unit's own first values; section temperature against peers."
+RULE = "Leakage currents against their limits, the unit's first values and its sisters; temperatures against peers."
 TABLES = ()
-_CURRENTS = ["resistive_current_ma", "total_current_ma", "sister_resistive_ma"]
+_CURRENTS = ["resistive_current_ma", "total_current_ma", "sister_resistive_ma", "third_harmonic_ma"]
 
 
 def sections(unit: EquipmentView) -> list[Section]:
@@ -24,7 +24,7 @@ def sections(unit: EquipmentView) -> list[Section]:
 
 
 def _currents(unit: EquipmentView) -> Section:
-    resistive, total, sisters = unit.trends("assessments", _CURRENTS).values()
+    resistive, total, sisters, third = unit.trends("assessments", _CURRENTS).values()
     traces = [sisters._replace(label="its sister phases", colour="grey"), resistive._replace(label="this arrester")]
     levels = unit.levels(watch_ma="attention", replace_ma="abnormal")
     levels += _growth_levels(
@@ -38,8 +38,10 @@ def _currents(unit: EquipmentView) -> Section:
         "Leakage current",
         [
             plot("Resistive current (mA)", traces, levels=levels, height=220),
+            plot("Third harmonic (mA)", [third], height=140),
             plot("Total current (mA)", [total], levels=of_total, height=140),
         ],
+        "The lines of growth are drawn before the allowances for temperature, voltage, sisters and scatter.",
     )
 
 

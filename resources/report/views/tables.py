@@ -1,16 +1,19 @@
 """Tables for a page, with each interval in its value's cell and the paper's value beside ours."""
 
+import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from models.evaluation.paper_values import PUBLISHED, PrintedTable
 from resources.report import formatting
 
 _MAX_ROWS = 400
-_PUBLISHED = "published_"
 _PROSE_LENGTH = 45
+_COLUMN_NAME = re.compile(r"\b[a-z][a-z0-9]*(_[a-z0-9]+)+\b(?!\.\w)")
 
 
 class Column(NamedTuple):
@@ -46,18 +49,68 @@ def _style_class(values: Sequence[object]) -> str:
     return "prose" * any(isinstance(value, str) and len(value) > _PROSE_LENGTH for value in values)
 
 
-def from_frame(frame: pd.DataFrame) -> Table:
-    """A study's table for a page. Only its first 400 rows are shown."""
+def from_frame(frame: pd.DataFrame, printed: PrintedTable | None = None) -> Table:
+    """A study's table for a page, with the paper's values as `printed` has them. Only its first 400 rows are shown."""
+    if frame.columns.empty:
+        return Table([], [])
     shown = frame.head(_MAX_ROWS)
-    columns, cells = [], []
+    found = []
     for name in _column_order(list(frame.columns)):
-        texts = _format_column(shown[name], shown[name])
-        columns.append(Column(_heading(name, frame.columns), _column_classes(shown[name], texts)))
-        cells.append(zip(texts, _interval_notes(shown, name), strict=True))
+        is_published = name.startswith(PUBLISHED)
+        texts = _as_printed(shown[name], printed) if is_published else _format_column(shown[name], shown[name])
+        texts = list(map(_in_words, texts))
+        column = Column(_heading(name, frame.columns), _column_classes(shown[name], texts))
+        found.append((column, list(zip(texts, _interval_notes(shown, name), strict=True))))
+    columns, cells = zip(*_with_remarks_last(found), strict=True)
     rows = list(zip(*cells, strict=True))
     starts = {at for at, row in enumerate(rows) if not at or row[0] != rows[at - 1][0]}
     is_grouped = 1 < len(starts) <= len(rows) / 2
     return Table(columns, rows, rows_left_out=len(frame) - len(shown), group_starts=starts if is_grouped else ())
+
+
+def from_printed(printed: PrintedTable) -> Table:
+    """A paper's table by itself."""
+    keys, numeric = len(printed.header) - len(printed.columns), {column for column, _ in printed.numbers()}
+    kinds = [""] * keys + ["published" + " number" * (name in numeric) for name in printed.columns]
+    rows = [[("" if cell == "-" else _in_words(cell), "") for cell in row] for row in printed.cells]
+    return Table(list(map(Column, map(formatting.heading, printed.header), kinds)), rows)
+
+
+def shows_all(frame: pd.DataFrame, printed: PrintedTable) -> bool:
+    """Whether a study's table has each of the paper's numbers in its `published_` columns."""
+    columns = frame.head(_MAX_ROWS).filter(regex=f"^{PUBLISHED}").items()
+    shown = {(name.removeprefix(PUBLISHED), text) for name, values in columns for text in _as_printed(values, printed)}
+    return printed.numbers() <= shown
+
+
+def _as_printed(values: pd.Series, printed: PrintedTable | None) -> list[str]:
+    """The paper's values with the digits that it prints, or else with all that they have. None is rounded."""
+
+    def text(value: object) -> str:
+        if formatting.is_missing(value):
+            return ""
+        found = printed and printed.as_printed(str(values.name).removeprefix(PUBLISHED), value)
+        return found or (f"{value:.10g}" if isinstance(value, float) else formatting.cell(value))
+
+    return list(map(text, values))
+
+
+def _in_words(text: str) -> str:
+    """The text with each column's name in it, such as `load_pu`, spelled out."""
+
+    def spell(name: re.Match[str]) -> str:
+        words = formatting.heading(name[0])
+        return words[0].lower() + words[1:] if words[1:2].islower() or words[1] == " " else words
+
+    return _COLUMN_NAME.sub(spell, text)
+
+
+def _with_remarks_last(columns: list[tuple[Column, Any]]) -> list[tuple[Column, Any]]:
+    """The columns, with the prose that would stand between the names of the rows and their first number at the end."""
+    is_grouped = len(set(columns[0][1])) < len(columns[0][1])
+    first = next((at for at, (column, _) in enumerate(columns) if at and "number" in column.kind), 0)
+    is_remark = [0 < at < first and column.kind == "prose" and not is_grouped for at, (column, _) in enumerate(columns)]
+    return [pair for _, pair in sorted(zip(is_remark, columns, strict=True), key=itemgetter(0))]
 
 
 def _has_interval(name: str, names: Collection[str]) -> bool:
@@ -67,13 +120,15 @@ def _has_interval(name: str, names: Collection[str]) -> bool:
 def _column_order(names: list[str]) -> list[str]:
     """The columns to show: each paper's value right after ours, and no column for the ends of an interval."""
     interval_ends = {f"{name}_{end}" for name in names if _has_interval(name, names) for end in ("low", "high")}
-    moved = {_PUBLISHED + name for name in names}
+    moved = {PUBLISHED + name for name in names}
     leading = [name for name in names if name not in interval_ends | moved]
-    return [column for name in leading for column in (name, _PUBLISHED + name) if column in names]
+    return [column for name in leading for column in (name, PUBLISHED + name) if column in names]
 
 
 def _heading(name: str, names: Collection[str]) -> str:
-    ours = name.removeprefix(_PUBLISHED)
+    ours = name.removeprefix(PUBLISHED)
+    if name.startswith("weight_"):  # A weight has not the unit of what it weighs.
+        return formatting.heading(name).partition(" (")[0]
     if ours == name:
         return formatting.heading(name)
     return "Paper" if ours in names else f"Paper: {formatting.heading(ours)}"

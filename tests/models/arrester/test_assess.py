@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from data_contracts.ingest import intake
 from models.arrester import assess
 from models.arrester.features import indicators
 from models.arrester.limits import ArresterLimits
@@ -241,3 +242,15 @@ def test_the_median_of_others_is_that_of_the_plain_loop(pairs):
     rows = pd.DataFrame(pairs, columns=["group", "value"])
     plain = [rows.drop(index).query(f"group == {group}")["value"].median() for index, group in rows["group"].items()]
     assert peers.median_of_others(rows["value"], rows["group"]).tolist() == pytest.approx(plain, nan_ok=True)
+
+
+def test_a_meters_own_export_is_judged_without_any_mapping(tmp_path):
+    (tmp_path / "survey.csv").write_text(
+        "Arrester ID,Phase,Date,Line voltage (kV),Temp (C),It (uA),Ir (uA),Ir corr (uA),I3 (uA)\n"
+        + "".join(f"SUMMER,{phase},2025-01-20,220,2,700,50,80,9\n" for phase in "RYB")
+        + "".join(f"SUMMER,{phase},2025-07-20,229,38,730,115,82,20\n" for phase in "RYB")
+        + "HARMONIC,,2025-01-20,,,800,,,20\nHARMONIC,,2025-07-20,,,830,,,400\n"
+        + "TINY,,2025-01-20,,,800,8,,\nTINY,,2025-07-20,,,800,19,,\n"
+    )
+    readings = intake.read_and_admit(intake.campaign_from_keys("c", tmp_path, {"family": "arrester"})).readings
+    assert latest(readings) == "abnormal normal normal normal normal"

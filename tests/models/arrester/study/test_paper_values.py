@@ -96,7 +96,7 @@ def test_only_the_end_sections_discharged_and_the_nearer_sensor_should_lead():
 
 def test_the_outside_check_holds_the_measured_values():
     table = simulator_validation.compare_to_paper(readings(3), readings(6), readings(8), 0).set_index("quantity")
-    assert table["published_value"].iloc[:2].tolist() == [1.9, 0.25]
+    assert table["from_paper_specimens"].iloc[:2].tolist() == [1.9, 0.25]
     assert table["value"].between(table["value_low"], table["value_high"]).all()
 
 
@@ -115,6 +115,6 @@ def test_table_13_follows_from_its_counts(part, supports, mistaken):
 
 
 def test_the_headline_rests_on_few_windows():
-    assert np.mean([scores[2] for scores in paper_values.CLASSES["test"]]) == pytest.approx(93.52, abs=0.01)
+    assert np.mean([paper_values.CLASSES["test", state][2] for state in range(6)]) == pytest.approx(93.52, abs=0.01)
     assert metrics.wilson_interval(49 / 52, 52)[1:] == pytest.approx((0.84, 0.98), abs=0.005)
     assert [len(windows.overlapping_windows(np.zeros(8 * size), size)) for size in (512, 256)] == [15, 15]

@@ -18,28 +18,30 @@ PREDICTIONS = PREDICTIONS.set_axis(["level", "call"], axis=1).assign(block=0)
 
 
 def test_table_3_adds_up_and_the_demo_has_its_sizes():
-    table = pd.DataFrame(paper_values.SAMPLES).T
-    assert (table[0] == 360 * table[1]).all()
-    assert (table[0] == table.loc[:, 2:].sum(axis=1)).all()
+    table = paper_values.SAMPLES.frame.drop(columns="share_pct")
+    assert (table["samples"] == 360 * table["hours"].fillna(65)).all()
+    assert (table["samples"] == table.loc[:, "normal":].sum(axis=1)).all()
     assert table.drop("all").sum().tolist() == [23_400, 65, 9075, 6533, 4683, 3109]
     campaigns = simulator.fleet(pd.Timestamp("2026-03-01", tz="UTC"), 0, Profile.QUICK).campaigns[:4]
-    assert {c.manifest["defect"]: len(c.files["monitor.csv"]) for c in campaigns} == table[0].drop("all").to_dict()
+    assert {c.manifest["defect"]: len(c.files["monitor.csv"]) for c in campaigns} == table["samples"].drop(
+        "all"
+    ).to_dict()
 
 
 def test_table_4_follows_from_its_spreads_and_means():
-    spread, mean = pd.Series(paper_values.SPREADS), pd.Series(paper_values.MEANS)
-    assert (spread / mean).tolist() == pytest.approx(paper_values.VARIATIONS, abs=1e-3)
+    spread, mean, variation, _ = (column for _, column in paper_values.WEIGHTING.frame.items())
+    assert (spread / mean).tolist() == pytest.approx(variation.tolist(), abs=1e-3)
     assert screening.variation_weights(spread, mean).tolist() == pytest.approx(paper_values.WEIGHTS, abs=1e-4)
 
 
 def test_the_printed_class_weights_are_those_of_eq_2_over_the_first():
-    weights = labels.class_weights(np.repeat(range(4), paper_values.SAMPLES["all"][2:]))
+    weights = labels.class_weights(np.repeat(range(4), paper_values.SAMPLES["all"][3:]))
     assert weights == pytest.approx([0.645, 0.895, 1.249, 1.882], abs=5e-4)
     assert weights / weights[0] == pytest.approx([1, 1.39, 1.94, 2.92], abs=5e-3)
 
 
 def test_table_7s_summary_follows_from_its_folds():
-    table = pd.DataFrame(paper_values.FOLDS).T
+    table = pd.DataFrame(paper_values.FOLDS.values())
     summary = table[:5].agg(["mean", "std"]).round({0: 2, 1: 2, 2: 2, 3: 4})
     assert summary.to_numpy() == pytest.approx(table[5:].to_numpy())
 
@@ -48,7 +50,7 @@ def test_table_9_follows_from_the_confusion_matrix():
     ours = (
         result_tables.level_scores(PREDICTIONS).set_index("level").round({"precision_pct": 2, "recall_pct": 2, "f1": 4})
     )
-    expected = paper_values.LEVELS | {"weighted mean": (3472, 96.12, 96.14, 0.9613)}  # The paper prints 96.13.
+    expected = dict(paper_values.LEVELS) | {"weighted mean": (3472, 96.12, 96.14, 0.9613)}  # The paper prints 96.13.
     assert ours.to_numpy() == pytest.approx(np.array(list(expected.values())))
 
 

@@ -26,7 +26,8 @@ def trained(windows):
 
 @pytest.fixture(scope="module")
 def candidate(surveyed):
-    return trained(surveyed)
+    """The ensemble: without unaged references no limits can compete."""
+    return trained(surveyed.assign(is_reference=False))
 
 
 def test_the_ensemble_learns_and_is_scored_on_unseen_insulators(candidate):
@@ -154,10 +155,10 @@ def test_an_anomaly_scales_just_so_many_bands():
 
 
 def test_the_papers_own_sums():
-    assert (sum(paper_values.SPECTRA.values()), sum(paper_values.AUGMENTED.values())) == (740, 4847)
+    assert paper_values.SPECTRA.frame.sum().tolist() == [740, 4847]
     assert len(paper_values.ABLATIONS) == 13
     for accuracy, change in paper_values.ABLATIONS.values():
         assert accuracy - paper_values.ACCURACY_PCT == pytest.approx(change, abs=0.005)
-    precision, recall, _ = np.array(list(paper_values.CLASS_SCORES.values())).T
+    precision, recall, *_ = np.array(list(paper_values.CLASS_SCORES.values())).T
     assert (2 * precision * recall / (precision + recall)).round(2).tolist() == [0.94, 0.96, 0.95]
-    assert np.average(recall, weights=list(paper_values.AUGMENTED.values())) == pytest.approx(0.942, abs=5e-4)
+    assert np.average(recall, weights=paper_values.SPECTRA.frame["augmented"]) == pytest.approx(0.942, abs=5e-4)

@@ -105,16 +105,17 @@ def test_a_short_history_is_no_subject(simulated):
 
 
 def test_the_papers_known_answers():
-    rmse, mse = paper_values.METRICS["value"][["RMSE", "MSE"]]
+    rmse, mse = paper_values.METRICS.frame["value"][["RMSE", "MSE"]]
     assert rmse**2 == pytest.approx(mse, abs=1e-5)
-    baselines = paper_values.METHODS.drop("SOFTS")
+    baselines = paper_values.METHODS.frame.drop("SOFTS")
     assert (baselines["rmse_c"] ** 2).tolist() == pytest.approx(baselines["mse"].tolist(), abs=3e-4)
-    reductions = 100 * (1 - paper_values.METHODS.loc["SOFTS"] / paper_values.METHODS.loc["BP"])
+    reductions = 100 * (1 - paper_values.METHODS.frame.loc["SOFTS"] / paper_values.METHODS.frame.loc["BP"])
     assert reductions.tolist() == pytest.approx([22.74, 40.98, 26.41], abs=0.01)
     kept = [
-        len(feature_selection.features_above(paper_values.SHAP["shap_c"], at)) for at in paper_values.THRESHOLDS.index
+        len(feature_selection.features_above(paper_values.SHAP.frame["shap_c"], at))
+        for at in paper_values.THRESHOLDS.frame.index
     ]
-    assert kept == paper_values.THRESHOLDS["features"].tolist() == [10, 7, 4]
+    assert kept == paper_values.THRESHOLDS.frame["features"].tolist() == [10, 7, 4]
 
 
 def test_the_papers_8484_hours_split_as_in_softs():

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from data_contracts.bushing import headings
+from data_contracts.bushing import headings, offline
 from data_contracts.parsing.headers import Vocabulary, match_key
 from data_contracts.readers import header_detection
+from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign
 
 _MAX_ROWS = 20_000
@@ -41,10 +42,16 @@ def rearrange(block: pa.Table, campaign: Campaign) -> pa.Table:
 
 
 def _is_report(head: dict[int, list[str]], at: int, vocabulary: Vocabulary) -> bool:
-    """Whether the headers are those of a test, and either lack the date or stand under a title such as `Bushing C2`."""
-    has_date = any(match.name == "time" for match in map(vocabulary.match_header, head[at]) if match)
-    has_section = any(_is_section(cells) for cells in head.values())
-    return _is_header(head[at]) and (has_section or not has_date)
+    """Whether the headers are a test's, and the date stands above them or there is a title such as `Bushing C2`."""
+    titles = [label for row, cells in head.items() if row < at for label in _titles(cells, vocabulary)]
+    is_dated_above, has_date = (
+        any(match.name == "time" for match in map(vocabulary.match_header, cells) if match)
+        for cells in (titles, head[at])
+    )
+    has_c2 = any(
+        _is_section(cells) and offline.name_of_test(next(filter(None, cells))) == "C2" for cells in head.values()
+    )
+    return _is_header(head[at]) and ((is_dated_above and not has_date) or has_c2)
 
 
 def _has_stacked_headers(head: dict[int, list[str]]) -> bool:
@@ -63,20 +70,15 @@ def _is_row_of_positions(cells: list[str]) -> bool:
 
 
 def _is_section(cells: list[str]) -> bool:
-    """Whether a row is a title such as `Bushing C2`: its first words name the insulation, and no number follows."""
+    """Whether a row is a title such as `Bushing C2`: its first words name a test, and no number follows."""
     first, *others = [cell for cell in cells if cell] or [""]
-    is_named = re.search(r"(?i)\bC[12]\b", first) and len(others) < 3 and not _is_header(cells)
+    is_named = offline.name_of_test(first) and len(others) < 3 and not _is_header(cells)
     return bool(is_named) and not header_detection.has_value(others)
 
 
 def _first_spelling(header: str, spellings: dict[object, str]) -> str:
     """The header as the first block that had it spelt it."""
     return spellings.setdefault(headings.read_heading(header) or match_key(header), " ".join(header.split()))
-
-
-def _only_cell(cells: list[str]) -> str:
-    filled = [cell for cell in cells if cell]
-    return filled[0] if len(filled) == 1 else ""
 
 
 def _join_stacked_headers(rows: list[_Row]) -> list[_Row]:
@@ -107,34 +109,31 @@ def _records(rows: list[_Row], vocabulary: Vocabulary) -> Iterator[tuple[int, di
     """Each row of each block by its headers, with the titles that stand above it."""
     titles: dict[str, str] = {}
     headers: list[str] = []
-    section: dict[str, str] = {}
     spellings: dict[object, str] = {}
+    section: dict[str, str] = {}
+    is_used = False
     for number, cells, problem in rows:
-        if _is_header(cells):
-            headers = header_detection.make_unique([_first_spelling(cell, spellings) for cell in cells])
-        elif _is_section(cells):
-            section = {"Test block": next(filter(None, cells))}
+        if _is_section(cells):
+            section, is_used = {"Test block": next(filter(None, cells))}, False
+        elif _is_header(cells):
+            spelt = header_detection.make_unique([_first_spelling(cell, spellings) for cell in cells])
+            # Other headers under no new title are another table. The same ones are the top of a new page.
+            headers, section = spelt, {} if is_used and spelt != headers else section
         elif found := _titles(cells, vocabulary):
             titles |= found
-        elif (title := _only_cell(cells)) and not (headers and _names_a_row(title)):
-            section = {"Test block": title}
-        elif headers and header_detection.has_value(cells):
-            record = {header: cell for header, cell in zip(headers, cells, strict=True) if header}
-            if _has_test_value(record):
-                yield number, titles | section | record, problem
-            elif vocabulary.count_known(record.values()) == 0:
-                yield number, titles | record, problem or "it holds no test result"
-        elif headers and vocabulary.count_known(cells) > 1:  # The headers of another kind of test.
+        elif header_detection.has_value(cells) and sum(map(bool, cells)) > 1 and (headers or is_used):
+            record = {header: cell for header, cell in zip(headers, cells, strict=False) if header}
+            yield number, titles | section | record, problem or (None if headers else "it is of another test")
+            is_used = True
+        elif headers and _is_other_header(cells):
             headers = []
 
 
-def _names_a_row(cell: str) -> bool:
-    """Whether a cell that stands alone in its row is a bushing that was not tested, and so no title."""
-    return bool(re.fullmatch(f"(?i){headings.POSITION}|N", cell)) or header_detection.has_value([cell])
-
-
-def _has_test_value(record: dict[str, str]) -> bool:
-    return any(cell and headings.read_heading(header) for header, cell in record.items())
+def _is_other_header(cells: list[str]) -> bool:
+    """Whether a row without numbers heads a table. A row of units does not, nor that of an untested bushing."""
+    words = [cell for cell in cells if cell]
+    is_units = all(units.parse_unit(cell.strip("()[]")) for cell in words)
+    return len(set(words)) > 2 and not is_units and not re.fullmatch(f"(?i){headings.POSITION}|N", words[0])
 
 
 def _titles(cells: list[str], vocabulary: Vocabulary) -> dict[str, str]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from data_contracts.parsing import strings
 from data_contracts.parsing.headers import match_key
+from data_contracts.schema.declaration import Campaign
 
 C1_COLUMNS = (
     *("tan_delta_pct", "corrected_tan_delta_pct", "capacitance_pf"),
@@ -20,21 +21,25 @@ _OUTAGES_APART = pd.Timedelta(days=14)
 _ROWS_AN_OUTAGE = 5
 _TEST_HEADER = re.compile(r"(test|measurement|insulation)(block|type|name|id|tested|mode)?|mode|prueba|ensayo|messung")
 _OTHER_TESTS = re.compile(
-    r"(?i)c1\s*\+\s*c2|collar|overall|winding|excit|\bi?C[HLT]{1,2}\b|\boil\b|arrester|ratio\b|leakage|resistance"
+    r"(?i)c1\s*\+\s*c2|collar|overall|winding|excit|\bi?C[HLT]{1,2}\b|\boil test|arrester|ratio\b|leakage|resistance"
 )
-_MAIN_TEST, _TAP_TEST = re.compile(r"(?i)\bUST|\bmain\b"), re.compile(r"(?i)\bGST\W*g(?!n|ro)|\btap\b")
+_MAIN_TEST, _TAP_TEST = (
+    re.compile(r"(?i)\bUST|\bmain insul"),
+    re.compile(r"(?i)\bGST\W*g(?!n|ro)|\btap( insul| test|\W*$)"),
+)
 _FREQUENCY_HEADER = re.compile(r"(test)?freq(uency)?(hz)?")
 _MAINS_HZ = (45, 65)
 
 
-def take_test_columns(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series | None, pd.Series | None]:
+def take_test_columns(raw: pd.DataFrame, campaign: Campaign) -> tuple[pd.DataFrame, pd.Series | None, pd.Series | None]:
     """The cells without the columns that name each row's test; that test, `C1` or `C2`; and why to reject the row.
 
     The last two are None where no column names a test.
     """
-    headers = [header for header in raw if _TEST_HEADER.fullmatch(match_key(header))]
+    stated = [column.source for column in campaign.manifest.columns.values() if column]
+    headers = [header for header in raw if _TEST_HEADER.fullmatch(match_key(header)) and header not in stated]
     headers.sort(key=lambda header: "mode" in match_key(header))
-    named = {header: strings.map_distinct(raw[header], _insulation) for header in headers}
+    named = {header: strings.map_distinct(raw[header], name_of_test) for header in headers}
     named = {header: tests for header, tests in named.items() if tests.notna().any()}
     if not named:
         return raw, None, None
@@ -62,7 +67,7 @@ def move_c2_values(rows: pd.DataFrame, is_c2: pd.Series) -> pd.DataFrame:
 
 def has_headers_of_tests(raw: pd.DataFrame, rows: pd.DataFrame) -> bool:
     """Whether a table has a nameplate's columns, or any such as `Test Date` or `C1 H1 %`."""
-    return any(re.search(r"(?i)\btest\b|\bC1\b.*%", header) for header in raw) or any(
+    return any(re.search(r"(?i)\btest\b(?!.tap)|\bC1\b.*%", header) for header in raw) or any(
         "nameplate" in name for name in rows
     )
 
@@ -102,7 +107,7 @@ def blank_untested(rows: pd.DataFrame, is_test: np.ndarray) -> pd.DataFrame:
     return rows.assign(**{name: rows[name].mask(is_test & (rows[name] == 0)) for name in names})
 
 
-def _insulation(cell: str) -> str | None:
+def name_of_test(cell: str) -> str | None:
     """`C1`, `C2` or the name of another test; None if the cell does not say. C1 is measured ungrounded, C2 guarded."""
     named = {word.upper() for word in re.findall(r"(?i)(?<![^\W_])C[12](?![^\W_])", cell)}
     if len(named) == 1:

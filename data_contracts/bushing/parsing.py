@@ -54,7 +54,7 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
 
 def _parse_position(position: str | None, cells: pd.DataFrame, campaign: Campaign) -> Parsed:
     """The rows of the bushing at one position, or of the files that have a row for each bushing."""
-    cells, test, test_problem = offline.take_test_columns(cells)
+    cells, test, test_problem = offline.take_test_columns(cells, campaign)
     cells, stated = (cells, None) if position else positions.take_position_column(cells, campaign)
     is_placed = position or stated is not None or "phase" in map(match_key, cells)
     cells, transformer = positions.take_transformer_column(cells, campaign) if is_placed else (cells, None)

@@ -50,7 +50,7 @@ def take_position_column(raw: pd.DataFrame, campaign: Campaign) -> tuple[pd.Data
 
     A column that is all that names the equipment is left to do so.
     """
-    manifest, vocabulary, positions = campaign.manifest, Vocabulary.of(campaign), None
+    manifest, vocabulary, positions = campaign.manifest, Vocabulary.of(campaign), _positions_in_tags(raw, campaign)
     stated = [column.source for column in manifest.columns.values() if column]
     ids = [header for header in raw if (match := vocabulary.match_header(header)) and match.name == "equipment_id"]
     for header in raw.columns:
@@ -125,6 +125,17 @@ def _headers_by_position(raw: pd.DataFrame, campaign: Campaign) -> dict[str, dic
             f"but does not say what was measured. " + campaign.advice("`phases:`, with each position's columns,")
         )
     return found
+
+
+def _positions_in_tags(raw: pd.DataFrame, campaign: Campaign) -> pd.Series | None:
+    """Each row's position, where a table has a row for each value and names them as `Tan delta H1`."""
+    vocabulary = Vocabulary.of(campaign)
+    for header in () if campaign.manifest.tags else raw.columns:
+        if (match := vocabulary.match_header(header)) and match.name == "tag":
+            named = strings.map_distinct(raw[header], lambda tag: getattr(headings.read_heading(tag), "position", None))
+            if named.notna().any():
+                return named
+    return None
 
 
 def _is_quantity(header: str, vocabulary: Vocabulary) -> bool:

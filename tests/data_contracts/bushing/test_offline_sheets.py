@@ -36,7 +36,10 @@ X0
 Bushings C2,,Tested by,Ann
 POSITION,CAP (PF),% PF MEAS
 X1,905,0.41
+Rain began
 X2,911,2.7
+Terminal,kV,Watts
+X1,10,0.02
 """
 STACKED_HEADERS = """,,C1,,,,C2,,,
 Transformer,Date,%,,pF,,%,,pF,
@@ -83,8 +86,11 @@ def test_a_workbook_with_merged_headers_is_told_from_its_other_sheets(read):
 
 def test_rows_in_blocks_keep_their_numbers_and_other_tests_are_rejected(admit):
     intake = admit(BLOCKS, family="bushing")
-    assert intake.readings["source_row"].tolist() == [13, 14]
-    assert intake.rejected[["source_row", "reason"]].values.tolist() == [[5, '"Overall tests" is no test of C1 or C2']]
+    assert intake.readings["source_row"].tolist() == [13, 15]
+    assert intake.rejected[["source_row", "reason"]].values.tolist() == [
+        [5, '"Overall tests" is no test of C1 or C2'],
+        [17, "it is of another test"],
+    ]
 
 
 def test_a_bushing_keeps_its_own_serial_number_with_its_nameplate_and_corrected_values(read):
@@ -127,6 +133,15 @@ def test_a_monitor_with_positions_in_its_headers(read):
     readings = read("Transformer,Time,Tan delta H1,Tan delta H2,H1 PD (pC),H2 PD (pC)\n" + rows)
     assert readings.groupby("equipment_id")["pd_pc"].mean().to_dict() == {"T4-H1": 5, "T4-H2": 60}
     assert not readings["is_offline"].any()
+
+
+def test_a_table_with_a_row_for_each_value(read):
+    rows = "T4,2025-09-17,Tan delta H1,1.2\nT4,2025-09-17,Tan delta H2,0.3\n"
+    readings = read("Transformer,Date,Parameter,Value\n" + rows)
+    assert readings[["equipment_id", "tan_delta_pct"]].values.tolist() == [["T4-H1", 1.2], ["T4-H2", 0.3]]
+    rows = "B1,2025-09-17,Leakage current,8.6\nB1,2025-09-17,Tan delta,0.3\n"
+    readings = read("Bushing,Date,Measurement,Value\n" + rows, columns={"tag": "Measurement"})
+    assert readings[["tap_current_ma", "tan_delta_pct"]].values.tolist() == [[8.6, 0.3]]
 
 
 def series(name, times, tan_delta=0.3):

@@ -1,9 +1,12 @@
-"""How fast the rules assess, and how the diagnosis and the monitor rules do on public data.
+"""How fast the rules assess, and how the diagnosis the monitor rules and the list do on public data.
 
 GRIDHEALTH_TEST_DATA=FOLDER python -m benchmarks.families.transformer
 """
 
 import os
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +16,27 @@ from benchmarks.timing import study, timed
 from data_contracts.ingest import intake
 from models.assessment.status import STATUS_NAMES, Status
 from models.profile import Profile
-from models.transformer import assess, serving
+from models.transformer import assess, hindsight, serving
 from models.transformer.assess import Context
 from models.transformer.gases import GASES, KEY_GASES
 from models.transformer.rules import duval
 from models.transformer.study import dga_holdout
+from resources.lake import sql
 
 SAMPLES = 100_000
 END = pd.Timestamp("2026-01-01", tz="UTC")
+RECENT_STATUSES = """
+    SELECT status, count(*) AS units, 100 * count(*) / sum(count(*)) OVER () AS pct FROM fleet.health
+    WHERE equipment_id IN (
+        SELECT equipment_id FROM transformer.readings
+        WHERE time > (SELECT max(time) FROM transformer.readings) - INTERVAL 548 DAYS
+    ) GROUP BY status ORDER BY min(rank)
+"""
+FLAGGED_IN_THE_PAST = """
+    SELECT has_escalated, 100 * avg((status IN ('attention', 'abnormal', 'severe'))::INT) AS flagged_pct,
+        count(risk) AS with_risk, sum(risk) AS expected
+    FROM transformer.past_ranks GROUP BY ALL
+"""
 
 
 def fleet_of(units, every):
@@ -55,7 +71,7 @@ def rules():
     }
     for name, readings in fleets.items():
         _, ours = timed(lambda readings=readings: assess.assess_readings(readings, Context()), 3)
-        print(f"{SAMPLES:,} {name}, to status, reason and five methods: {ours}; target 1 s")
+        print(f"{SAMPLES:,} {name}, to findings, reasons and all methods: {ours}; target 1 s")
     zones, theirs = timed(lambda: readings.apply(zone_of, axis=1))
     assert zones.tolist() == [duval.ZONES[zone] for zone in duval.triangle(readings[KEY_GASES].to_numpy())]
     print(f"The triangle alone, by DataFrame.apply: {theirs}, {theirs.seconds / ours.seconds:.1f} times ours for all")
@@ -84,6 +100,7 @@ def monitor(readings):
         f"  least from 24 to 31 December 2012: {STATUS_NAMES[status['2012-12-24':'2012-12-31'].min()]}; target abnormal"
     )
     print(f"  worst: {STATUS_NAMES[status.max()]}; target under severe")
+    print(f"  abnormal: {status.eq(Status.ABNORMAL).mean():.0%} of the readings; target 20%")
     print(f"  most changes in any 365 days: {changes.rolling('365D').sum().max():.0f}; target 6")
 
     hours = []
@@ -101,11 +118,32 @@ def monitor(readings):
     print(f", most {max(hours):.0f}; target 24")
 
 
+def real_fleet(path):
+    """From the file to the report by the command, and then what the list says and how it did in hindsight."""
+    with tempfile.TemporaryDirectory() as home:
+        gridhealth = [sys.executable, "-m", "pipelines", "--home", home]
+        subprocess.run(
+            [*gridhealth, "add", path, "--family", "transformer", "--name", "lab"], check=True, capture_output=True
+        )
+        as_of = read(path.parent, path.name)["time"].max().isoformat()
+        _, took = timed(lambda: subprocess.run([*gridhealth, "run", "--as-of", as_of], check=True, capture_output=True))
+        print(f"{path.name}, from file to report: {took}; target 30 s")
+        lake = sql.connect(Path(home, "lake"))
+        for query in (RECENT_STATUSES, FLAGGED_IN_THE_PAST, "FROM transformer.hindsight"):
+            print(lake.sql(query).df().round(3).to_string(index=False))
+        past = lake.sql("FROM transformer.past_ranks WHERE risk IS NOT NULL").df()
+    by_risk = past.assign(our_percentile=past.groupby("time")["risk"].rank(pct=True))
+    print("By risk alone, on the dates with a model:")
+    print(hindsight.scores(by_risk).round(3).head(1).to_string(index=False))
+
+
 def main():
     rules()
     if data := os.environ.get("GRIDHEALTH_TEST_DATA"):
         diagnosis(read(Path(data, "dga"), "labelled_cases.csv"))
         monitor(read(Path(data, "dga"), "online_monitor.csv", timezone="UTC"))
+        for path in sorted(Path(data, "dga", "fleets").glob("*.csv")):
+            real_fleet(path)
     else:
         print("GRIDHEALTH_TEST_DATA names no folder, so the public data is left out.")
     study("transformer", target_s=60)

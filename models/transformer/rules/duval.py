@@ -13,16 +13,11 @@ from models.transformer.gases import C2H2, C2H4, C2H6, CH4, H2
 ZONES = [*STATES, "DT", "S"]
 DT, S = len(STATES), len(STATES) + 1
 
-# Corners as percentages of (CH4, C2H4, C2H2), for drawing.
-TRIANGLE_ZONES = {
-    "PD": [(100, 0, 0), (98, 2, 0), (98, 0, 2)],
-    "T1": [(98, 2, 0), (80, 20, 0), (76, 20, 4), (96, 0, 4), (98, 0, 2)],
-    "T2": [(80, 20, 0), (50, 50, 0), (46, 50, 4), (76, 20, 4)],
-    "T3": [(50, 50, 0), (0, 100, 0), (0, 85, 15), (35, 50, 15)],
-    "D1": [(87, 0, 13), (64, 23, 13), (0, 23, 77), (0, 0, 100)],
-    "D2": [(64, 23, 13), (47, 40, 13), (31, 40, 29), (0, 71, 29), (0, 23, 77)],
-    "DT": [(96, 0, 4), (46, 50, 4), (35, 50, 15), (0, 85, 15), (0, 71, 29), (31, 40, 29), (47, 40, 13), (87, 0, 13)],
-}
+# The corners of each zone, as percentages of (CH4, C2H4, C2H2).
+TriangleZones = dict[str, list[tuple[float, float, float]]]
+# The percentages of C2H4 that part D1 from D2, T1 from T2, and T2 from T3.
+Borders = tuple[float, float, float]
+MINERAL_BORDERS = (23, 20, 50)
 # Corners as (x, y). Each gas's axis ends 40 from the centre, at its angle in degrees.
 PENTAGON_ZONES: dict[str, list[tuple[float, float]]] = {
     "PD": [(0, 33), (-1, 33), (-1, 24.5), (0, 24.5)],
@@ -43,7 +38,7 @@ def triangle_shares(ppm: np.ndarray) -> np.ndarray:
     return percentages(ppm[:, [CH4, C2H4, C2H2]]).round(9)
 
 
-def triangle(ppm: np.ndarray, borders: tuple[float, float, float] = (23, 20, 50)) -> np.ndarray:
+def triangle(ppm: np.ndarray, borders: Borders = MINERAL_BORDERS) -> np.ndarray:
     """The zone of Duval's triangle 1 for each sample.
 
     Args:
@@ -70,6 +65,21 @@ def triangle(ppm: np.ndarray, borders: tuple[float, float, float] = (23, 20, 50)
         D2: (c2h2 >= 29) | ((c2h4 < 40) & (c2h2 >= 13)),
     }
     return np.select(list(zones.values()), list(zones), DT)
+
+
+def triangle_zones(borders: Borders = MINERAL_BORDERS) -> TriangleZones:
+    """The zones of `triangle`, for drawing."""
+    d2, t2, t3 = borders
+    by_c2h4_and_c2h2: dict[str, list[tuple[float, float]]] = {
+        "PD": [(0, 0), (2, 0), (0, 2)],
+        "T1": [(2, 0), (t2, 0), (t2, 4), (0, 4), (0, 2)],
+        "T2": [(t2, 0), (t3, 0), (t3, 4), (t2, 4)],
+        "T3": [(t3, 0), (100, 0), (85, 15), (t3, 15)],
+        "D1": [(0, 13), (d2, 13), (d2, 100 - d2), (0, 100)],
+        "D2": [(d2, 13), (40, 13), (40, 29), (71, 29), (d2, 100 - d2)],
+        "DT": [(0, 4), (t3, 4), (t3, 15), (85, 15), (71, 29), (40, 29), (40, 13), (0, 13)],
+    }
+    return {name: [(100 - x - y, x, y) for x, y in corners] for name, corners in by_c2h4_and_c2h2.items()}
 
 
 def pentagon_point(ppm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,9 +22,16 @@ MEANINGS = {
 ZONES = [*duval.ZONES, *MEANINGS]
 X1, X3, MILD, CARBON, T3_IN_OIL, UNDETERMINED = range(len(duval.ZONES), len(ZONES))
 
-# The percentages of ethylene that part D1 from D2, T1 from T2, and T2 from T3.
+TRIANGLE_2_ZONES: duval.TriangleZones = {
+    "N": [(2, 6, 92), (19, 6, 75), (19, 23, 58), (2, 23, 75)],
+    "D1": [(0, 0, 100), (19, 0, 81), (19, 6, 75), (2, 6, 92), (2, 23, 75), (0, 23, 77)],
+    "X1": [(19, 0, 81), (100, 0, 0), (77, 23, 0), (19, 23, 58)],
+    "X3": [(0, 23, 77), (62, 23, 15), (0, 85, 15)],
+    "T2": [(62, 23, 15), (77, 23, 0), (50, 50, 0), (35, 50, 15)],
+    "T3": [(35, 50, 15), (50, 50, 0), (0, 100, 0), (0, 85, 15)],
+}
 ETHYLENE_BORDERS = {
-    apparatus.MINERAL: (23, 20, 50),
+    apparatus.MINERAL: duval.MINERAL_BORDERS,
     apparatus.SOYBEAN: (25, 43, 63),
     apparatus.SUNFLOWER: (20, 52, 82),
     apparatus.SYNTHETIC: (26, 39, 68),

@@ -11,7 +11,7 @@ from models.transformer.gases import C2H2, C2H4
 from models.transformer.rules.duval_further import MEANINGS, X1, X3, ZONES
 from models.transformer.rules.samples import Samples
 
-_MEANINGS = {
+ZONE_MEANINGS = {
     **MEANINGS,
     "N": "normal switching",
     "D1": "abnormal arcing",
@@ -44,7 +44,7 @@ def rules(samples: Samples) -> list[Rule]:
         Grade(Status.ATTENTION, None, _ZONE + ".", _SAMPLE_AGAIN, is_arcing),
         Grade(Status.ATTENTION, raised, past, _SAMPLE_AGAIN, np.isin(zone, [X1, X3]) & ~is_usual),
     ]
-    named = take_text([f"{name} ({_MEANINGS.get(name)})" for name in ZONES], zone)
+    named = take_text([f"{name} ({ZONE_MEANINGS.get(name)})" for name in ZONES], zone)
     usual = take_text([".", ", as it always has been."], is_usual & (zone != N))
     rule = Rule(
         "tap_changer_zone",

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from models.transformer.faults import MEANINGS
-from models.transformer.rules import duval
+from models.transformer.rules import duval, duval_further, tap_changer
 from resources.report import formatting
 from resources.report.family_charts import Section
 from resources.report.queries import EquipmentView, newest_rows_clause
@@ -15,8 +15,8 @@ from resources.report.svg.zones import Point, Zones
 from resources.report.views import tables
 from resources.report.views.tables import Table
 
-RULE = "Gas levels, changes and rates by IEEE C57.104-2019. A fault is named only when the gas is abnormal."
-TABLES = ()
+RULE = "Gas levels and rises beyond the laboratory's scatter, oil by IEC 60422, and paper by its furans."
+TABLES = ("current_evidence",)
 _GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2_ppm"]
 _LIMIT_ROWS = {"Limit, Table 1": "limit1_{}", "Limit, Table 2": "limit2_{}", "Rise a year": "rate_{}_year"}
 _OTHERS = {
@@ -25,16 +25,28 @@ _OTHERS = {
     "moisture_ppm": "Water (ppm)",
     "acidity_mg_g": "Acidity (mg KOH/g)",
     "breakdown_kv": "Breakdown voltage (kV)",
+    "oil_tan_delta": "Oil's dissipation factor",
+    "resistivity_gohm_m": "Resistivity (GΩ·m)",
+    "interfacial_tension_mn_m": "Interfacial tension (mN/m)",
+    "furfural_ppm": "2-furfural (ppm)",
+    "paper_dp": "Paper's degree of polymerization",
 }
 _METHODS = {
     "fault_duval": "Duval triangle 1",
+    **{f"fault_triangle_{number}": f"Duval triangle {number}" for number in (2, 3, 4, 5)},
     "fault_pentagon": "Duval pentagon 1",
+    "fault_pentagon_2": "Duval pentagon 2",
     "fault_iec": "IEC 60599 ratios",
     "fault_rogers": "Rogers ratios",
     "fault_expert": "The PI-Transformer's expert rule",
     "fault_model": "The five-gas model",
 }
-_MEANINGS = {**MEANINGS, "DT": "thermal and electrical faults together", "S": "stray gassing", "T": "overheating"}
+_MEANINGS = {**MEANINGS, **duval_further.MEANINGS}
+_MEANINGS |= {"DT": "thermal and electrical faults together", "S": "stray gassing", "T": "overheating"}
+_NEWEST_LIMITS = """
+    SELECT equipment_id, quantity, arg_max("limit", time) AS value, arg_max(status, time) AS status
+    FROM current_evidence GROUP BY ALL ORDER BY equipment_id
+"""
 _COORDINATES = ["duval_c2h4_pct", "duval_ch4_pct", "pentagon_x", "pentagon_y"]
 _EARLIER_COORDINATES = f"SELECT equipment_id, time, {', '.join(_COORDINATES)} FROM assessments {newest_rows_clause(12)}"
 
@@ -43,17 +55,27 @@ def _in_triangle(ch4_pct: float, c2h4_pct: float) -> Point:
     return c2h4_pct + ch4_pct / 2, ch4_pct * 3**0.5 / 2
 
 
-_FILLS = {"PD": "#8f7fc9", "D1": "#bfdcf2", "D2": "#86b8e0", "DT": "#d9cdea", "S": "#dfe8df"}
-_FILLS |= {"T1": "#fbe8b5", "T2": "#f8cb8e", "T3": "#f0a38a"}
-_TRIANGLE = Zones(
-    "Duval triangle 1",
-    {name: [_in_triangle(ch4, c2h4) for ch4, c2h4, _ in corners] for name, corners in duval.TRIANGLE_ZONES.items()},
-    _FILLS,
-    [
-        *{"PD": (43, 85), "T1": (61, 78), "T2": (73, 57), "T3": (81, 18), "DT": (63, 30)}.items(),
-        *{"D1": (27, 27), "D2": (50, 16), "CH₄": (50, 92), "C₂H₂": (2, -5), "C₂H₄": (98, -5)}.items(),
-    ],
-)
+_FILLS = {"PD": "#8f7fc9", "D1": "#bfdcf2", "D2": "#86b8e0", "DT": "#d9cdea", "S": "#dfe8df", "N": "#dfe8df"}
+_FILLS |= {"T1": "#fbe8b5", "T2": "#f8cb8e", "T3": "#f0a38a", "X1": "#fbe8b5", "X3": "#d9cdea"}
+
+
+def _triangle(title: str, zones: duval.TriangleZones) -> Zones:
+    """A triangle with each zone's name at the middle of its corners or, for a sliver on the right edge, beside it."""
+    corners = {name: [_in_triangle(ch4, c2h4) for ch4, c2h4, _ in points] for name, points in zones.items()}
+    middles = {name: np.mean(points, axis=0) for name, points in corners.items()}
+    is_sliver = {name: max(c2h2 for *_, c2h2 in points) <= 4 for name, points in zones.items()}
+    labels = {name: (x + 7 * is_sliver[name], y) for name, (x, y) in middles.items()} | {"CH₄": (50, 92)}
+    labels |= {name: place for name, place in {"PD": (43, 85), "DT": (63, 30)}.items() if name in zones}
+    labels |= {"D1": (10, 2.5)} if "N" in zones else {}
+    return Zones(title, corners, _FILLS, [*labels.items(), ("C₂H₂", (2, -5)), ("C₂H₄", (98, -5))])
+
+
+_TRIANGLE = _triangle("Duval triangle 1", duval.triangle_zones())
+_TRIANGLE_2 = _triangle("Duval triangle 2, for tap changers", duval_further.TRIANGLE_2_ZONES)
+_TRIANGLES_3 = {
+    fluid: _triangle(f"Duval triangle 3, for {fluid}", duval.triangle_zones(borders))
+    for fluid, borders in duval_further.ETHYLENE_BORDERS.items()
+}
 _PENTAGON = Zones(
     "Duval pentagon 1",
     duval.PENTAGON_ZONES,
@@ -73,13 +95,14 @@ def sections(unit: EquipmentView) -> list[Section]:
         unit.plot(formatting.heading(gas), [trend], levels=_limits(unit, gas), from_zero=True)
         for gas, trend in trends.items()
     ]
-    note = "The limits are C57.104's for the newest sample."
+    note = "The limits are C57.104's for the newest sample or, in another liquid than mineral oil, that liquid's."
     is_trend = any(len(trend.x) > 1 for trend in trends.values())
     gases = Section(
         "Gases", [_samples(unit), *plots * is_trend], note + " A bound such as <1 is drawn at 1." * is_trend
     )
     if unit.verdict.get("fault", "N") == "N":
         caution = "No fault is named now. These diagrams have no healthy zone, so a place in them is no finding."
+        caution *= "fault_triangle_2" not in unit.verdict
         if before := unit.verdict.get("fault_before_processing"):
             caution += f" Before the oil was processed, the diagnosis was {before}: {_meaning(before)}."
         return [gases, Section("Gas pattern", _diagrams(unit), caution), _other_sources(unit)]
@@ -87,16 +110,23 @@ def sections(unit: EquipmentView) -> list[Section]:
 
 
 def _other_sources(unit: EquipmentView) -> Section:
-    plots = []
-    for name, trend in unit.trends("readings", list(_OTHERS)).items():
-        levels = list(map(Level.of, ("attention", "abnormal"), np.atleast_1d(unit.limits.get(name, []))))
-        plots.append(unit.plot(_OTHERS[name], [trend], levels=levels, height=120))
-    return Section("Infrared, discharges and oil quality", plots)
+    newest = unit.rows("current_evidence", ["quantity"], _NEWEST_LIMITS)
+    levels = {
+        quantity: [Level.of("attention" if status == "normal" else status, limit)]
+        for quantity, limit, status in zip(*newest.values(), strict=True)
+        if np.isfinite(limit)
+    }
+    plots = [
+        unit.plot(_OTHERS[name], [trend], levels=levels.get(name, []), height=120)
+        for name, trend in unit.trends("readings", list(_OTHERS)).items()
+    ]
+    return Section("Oil, paper, infrared and discharges", plots)
 
 
 def _limits(unit: EquipmentView, gas: str) -> list[Level]:
-    named = {f"limit1_{gas}": "attention", f"limit2_{gas}": "abnormal"}
-    return [Level.of(status, unit.verdict[name]) for name, status in named.items() if name in unit.verdict]
+    """The standard's limits, in grey: they bring its status, and not ours."""
+    tables = {number: unit.verdict.get(f"limit{number}_{gas}") for number in (1, 2)}
+    return [Level(f"Table {number}: {limit:,g}", limit, "grey") for number, limit in tables.items() if limit]
 
 
 def _meaning(fault: str) -> str:
@@ -107,11 +137,13 @@ def _diagnoses(unit: EquipmentView) -> Table | None:
     def row(method: str, column: str) -> tuple[str, str, str, str]:
         fault, probability = unit.verdict.get(column), unit.verdict.get(f"{column}_probability")
         meaning = _meaning(fault) if fault else "no diagnosis"
+        meaning = tap_changer.ZONE_MEANINGS.get(fault or "", meaning) if "fault_triangle_2" in unit.verdict else meaning
         return method, fault or "none", meaning, f"{probability:.0%}" if probability else ""
 
+    always = ("fault_iec", "fault_rogers") if "fault_duval" in unit.verdict else ()
     ours = {"fault": "Our diagnosis", "fault_rival": "A close second"}
     rows = [row(method, column) for column, method in ours.items() if column in unit.verdict]
-    rows += [row(method, name) for name, method in _METHODS.items() if name != "fault_model" or name in unit.verdict]
+    rows += [row(method, name) for name, method in _METHODS.items() if name in (*unit.verdict, *always)]
     if "fault_network" in unit.verdict:
         method, fault, meaning, _ = row("The PI-Transformer", "fault_network")
         forms = {"severity": "severity {:.2f} of 1", "location": "place: {}"}
@@ -126,12 +158,15 @@ def _diagrams(unit: EquipmentView) -> list[Markup]:
     earlier = unit.rows("assessments", _COORDINATES, _EARLIER_COORDINATES)
     c2h4, ch4, x, y = (np.r_[earlier.get(name, [])[:-1], unit.verdict.get(name, np.nan)] for name in _COORDINATES)
     figures = []
+    in_triangle = np.column_stack(_in_triangle(ch4, c2h4))
     for zones, points, fault in (
-        (_TRIANGLE, np.column_stack(_in_triangle(ch4, c2h4)), "fault_duval"),
+        (_TRIANGLE, in_triangle, "fault_duval"),
+        (_TRIANGLE_2, in_triangle, "fault_triangle_2"),
+        (_TRIANGLES_3.get(unit.verdict.get("fluid", ""), _TRIANGLE), in_triangle, "fault_triangle_3"),
         (_PENTAGON, np.column_stack([x, y]), "fault_pentagon"),
     ):
         is_known = np.isfinite(points).all(axis=1)
-        if is_known[-1]:
+        if is_known[-1] and fault in unit.verdict:
             note = f"● newest, in {unit.verdict.get(fault)}" + "; earlier ones in grey" * bool(is_known[:-1].any())
             figures.append(zones.figure(points[is_known], note))
     return figures

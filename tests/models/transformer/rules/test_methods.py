@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from matplotlib.path import Path
 
 from models.transformer import faults, paper_values
-from models.transformer.rules import duval, ratios, rule_diagnosis
+from models.transformer.rules import duval, duval_further, ratios, rule_diagnosis
 
 # Hydrogen, methane, ethane, ethylene and acetylene.
 GASES = st.lists(st.floats(0.1, 1e4), min_size=5, max_size=5)
@@ -53,13 +55,18 @@ def test_the_triangles_borders(ch4, c2h4, c2h2, zone):
 
 def test_the_drawn_zones_are_the_computed_ones():
     ppm = np.random.default_rng(0).lognormal(0, 2, (3000, 5))
+    shares = duval.triangle_shares(ppm)[:, :2]
     for method, zones, points in (
-        (duval.triangle, duval.TRIANGLE_ZONES, duval.triangle_shares(ppm)[:, :2]),
+        *(
+            (partial(duval_further.triangle_3, fluid=fluid), duval.triangle_zones(borders), shares)
+            for fluid, borders in duval_further.ETHYLENE_BORDERS.items()
+        ),
+        (duval_further.triangle_2, duval_further.TRIANGLE_2_ZONES, shares),
         (duval.pentagon, duval.PENTAGON_ZONES, np.column_stack(duval.pentagon_point(ppm))),
     ):
         for name, corners in zones.items():
             is_inside = Path(np.array(corners)[:, :2]).contains_points(points)
-            assert set(method(ppm)[is_inside]) == {duval.ZONES.index(name)}
+            assert set(method(ppm)[is_inside]) == {duval_further.ZONES.index(name)}
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """The forecast where there is an outlook.
 
 The oil is split into its response to each driver and the rest. The response is learned from what was measured, and is
-then run on what the outlook lets one expect; the rest is forecast from its own history. So an outlook serves from its
-first day, and its record only tells how far to trust it.
+then run on what the outlook lets one expect; the rest is forecast from its own history. So an outlook needs no long
+record: that only tells how far to trust it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from scipy.optimize import nnls
 
 from models import thermal
 from models.thermal import ThermalConstants
-from models.top_oil.features.series import DAY_H, HORIZONS, HourlyArrays, Signal
+from models.top_oil.features.series import DAY_H, HORIZONS, WEEK_H, HourlyArrays, Signal
 from models.top_oil.features.tabular import Features
 from models.top_oil.ml import linear
 from models.top_oil.ml.drivers import Driver, Trust
@@ -22,7 +22,7 @@ from models.top_oil.ml.intervals import COVERAGE
 from models.top_oil.ml.linear import Linear
 
 _LAGS_H = np.array([0.4, 1.2, 3.5, 10])
-_MIN_ORIGINS = 7 * DAY_H
+_MIN_ORIGINS = WEEK_H
 _FIRST_SHARE = 0.75
 # Held-out rows lie in one season, and the oil answers the weather otherwise in the next.
 _BELIEF_IN_ONE_SEASON = 0.7
@@ -166,12 +166,17 @@ class Foresight:
 def fit(
     series: HourlyArrays, stop: int, covariates: Sequence[str], constants: ThermalConstants, earlier: Foresight
 ) -> Foresight:
-    """The responses to the drivers that had an outlook before row `stop`, with the share and narrowing of `earlier`."""
+    """The responses to the drivers that had a regular outlook before row `stop`; share and narrowing as in `earlier`.
+
+    A load that is planned only now and then is better forecast as part of the rest.
+    """
     drivers, origins = {}, series.valid_origins(0, stop)
     for name, outlook in series.outlook.items():
         is_measured = bool(np.sum(~np.isnan(series.measured(name)[origins])) >= _MIN_ORIGINS)
         driver = Driver(series, name, constants, is_measured)
-        if not np.isnan(outlook[:stop]).all() and np.sum(~np.isnan(driver.signal.values[origins])) >= _MIN_ORIGINS:
+        is_covered = ~np.isnan(outlook[:stop]).all(axis=1)
+        is_regular = max(is_covered.mean(), is_covered[-WEEK_H:].mean()) >= 0.5
+        if is_regular and np.sum(~np.isnan(driver.signal.values[origins])) >= _MIN_ORIGINS:
             drivers[name] = driver, is_measured
     if not drivers:
         return Foresight()

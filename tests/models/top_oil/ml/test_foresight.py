@@ -59,6 +59,11 @@ def test_a_worthless_outlook_is_not_followed(readings):
     assert errors["served"] < 1.03 * errors["without_outlook"]
 
 
+def test_a_load_that_is_planned_only_once_does_not_spoil_the_weathers_gain(readings, outlook):
+    once = outlook.assign(load_pu=outlook["load_pu"].where(outlook.index < 24))
+    assert list(train(readings, once).model.settings["units"]["T1"]["foresight"]["drivers"]) == ["ambient_c"]
+
+
 def test_an_outlook_issued_after_an_origin_changes_nothing_at_that_origin(readings, outlook, candidate):
     origin = readings["time"].iloc[-200]
     changed = outlook.assign(ambient_c=outlook["ambient_c"] + 9 * (outlook["issued"] > origin))

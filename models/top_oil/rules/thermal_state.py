@@ -74,7 +74,9 @@ def last_states(
         course = _Course(times, sound_oil, resample.latest(load[rows], times), resample.latest(ambient[rows], times))
         warned_us = resample.microseconds(warned[name]) if name in warned else np.array([], int)
         identity = {"equipment_id": name, "time": readings["time"].array[read[-1]], "is_frozen": is_frozen[-1]}
-        states.append(identity | _state(course, oil[read[-1]], plates[name], warned_us))
+        # The last reading may be a spike, or the start of a real jump; the hotter of the two is the safe one.
+        start_c = np.fmax(oil[read[-1]], sound_oil[-1])
+        states.append(identity | _state(course, start_c, plates[name], warned_us))
     return pd.DataFrame(states).astype({"cooling": "str"}) if states else readings[["equipment_id", "time"]].iloc[:0]
 
 

@@ -24,7 +24,6 @@ _CHECK_COOLERS = "Inspect fans, pumps and radiator valves."
 _CHECK_SENSOR = "Check the temperature sensor and its feed."
 _NO_TEMPERATURE = Grade(Status.UNKNOWN, None, "The oil sensor gives no temperature.", _CHECK_SENSOR)
 _OVERLOADS = {Status.ATTENTION: _CHECK_LOAD, Status.ABNORMAL: _REDUCE_LOAD, Status.SEVERE: _REDUCE_LOAD}
-_QUANTITIES = {"hot_spot": "hot_spot_c", "winding": "winding_c", "current": None}
 _ENDED_BY = ("replacement", "repair", "sensor_change")
 _PEAKS = ["forecast_c", "upper_c"]
 _MAX_HEATING_AGE_US = 2 * 3_600_000_000
@@ -50,11 +49,12 @@ def assess_readings(
     (hot_spot,) = _join(readings, hot_spots, ["hot_spot_c"])
     peak, upper = _join(readings, peaks, _PEAKS)
     limit_c, currents_pu = _limits_by_reading(readings, equipment, limits)
+    # The winding first: where it is as bad as the oil, its action is the more urgent.
     rules = [
+        _loading_rule("hot_spot_c", hot_spot, "°C", "Hot spot estimated at {value:.1f}", limits.hot_spots_c),
+        _loading_rule("winding_c", winding, "°C", "Winding indicator at {value:.1f}", limits.hot_spots_c),
         _oil_rule(oil, limit_c, peak, limits),
-        _loading_rule("hot_spot", hot_spot, "°C", "Hot spot estimated at {value:.1f}", limits.hot_spots_c),
-        _loading_rule("winding", winding, "°C", "Winding indicator at {value:.1f}", limits.hot_spots_c),
-        _loading_rule("current", np.abs(load), "p.u.", "Load {value:.2f}", currents_pu),
+        _loading_rule("current_pu", np.abs(load), "p.u.", "Load {value:.2f}", currents_pu),
         _cooling_rule(readings, heating, events, limits),
         _forecast_rule(peak, upper, oil, limit_c),
         *_sensor_rules(readings, oil),
@@ -64,7 +64,9 @@ def assess_readings(
     expected, excess = _join(readings, heating, ["expected_c", "excess_k"], _MAX_HEATING_AGE_US)
     values = {"top_oil_c": oil, "expected_c": expected, "excess_k": excess, "hot_spot_c": hot_spot}
     urgency = np.fmax(np.fmax(oil, peak) / limit_c, np.fmax(hot_spot, winding) / limits.hot_spot_limit_c)
-    return Evaluation(assessments.assign(**values, forecast_peak_c=peak, urgency=urgency), evidence)
+    return Evaluation(
+        assessments.assign(**values, current_pu=np.abs(load), forecast_peak_c=peak, urgency=urgency), evidence
+    )
 
 
 def _oil_rule(oil_c: np.ndarray, limit_c: np.ndarray, peak_c: np.ndarray, limits: OilLimits) -> Rule:
@@ -96,14 +98,15 @@ def _oil_rule(oil_c: np.ndarray, limit_c: np.ndarray, peak_c: np.ndarray, limits
 
 
 def _loading_rule(
-    finding: str, values: np.ndarray, unit: str, subject: str, limits: Sequence[float | np.ndarray]
+    quantity: str, values: np.ndarray, unit: str, subject: str, limits: Sequence[float | np.ndarray]
 ) -> Rule:
-    """A quantity with a limit for each of the standard's three types of loading."""
+    """A quantity with a limit for each of the standard's three types of loading; its finding bears its name."""
     grades = [
         Grade(status, limit, f"{subject} {unit}, past the {{limit}} {unit} of {loading} loading.", action)
         for (status, action), limit, loading in zip(_OVERLOADS.items(), limits, LOADINGS, strict=True)
     ]
-    return Rule(finding, Kind.MONITOR, values, unit, grades[::-1], _QUANTITIES[finding], ended_by=_ENDED_BY)
+    finding, sources = quantity.rpartition("_")[0], ("load_mw", "load_pu") * (quantity != "winding_c")
+    return Rule(finding, Kind.MONITOR, values, unit, grades[::-1], quantity, derived_from=sources, ended_by=_ENDED_BY)
 
 
 def _cooling_rule(readings: pd.DataFrame, heating: pd.DataFrame, events: pd.DataFrame, limits: OilLimits) -> Rule:

@@ -50,7 +50,7 @@ def fleet(end: pd.Timestamp, seed: int, profile: Profile) -> SimulatedFleet:
     units[_SILENT] = units[_SILENT].iloc[: -4 * 24]
     files = {f"{name}.csv": unit.assign(equipment_id=name) for name, unit in units.items()}
     sites = 3 * ["Northgate"] + 3 * ["Eastfield"]
-    equipment = pd.DataFrame({"equipment_id": list(units), "site": sites})
+    equipment = pd.DataFrame({"equipment_id": list(units), "site": sites, "cooling": "ONAF"})
     return SimulatedFleet([SimulatedCampaign("top-oil-monitors", files)], equipment)
 
 

@@ -93,7 +93,10 @@ def insulation_cautions(findings: pd.DataFrame, equipment_id: str) -> list[str]:
 
 
 def loadability(states: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
-    """The highest loads that each unit can hold for each of `DURATIONS_H`, at the highest ambient of its last day."""
+    """The highest loads that each unit can hold for each of `DURATIONS_H`, at the highest ambient of its last day.
+
+    Of a unit that is past a limit, it is the highest load that brings it back within that time.
+    """
     is_known = states.reindex(columns=["peak_ambient_c", "load_pu"]).notna().all(axis=1)
     usable = [state for state in states[is_known].to_dict("records") if not state["is_frozen"]]
     if not usable:
@@ -103,10 +106,10 @@ def loadability(states: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
         normal, long_time, short_time = limits.loadings(state["size"], state["equipment_id"])
         for hours in DURATIONS_H:
             # Dense at first, where the hot spot overshoots.
-            minutes = np.geomspace(1, 60 * hours, 40)
-            oil, hot_spot = _temperatures(state, _LOADS_PU[:, None], state["peak_ambient_c"], minutes)
-            emergency, peaks = short_time if hours <= SHORT_TIME_H else long_time, (oil.max(1), hot_spot.max(1))
-            carried = *_highest_load(*peaks, normal), *_highest_load(*peaks, emergency)
+            minutes = np.r_[0, np.geomspace(1, 60 * hours, 40)]
+            courses = _temperatures(state, _LOADS_PU[:, None], state["peak_ambient_c"], minutes)
+            emergency = short_time if hours <= SHORT_TIME_H else long_time
+            carried = *_highest_load(*courses, normal), *_highest_load(*courses, emergency)
             rows.append(
                 [state["equipment_id"], state["time"], state["peak_ambient_c"], hours, *carried, state["is_fitted"]]
             )
@@ -114,11 +117,18 @@ def loadability(states: pd.DataFrame, limits: OilLimits) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["equipment_id", "time", "ambient_c", "hours", *loads, "is_fitted"])
 
 
-def _highest_load(peak_oil_c: np.ndarray, peak_hot_spot_c: np.ndarray, loading: Loading) -> tuple[float, str]:
-    """The highest of `_LOADS_PU` within the limits, and the limit that the next would pass; 0 if one is passed now."""
+def _highest_load(oil_c: np.ndarray, hot_spot_c: np.ndarray, loading: Loading) -> tuple[float, str]:
+    """The highest of `_LOADS_PU` within the limits, or else 0, and the limit that the next would pass.
+
+    The temperatures are shaped (load, minute).
+    """
+
+    def keeps(course: np.ndarray, limit: float) -> np.ndarray:
+        return (course.max(axis=1) <= np.maximum(course[:, 0], limit)) & (course[:, -1] <= limit)
+
     within = {
-        "hot spot": peak_hot_spot_c <= loading.hot_spot_c,
-        "top oil": peak_oil_c <= loading.top_oil_c,
+        "hot spot": keeps(hot_spot_c, loading.hot_spot_c),
+        "top oil": keeps(oil_c, loading.top_oil_c),
         "current": loading.current_pu >= _LOADS_PU,
     }
     allowed = {name: int(is_within.sum()) for name, is_within in within.items()}

@@ -128,9 +128,9 @@ def test_a_row_without_a_quantity_leaves_its_finding_as_it_was(tables, typed, ro
 @given(ROWS)
 def test_each_findings_source_row_holds_its_value(tables, typed, rows):
     unit = tables(typed(20, **rows))
-    sources = unit.readings.assign(hot_spot_c=unit.assessments["hot_spot_c"]).set_index("source_row")
-    for name, found in standing(unit).drop("forecast", errors="ignore").iterrows():
-        assert sources.loc[found["source_row"], "load_pu" if name == "current" else found["quantity"]] == found["value"]
+    sources = unit.readings.join(unit.assessments[["hot_spot_c", "current_pu"]]).set_index("source_row")
+    for _, found in standing(unit).drop("forecast", errors="ignore").iterrows():
+        assert sources.loc[found["source_row"], found["quantity"]] == found["value"]
 
 
 @given(st.floats(2, 12), st.floats(90, 125), st.sampled_from([1, 5, 15, 30]))

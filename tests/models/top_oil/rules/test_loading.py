@@ -79,6 +79,14 @@ def test_the_load_that_a_unit_can_carry_just_stays_within_the_limit_that_is_name
         assert not passed[0] and row.normal_limit in passed[1]
 
 
+def test_a_unit_that_is_too_hot_is_told_the_load_that_brings_it_back(tables, simulated):
+    unit = tables(simulated(500, overload_h=12))
+    row = loading.loadability(unit.thermal_state, OilLimits()).set_index("hours").loc[4]
+    hot_spot = loading.hold(state_of(unit), row["normal_pu"], 4, row["ambient_c"])["hot_spot_c"]
+    assert hot_spot.iloc[0] > 140
+    assert hot_spot.iloc[-1] == pytest.approx(119.5, abs=0.5)
+
+
 def test_lost_cooling_lowers_the_load_and_is_said(tables, simulated):
     sound, broken = (tables(simulated(720, lost_cooling_h=hours)) for hours in (0, 60))
     ratio = state_of(broken)["rated_oil_rise_k"] / state_of(sound)["rated_oil_rise_k"]

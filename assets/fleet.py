@@ -1,15 +1,18 @@
 """The assets that span all families: the state of each campaign, the ranked fleet and the report."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import dagster as dg
 import pandas as pd
 
-from assets import studies
+from assets import sources, studies
 from assets.factory.discovery import FAMILIES
 from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
 from assets.inspections import checked_inspections
+from assets.steps import columns
+from data_contracts import outputs
 from data_contracts.errors import InputError
 from models.assessment import findings
 from models.assessment.evidence import no_evidence
@@ -42,18 +45,20 @@ def campaigns(workspace: RunSettings) -> dg.MaterializeResult:
 
 
 def _spec(name: str, description: str, deps: Iterable[dg.AssetKey]) -> dg.AssetSpec:
-    return dg.AssetSpec(["fleet", name], description=description, deps=deps, group_name="fleet", kinds={"parquet"})
+    key = dg.AssetKey(["fleet", name])
+    schema = columns.schema_metadata(key)
+    return dg.AssetSpec(key, deps=deps, description=description, metadata=schema, group_name="fleet", kinds={"parquet"})
 
 
 _EQUIPMENT = _spec(
     "equipment",
     "The register: `equipment.csv`, filled in from what the laboratories' files say of each unit.",
-    [dg.AssetKey(["transformer", "readings"])],
+    [sources.EQUIPMENT, dg.AssetKey(["transformer", "readings"])],
 )
 _FINDINGS = _spec(
     "findings",
     "Each finding that stands: how bad, its value and limit, since when, and the row that holds the value.",
-    _of_each_family("current_evidence"),
+    [sources.EVENTS, *_of_each_family("current_evidence")],
 )
 _HEALTH = _spec(
     "health",
@@ -69,27 +74,36 @@ _SPECS = [
     _spec("retired", "The units that are retired, with their last verdicts.", [_HEALTH.key]),
     _spec("changes", "What changed in the last day, week and month, and who left the list.", [_HISTORY.key]),
 ]
+_CHECKS = columns.check_specs(spec.key for spec in _SPECS)
 
 
-@dg.multi_asset(name="fleet__health", specs=_SPECS)
-def health(workspace: RunSettings) -> Iterator[dg.MaterializeResult]:
+@dg.multi_asset(name="fleet__health", specs=_SPECS, check_specs=_CHECKS)
+def health(workspace: RunSettings) -> Iterator[dg.AssetCheckResult | dg.MaterializeResult]:
     """These tables in one step, so that every published list agrees with its findings and is in the history."""
-    home = workspace.home
+    try:
+        metadata = yield from columns.report_checks(_CHECKS, lambda: _publish(workspace))
+    except InputError as error:
+        raise dg.Failure(str(error)) from None
+    for spec in _SPECS:
+        yield dg.MaterializeResult(asset_key=spec.key, metadata=metadata[spec.key.path[-1]])
+
+
+def _publish(run_settings: RunSettings) -> dict[str, dict[str, Any]]:
+    """Check and write the fleet's tables. Returns what the UI shows of each."""
+    home = run_settings.home
     history = History(home.lake)
     with history.lock():
-        now = workspace.now
-        try:
-            tables = _fleet_tables(home, history, now)
-        except InputError as error:
-            raise dg.Failure(str(error)) from None
+        now = run_settings.now
+        tables = _fleet_tables(home, history, now)
+        for name, table in tables.items():
+            outputs.check(f"fleet/{name}", table)
         added = history.record(tables["health"], now)
         tables["health"] = tables["health"].drop(columns=["limits", "finding_values"])
         for name, table in tables.items():
             home.lake.write(f"fleet/{name}", table, PartMetadata(as_of=now))
     metadata = {name: table_metadata(table) for name, table in tables.items()} | {"history": {"rows added": added}}
     metadata["health"] |= tables["health"]["status"].value_counts().to_dict()
-    for spec in _SPECS:
-        yield dg.MaterializeResult(asset_key=spec.key, metadata=metadata[spec.key.path[-1]])
+    return metadata
 
 
 def _fleet_tables(home: Home, history: History, now: pd.Timestamp) -> dict[str, pd.DataFrame]:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import dagster as dg
 
+from assets.factory.asset_def import AssetDef
 from assets.factory.versioning import digest
+from data_contracts.arrester import paper_tables
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
 from resources.fs.file_signature import file_digest
@@ -34,10 +36,11 @@ def files_key(family: str) -> dg.AssetKey:
     return dg.AssetKey([GROUP, f"{family}_files"])
 
 
-def key_of_input(family: str, name: str) -> dg.AssetKey | None:
-    """The source that a parameter of an asset's function names, if it names one."""
-    key = limits_key(family) if name == "limits" else dg.AssetKey([GROUP, name])
-    return key if name == "limits" or key in (*_REGISTERS, PAPER_MEASUREMENTS) else None
+def read_by(asset_def: AssetDef) -> list[dg.AssetKey]:
+    """The sources that an asset's parameters name, and the paper's measurements if its module reads them."""
+    named = {key.path[-1]: key for key in _REGISTERS} | {"limits": limits_key(asset_def.family)}
+    reads_paper = any(function.__globals__.get("paper_tables") is paper_tables for function in asset_def.functions)
+    return [*(named[name] for name in asset_def.input_names if name in named), *[PAPER_MEASUREMENTS] * reads_paper]
 
 
 def watched_files(home: Home) -> list[Path]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from assets.factory.dagster_ingestion import refused_campaigns
+from assets.steps.campaigns import refused_campaigns
 from models.assessment.status import STATUS_NAMES
 from models.fleet.ranking import IDENTITY
 from resources.home import Home

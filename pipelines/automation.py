@@ -4,7 +4,7 @@ import itertools
 
 import dagster as dg
 
-from assets.factory.dagster_ingestion import refused_campaigns
+from assets.steps.campaigns import refused_campaigns
 from data_contracts.errors import InputError
 from pipelines import instance
 from pipelines.job_runner import LAUNCHED_BY_TAG, JobRunner

@@ -8,9 +8,9 @@ import dagster as dg
 
 from assets import sources
 from assets.factory.asset_def import AssetDef
-from assets.factory.dagster_asset import asset_keys
-from assets.factory.dagster_ingestion import REFUSED
 from assets.factory.versioning import digest
+from assets.steps.campaigns import REFUSED
+from assets.steps.computed import asset_keys
 from data_contracts.errors import InputError
 from pipelines import jobs
 from pipelines.instance import PARTITION_TAG, database_errors_as_messages

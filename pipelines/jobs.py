@@ -10,10 +10,10 @@ import dagster as dg
 
 from assets import fleet, sources
 from assets.factory.asset_def import AssetDef, AssetKind
-from assets.factory.dagster_asset import asset_keys, family_assets
-from assets.factory.dagster_ingestion import campaigns_accepted, ingestion_keys
 from assets.factory.decorators import Family
 from assets.factory.discovery import FAMILIES
+from assets.steps.campaigns import campaigns_accepted, ingestion_keys
+from assets.steps.computed import asset_keys, family_assets
 from data_contracts.errors import InputError
 from resources.run_settings import RunSettings
 

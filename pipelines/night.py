@@ -12,7 +12,7 @@ import filelock
 
 from assets import ingestion
 from assets.factory.discovery import FAMILIES
-from assets.factory.step import CORES_LOCK
+from assets.steps.running import CORES_LOCK
 from data_contracts.errors import InputError
 from pipelines import alerts, jobs, news, partitions, pruning
 from pipelines.instance import database_errors_as_messages, fail_orphaned_runs

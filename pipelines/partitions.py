@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import dagster as dg
 
-from assets.factory.dagster_ingestion import contract_evaluation, partitions_name
+from assets.steps.campaigns import contract_evaluation, partitions_name
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES, schema_of
 from data_contracts.readers.yaml_files import read_yaml

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from assets.factory import lineage
 from assets.factory.inputs import Inputs, upstream
 from assets.factory.metadata import Preview
 from assets.factory.versioning import code_version, digest
@@ -115,6 +116,9 @@ class AssetDef:
         cache_key = ""
         for _ in range(2):
             before, provenance = self._cache_key(inputs), inputs.provenance(self.input_names)
+            read = lineage.record(inputs, self.input_names) if self.trains or self.is_study else ""
+            if self.is_study:
+                lineage.refuse_mixed_fits(inputs, self.input_names)
             try:
                 save = self._prepare(inputs)
             except NotEnoughData as error:
@@ -123,7 +127,7 @@ class AssetDef:
             if self._cache_key(inputs) == before:
                 cache_key = before
                 break
-        metadata = PartMetadata(cache_key, **provenance._asdict())
+        metadata = PartMetadata(cache_key, lineage=read, **provenance._asdict())
         save(inputs, self._with_making(metadata, inputs) if self.is_study else metadata)
 
     def _with_making(self, metadata: PartMetadata, inputs: Inputs) -> PartMetadata:

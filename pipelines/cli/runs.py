@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from assets.factory.dagster_ingestion import refused_campaigns
 from assets.factory.discovery import FAMILIES
+from assets.steps.campaigns import refused_campaigns
 from data_contracts.errors import InputError
 from data_contracts.families import schema_of
 from models.profile import Profile

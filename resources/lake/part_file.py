@@ -37,6 +37,7 @@ class PartMetadata:
         as_of: Of `fleet/health`, the time for which it was made.
         made_at, seed, campaigns: Of a study's table: when it was made and, where it depends on them, with which seed
             and from which campaigns. Their names are joined by slashes.
+        lineage: Of a fit or a study's table, the version of each table that it read, as JSON.
     """
 
     cache_key: str = ""
@@ -56,6 +57,7 @@ class PartMetadata:
     made_at: pd.Timestamp | None = None
     seed: int | None = None
     campaigns: str = ""
+    lineage: str = ""
 
     def to_json(self) -> str:
         """The text that is stored."""
@@ -88,6 +90,7 @@ _FACTS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "as_of": ("as_of", _parse_time),
     "made_at": ("made_at", _parse_time),
     "seed": ("seed", int),
+    "lineage": ("lineage", str),
 }
 
 

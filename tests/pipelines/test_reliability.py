@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from assets.factory.step import CORES_LOCK
+from assets.steps.running import CORES_LOCK
 from pipelines.instance import open_instance
 from resources.home import Home
 from tests.support.driving import VERDICTS, files, query, read_everything, until

@@ -9,7 +9,7 @@ import dagster as dg
 
 from assets import ingestion, sources
 from assets.factory import metadata
-from assets.factory.step import step
+from assets.steps.running import step
 from data_contracts.errors import InputError
 from data_contracts.schema.declaration import Schema
 from data_contracts.schema.manifest import MANIFEST

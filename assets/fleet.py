@@ -110,7 +110,10 @@ def _fleet_tables(home: Home, history: History, now: pd.Timestamp) -> dict[str, 
     registers, staleness = home.registers, home.settings().staleness
     views = [ReadingsView(home.lake, family, now) for family in FAMILIES]
     since = findings.held_since(now, history.run_times(now))
-    families = [_standing(home, readings, since, staleness) for readings in views]
+    families = [
+        _standing(home, readings, since, staleness)
+        for readings in [each for each in views if each.campaigns] or views[:1]
+    ]
     events, previous = registers.events(), home.lake.read("fleet/equipment")
     newest = [part.last_time for readings in views for part in readings.campaigns.values() if part.last_time]
     register = retirement.date_states(registers.equipment(), previous, events, max([now, *newest]), now)

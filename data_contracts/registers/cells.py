@@ -8,7 +8,7 @@ import pandas as pd
 
 from data_contracts.errors import InputError, Problems, quote_list
 from data_contracts.families import schema_of
-from data_contracts.parsing import headers, times
+from data_contracts.parsing import headers, strings, times
 from data_contracts.readers import tables
 from data_contracts.schema.declaration import Campaign, Quantity, Schema, TextColumn
 from data_contracts.schema.manifest import Manifest
@@ -58,6 +58,6 @@ class Register(Campaign):
         problems, names = Problems(), {}
         for row, cell in cells.dropna().drop_duplicates().items():
             with problems.collect():
-                names[cell] = schema_of(cell, f"{self.name}, row {row}").family
+                names[cell] = schema_of(strings.tidy_cell(cell, "NFKC"), f"{self.name}, row {row}").family
         problems.raise_if_any()
         return cells.map(names).astype("str")

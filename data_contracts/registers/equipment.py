@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
+from string import punctuation
 
 import pandas as pd
 
@@ -93,6 +94,7 @@ def read_equipment(path: Path, known: Collection[str] = (), log: Callable[[str],
         table[name] = equipment_ids.match_known(table[name], known)
     if "rated_kva" in table:
         table["rated_mva"] = table.reindex(columns=["rated_mva", "rated_kva"]).bfill(axis=1)["rated_mva"]
+    table = table[table["equipment_id"].str.strip(punctuation + " ").str.len() > 0]
     return _with_all_columns(table.drop(columns="rated_kva", errors="ignore").groupby("equipment_id").last())
 
 
@@ -116,7 +118,7 @@ def overlay(stated: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
 
 def is_retired(state: pd.Series) -> pd.Series:
     """Whether each state says that the unit is gone for good. A spare, or one out of service, may come back."""
-    return state.str.fullmatch(_RETIRED)
+    return state.str.normalize("NFKC").str.rstrip(".").str.fullmatch(_RETIRED)
 
 
 def _with_all_columns(table: pd.DataFrame) -> pd.DataFrame:

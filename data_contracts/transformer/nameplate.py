@@ -89,7 +89,8 @@ def _highest(cells: pd.Series, unit: str, thousandth: str, largest: float) -> pd
     """The highest number of each cell, such as `220/132` or `100 kVA`, in `unit`; missing for 0 and for words."""
 
     def highest(cell: str) -> float:
-        cell = re.sub(r"(?<=[1-9])(\d{0,2})[ ,](?=\d{3}\b)", r"\1", cell.casefold())
+        cell = re.sub(r"\.(?=\d{3},)", "", strings.tidy_cell(cell, "NFKC").casefold())
+        cell = re.sub(r"(?<=[1-9])(\d{0,2})[ ,](?=\d{3}\b)", r"\1", cell)
         value = max((float(number.replace(",", ".")) for number in re.findall(_NUMBER, cell)), default=0)
         is_small_unit = unit not in cell and (thousandth in cell or value > largest)
         return value / 1000 if is_small_unit else value

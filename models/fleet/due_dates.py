@@ -1,5 +1,7 @@
 """When each unit's next measurement of each kind is due."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -8,8 +10,8 @@ from models.assessment.findings import LATE, Staleness
 from models.assessment.rules import Kind
 from models.fleet.ranking import IDENTITY, concern
 
-# The days from a measurement with a finding to the next, by the finding's status. On a monitor, they run from the start
-# of the finding to a check on site.
+# The days from a measurement with a finding to the next, where the finding's action names none. On a monitor, they run
+# from the start of the finding to a check on site.
 FOLLOW_UP_DAYS = {
     Kind.MONITOR: {"severe": 1, "abnormal": 14, "attention": 30, "unknown": 14},
     Kind.GASES: {"severe": 1, "abnormal": 30, "attention": 182, "unknown": 30},
@@ -22,6 +24,9 @@ FOLLOW_UP_DAYS = {
 _ROUTINE_SHARE = 2 / 3
 _ACCEPTED_GROWTH, _SHORTEST_BY_RATE_DAYS = 0.5, 7
 _ACCEPTED_RISK, _RISK_HORIZON_DAYS, _SHORTEST_BY_RISK_DAYS = 0.1, 400, 30
+_INTERVAL = re.compile(r"\b(?:now|(?:within|every) (?:(a|two|three|six) )?(day|week|month|year)(?(1)s?))\b")
+_COUNTS = {"two": 2, "three": 3, "six": 6}
+_UNIT_DAYS = {"week": 7, "month": 30.4, "year": 365}
 _KIND = [*IDENTITY, "kind"]
 COLUMNS = [*_KIND, "last_seen", "utc_offset_min", "is_stale", "due", "set_by", "status"]
 
@@ -34,7 +39,7 @@ def schedule(
     The earliest of four dates counts, and `set_by` names it:
 
     - `routine`;
-    - `finding`: `FOLLOW_UP_DAYS`;
+    - `finding`: the interval that its action names, or else `FOLLOW_UP_DAYS`;
     - `rate`: when a value that breaks a limit will be worse by half, at the rate of its last two samples;
     - `risk`: when the chance of an escalation since the last gas sample reaches 10%.
 
@@ -73,8 +78,18 @@ def _by_finding(findings: pd.DataFrame) -> pd.DataFrame:
     rows = findings[findings["kind"].notna() & (findings["finding"] != LATE)]
     is_from_start = rows["kind"].eq(Kind.MONITOR.value) | rows["status"].eq("unknown")
     rows = rows.assign(time=rows["last_seen"].mask(is_from_start, rows["since"]))
-    days = [FOLLOW_UP_DAYS[kind][status] for kind, status in zip(rows["kind"], rows["status"], strict=True)]
+    days = [_named_days(row.action) or FOLLOW_UP_DAYS[row.kind][row.status] for row in rows.itertuples()]
     return rows.assign(start=sentences.local_times(rows), days=days)
+
+
+def _named_days(action: str) -> float | None:
+    """The interval that an action names, so that a due date never contradicts the words beside it.
+
+    >>> [_named_days(words) for words in ("Act now.", "Sample within two weeks.", "Do so within weeks.")]
+    [1, 14, None]
+    """
+    found = _INTERVAL.search(action)
+    return _COUNTS.get(found[1], 1) * _UNIT_DAYS.get(found[2], 1) if found else None
 
 
 def _by_rate(findings: pd.DataFrame, evidence: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Writes the report: the fleet page, the week's plan, their spreadsheets, and the pages that they link."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from resources.fs import atomic
@@ -15,8 +17,9 @@ def write(home: Home, families: Sequence[str]) -> Path:
     pages = Pages(home.reports)
     with pages.lock():
         fleet, is_simulated = FleetTables.read(home), methods.is_simulated(home, families)
-        for family in fleet.units["family"].unique():
-            equipment.write(pages, home.lake, family, fleet)
+        # One family's queries and files leave the interpreter free to draw another's pages.
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(partial(equipment.write, pages, home.lake, fleet), fleet.units["family"].unique()))
         methods.write(pages, home, families)
 
         week = plan.for_week(fleet, home.settings().visits)

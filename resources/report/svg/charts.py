@@ -81,7 +81,7 @@ def plot(
         return Markup()
     band = _known_part(band)
     x = x or axes.times(min(trace.x[0] for trace in traces), max(trace.x[-1] for trace in traces))
-    y = y or _fit_y_axis([*(trace.y for trace in traces), *(band[2:] if band else ())], levels, from_zero)
+    y = y or fit_y_axis([*(trace.y for trace in traces), *(band[2:] if band else ())], levels, from_zero)
 
     shapes = [_draw_band(band, x, y), *(_draw_trace(trace, x, y) for trace in traces)]
     notes = [*_draw_levels(levels, y, height), *(note for trace in traces for note in _off_axis_notes(trace, x, y))]
@@ -119,7 +119,7 @@ def _drop_missing(trace: Trace) -> Trace:
     return trace if is_known.all() else trace._replace(x=trace.x[is_known], y=trace.y[is_known])
 
 
-def _fit_y_axis(values: list[np.ndarray], levels: Sequence[Level], from_zero: bool) -> Axis:
+def fit_y_axis(values: list[np.ndarray], levels: Sequence[Level] = (), from_zero: bool = False) -> Axis:
     """An axis that reaches the next limit. A lone spike that would flatten the rest is left outside it."""
     bulk = np.concatenate(
         [np.concatenate([np.sort(part)[2:-2], part[-2:]]) if len(part) > _FEW_POINTS else part for part in values]

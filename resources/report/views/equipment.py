@@ -8,13 +8,12 @@ from typing import Any
 import pandas as pd
 
 from data_contracts.families import schema_of
-from data_contracts.registers.events import TRANSFORMER_FAMILIES
 from models.assessment.status import STATUS_NAMES
 from resources.lake.readings import ReadingsView
 from resources.lake.store import Lake, PartMetadata
 from resources.report import family_charts, formatting
 from resources.report.family_charts import Section
-from resources.report.fleet_tables import FleetTables, by_unit
+from resources.report.fleet_tables import FleetTables, by_unit, records
 from resources.report.pages import Pages
 from resources.report.queries import EquipmentView, FamilyTables
 from resources.report.svg.axes import Axis
@@ -23,12 +22,11 @@ from resources.report.svg.gauge import gauge
 from resources.report.views import findings
 
 _LANES = Axis(-0.5, len(STATUS_NAMES) - 0.5, list(enumerate(STATUS_NAMES)))
-_MAX_RELATED = 12
 _NOT_NAMEPLATE = ["site", "family", "state_since", "was_measured"]
 _EVIDENCE = ["equipment_id", "finding", "kind", "time", "status", "value", "limit", "unit", "is_floor", "priority"]
 
 
-def write(pages: Pages, lake: Lake, family: str, fleet: FleetTables) -> None:
+def write(pages: Pages, lake: Lake, fleet: FleetTables, family: str) -> None:
     """Write those of a family's pages whose content has changed. They show no age and no rank, so they last."""
     charts, contents = family_charts.for_family(family), _contents(fleet, family)
 
@@ -36,7 +34,7 @@ def write(pages: Pages, lake: Lake, family: str, fleet: FleetTables) -> None:
         ids = [contents[path]["row"]["equipment_id"] for path in paths]
         tables = FamilyTables(lake, family, ReadingsView(lake, family, fleet.now).in_service, fleet.now, ids)
         limits = json.loads((lake.metadata(f"{family}/verdicts") or PartMetadata()).limits or "{}")
-        verdicts = {row["equipment_id"]: row for row in _rows_of(lake, f"{family}/verdicts", ids).to_dict("records")}
+        verdicts = {row["equipment_id"]: row for row in records(_rows_of(lake, f"{family}/verdicts", ids))}
         evidence = _rows_of(lake, f"{family}/current_evidence", ids).reindex(columns=_EVIDENCE)
         measured = by_unit(evidence.sort_values("time", kind="stable").assign(family=family))
         for path, name in zip(paths, ids, strict=True):
@@ -75,8 +73,7 @@ def _write_page(
 
 def _contents(fleet: FleetTables, family: str) -> dict[str, dict[str, Any]]:
     """What each of a family's pages shows of the fleet's tables, by the page's path."""
-    units = fleet.units.assign(related=_related(fleet), is_shared=fleet.units["equipment_id"].duplicated(keep=False))
-    units = units[units["family"] == family].drop(columns=["rank", "age_days"])
+    units = fleet.units[fleet.units["family"] == family].drop(columns=["rank", "age_days"])
     events = fleet.events.assign(family=fleet.events["family"].fillna(family)).drop(
         columns="source_row", errors="ignore"
     )
@@ -92,7 +89,7 @@ def _contents(fleet: FleetTables, family: str) -> dict[str, dict[str, Any]]:
             "commands": _commands(row, until.isoformat()),
             **{name: rows.get((family, row["equipment_id"]), []) for name, rows in rows_by_table.items()},
         }
-        for row in units.to_dict("records")
+        for row in records(units)
     }
 
 
@@ -115,18 +112,6 @@ def _commands(row: Mapping[Any, Any], until: str) -> dict[str, str]:
         "It is out of service for good": line("retired", ""),
     }
     return dict(list(lines.items())[row["status"] == "normal" :])
-
-
-def _related(fleet: FleetTables) -> list[list[dict[Any, Any]]]:
-    """For each unit, the worst others of its transformer, so that good oil does not hide a bad bushing."""
-    names, named = fleet.units["equipment_id"], fleet.register.reindex(columns=["transformer"])["transformer"]
-    hosts = names.map(named.dropna().astype("str")).astype("str")
-    hosts = hosts.fillna(names.where(fleet.units["family"].isin(TRANSFORMER_FAMILIES)))
-    rows = fleet.units[["family", "equipment_id", "status", "reason", "path"]].to_dict("records")
-    members = hosts.groupby(hosts).indices
-    return [
-        [rows[other] for other in members.get(host, [])[:_MAX_RELATED] if other != at] for at, host in enumerate(hosts)
-    ]
 
 
 def _rows_of(lake: Lake, key: str, ids: Sequence[str]) -> pd.DataFrame:

@@ -60,29 +60,31 @@ def _trend(unit: EquipmentView, name: str, findings: Sequence[Row], evidence: Se
         if not row["has_ended"]
     ]
     levels = [_level(row, is_named=len(findings) > 1) for row in findings if np.isfinite(row["limit"])]
-    values = np.concatenate([history.y, *(trace.y for trace in found), [level.y for level in levels]])
+    shown = np.array([*(row["value"] for row in findings), *(level.y for level in levels)])
     times = np.concatenate([history.x, *(trace.x for trace in found)])
-    low, high = values.min(), values.max()
     title = formatting.heading(name) if name != findings[0]["finding"] else _title(findings[0])
-    x, y = axes.times(times.min(), times.max(), unit.zone), axes.numbers(0 if 0 < low < high / 2 else low, high)
+    x, y = axes.times(times.min(), times.max(), unit.zone), charts.fit_y_axis([history.y, shown])
     return charts.plot(title, [history, *found], x=x, y=y, levels=levels, marks=unit.events)
 
 
 def _history(unit: EquipmentView, finding: Row, evidence: Sequence[Row]) -> Trace:
-    """The readings of the finding's quantity or, if its value is derived, the measurements that the evidence keeps."""
-    if pd.notna(quantity := finding["quantity"]):
-        last_s = _MONITOR_DAYS * axes.DAY if finding["kind"] == Kind.MONITOR else np.inf
-        if len((trend := unit.trends("readings", [quantity], last_s)[quantity]).x):
+    """The trend of the finding's quantity or, failing that, the samples that the evidence keeps."""
+    is_monitor, quantity = finding["kind"] == Kind.MONITOR, finding["quantity"]
+    for table in ("readings", "assessments") if pd.notna(quantity) else ():
+        trend = unit.trends(table, [quantity], _MONITOR_DAYS * axes.DAY if is_monitor else np.inf)[quantity]
+        if len(trend.x) > 1:
             return trend
-    rows = [row for row in evidence if (row["finding"], row["kind"]) == (finding["finding"], finding["kind"])]
+    series = finding["finding"], finding["kind"]
+    rows = [row for row in evidence if (row["finding"], row["kind"]) == series and not is_monitor]
     points = np.array([(row["time"].timestamp(), row["value"]) for row in rows if pd.notna(row["time"])]).reshape(-1, 2)
     times, values = points[np.isfinite(points[:, 1])].T
     return Trace("", times, values, style="dots")
 
 
 def _level(finding: Row, is_named: bool) -> Level:
-    name = f"{formatting.heading(finding['finding'])}: " * is_named
-    return Level(f"{name}limit {formatting.measure(finding['limit'])}", finding["limit"], finding["status"])
+    """The finding's limit. Where several share a chart, the last word of its name tells them apart."""
+    name = f" ({finding['finding'].rpartition('_')[2]})" * is_named
+    return Level(f"limit {formatting.measure(finding['limit'])}{name}", finding["limit"], finding["status"])
 
 
 def _title(finding: Row) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from models.assessment.status import STATUS_NAMES
 from models.fleet import ranking
 from resources.home import Home
-from resources.report.fleet_tables import FleetTables, by_unit
+from resources.report.fleet_tables import FleetTables, by_unit, records
 from resources.report.pages import Pages
 
 
@@ -14,7 +14,7 @@ def write(pages: Pages, home: Home, fleet: FleetTables, is_simulated: bool) -> P
     listed, changes = fleet.listed, fleet.changes
     changed = by_unit(changes[changes["change"] != "left"])
     findings = by_unit(fleet.findings[[*ranking.IDENTITY, "finding"]])
-    rows = listed.to_dict("records")
+    rows = records(listed)
     for row in rows:
         key = row["family"], row["equipment_id"]
         row["changes"], row["findings"] = changed.get(key, []), [each["finding"] for each in findings.get(key, [])]

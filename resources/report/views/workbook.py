@@ -1,6 +1,7 @@
 """`plan.xlsx`: the week's plan on two worksheets, each of which prints on one page."""
 
 import io
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,15 +16,16 @@ from resources.report import formatting
 from resources.report.views.plan import Plan
 
 # Each column's heading and width.
-_UNIT = {"site": ("Site", 18), "equipment_id": ("Equipment", 16)}
+_UNIT = {"site": ("Site", 15), "equipment_id": ("Equipment", 13)}
 _VISITS = {
     **_UNIT,
-    **{"description": ("What it is", 20), "rank": ("Rank", 6), "status": ("Status", 10)},
-    **{"reason": ("Reason", 95), "action": ("Action", 48), "due": ("Due", 11)},
+    **{"description": ("What it is", 14), "rank": ("Rank", 5), "status": ("Status", 9)},
+    **{"reason": ("Reason", 80), "action": ("Action", 32), "due": ("Due", 11)},
 }
 _SAMPLES = {**_UNIT, "status": ("Status", 10), "what": ("Order", 18), "due": ("Due", 11)}
 _CHANGES = {**_UNIT, "what": ("Change", 52)}
 _FIRST_ROW, _PRINTED_ROWS = 3, 48
+_LINE_POINTS, _LETTERS_IN_A_WIDTH = 11.5, 1.2
 
 
 def as_xlsx(plan: Plan, now: pd.Timestamp, is_simulated: bool) -> bytes:
@@ -34,6 +36,7 @@ def as_xlsx(plan: Plan, now: pd.Timestamp, is_simulated: bool) -> bytes:
     visits, lists = book.active, book.create_sheet("Samples and changes")
     visits.title = "Visits"
     _write_table(visits, 1, f"Visits for the week{suffix}", plan.visits, _VISITS, is_wrapped=True)
+    _fit_heights(visits, plan.visits)
     _write_table(lists, 1, f"Samples to order ({len(plan.samples):,}){suffix}", plan.samples, _SAMPLES)
     _write_table(lists, len(_SAMPLES) + 2, f"Changed in the last week ({len(plan.changes):,})", plan.changes, _CHANGES)
     lists.column_dimensions[get_column_letter(len(_SAMPLES) + 1)].width = 3
@@ -76,6 +79,14 @@ def _write_table(
         for row, value in enumerate(table[name], _FIRST_ROW):
             if pd.notna(value):
                 _write_cell(sheet.cell(row, column), value, is_wrapped)
+
+
+def _fit_heights(sheet: Worksheet, visits: pd.DataFrame) -> None:
+    """Make each row as high as its longest text, which not every spreadsheet does on opening."""
+    widths = {name: int(width * _LETTERS_IN_A_WIDTH) for name, (_, width) in _VISITS.items() if name != "due"}
+    for row, visit in enumerate(visits.to_dict("records"), _FIRST_ROW):
+        lines = max(len(textwrap.wrap(str(visit[name]), width)) for name, width in widths.items())
+        sheet.row_dimensions[row].height = min(_LINE_POINTS * lines + 4, 409)
 
 
 def _write_cell(cell: Any, value: object, is_wrapped: bool) -> None:

@@ -107,7 +107,7 @@ def test_a_units_page_draws_the_value_and_the_limit_of_each_finding(page, engine
                 f"{formatting.measure(row.value)} {row.unit}",
                 f"limit {formatting.measure(row.limit)}",
             )
-    assert "last seen 5 Mar 2026, 06:00" in open_page(page, engineer, equipment_path("transformer", "001"))
+    assert "evidence of 5 Mar 2026, 06:00" in open_page(page, engineer, equipment_path("transformer", "001"))
     assert "limit 35" in page.locator(".chart", has_text="C₂H₂").first.text_content()
 
 

@@ -155,7 +155,7 @@ def report(workspace: RunSettings) -> dg.MaterializeResult:
     """The offline fleet page, the same list as a spreadsheet, and a page for each piece of equipment and model."""
     from resources.report import site
 
-    for table in ("fleet/health", "fleet/campaigns"):
+    for table in ("fleet/health", "fleet/equipment", "fleet/campaigns"):
         if not workspace.home.lake.parts(table):
             raise dg.Failure(f"Materialize {table} first.")
     studies.write_pages(workspace)  # Tonight's campaigns may have left a study out of date.

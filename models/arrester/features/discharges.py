@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 LIGHT_M_PER_NS = 0.299792458
-_OVER_NOISE = 3.0
+OVER_NOISE = 3.0
 _NOISE_BLOCK = 64
 _PULSE_NS = 100
 _COINCIDENT_NS = 50.0
@@ -77,7 +77,7 @@ def _find_pulses(samples_v: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.
     steps = np.diff(np.unique(samples_v))
     noise_v = max(float(np.median(np.ptp(stretches, axis=1))), 2 * float(steps.min()) if len(steps) else 0.0)
     size_v = np.abs(samples_v - np.median(samples_v))
-    above = np.flatnonzero(size_v > _OVER_NOISE * noise_v / 2)
+    above = np.flatnonzero(size_v > OVER_NOISE * noise_v / 2)
     onsets = above[np.diff(above, prepend=-np.inf) > _PULSE_NS * 1e-9 * rate_hz]
     if not len(onsets):
         return np.empty(0), np.empty(0), noise_v

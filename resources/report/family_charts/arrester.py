@@ -1,26 +1,34 @@
 """Surge arresters: the leakage current against the unit's own first values, and each section against its peers."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from models.arrester.features.discharges import OVER_NOISE
 from resources.report import formatting
 from resources.report.family_charts import Section
 from resources.report.queries import EquipmentView, newest_rows_clause
-from resources.report.svg import charts
+from resources.report.svg import axes, charts
 from resources.report.svg.axes import Axis
 from resources.report.svg.charts import Level, Trace
 from resources.report.views import tables
 
 RULE = "Leakage currents against their limits, the unit's first values and its sisters; temperatures against peers."
-TABLES = ()
+TABLES = ("cleaned",)
+_PULSE = f"""
+    SELECT equipment_id, time, uhf_rate_hz, uhf_noise_v, COLUMNS('uhf_._wave_v') FROM readings JOIN (
+        SELECT campaign, equipment_id, source_file, source_row, uhf_noise_v FROM cleaned WHERE uhf_pulse_v > 0
+    ) USING (campaign, equipment_id, source_file, source_row) {newest_rows_clause(1)}
+"""
+_BEFORE_NS, _AFTER_NS, _MAX_POINTS = 50, 150, 2000
 _CURRENTS = ["resistive_current_ma", "total_current_ma", "sister_resistive_ma", "third_harmonic_ma"]
 
 
 def sections(unit: EquipmentView) -> list[Section]:
-    """The currents, then the sections at the newest acquisition."""
-    return [_currents(unit), _profile(unit)]
+    """The currents, then the sections and the UHF pulse at the newest acquisition that has them."""
+    return [_currents(unit), _profile(unit), _pulse(unit)]
 
 
 def _currents(unit: EquipmentView) -> Section:
@@ -89,4 +97,26 @@ def _profile(unit: EquipmentView) -> Section:
             tables.from_rows(["Method", "Degraded section", "Probability"], rows),
         ],
         f"The newest temperatures: {formatting.moment(latest['time'], unit.zone)}.",
+    )
+
+
+def _pulse(unit: EquipmentView) -> Section:
+    found = "uhf_pulse_v" in unit.tables.columns("cleaned") and unit.rows("readings", ["uhf_1_wave_v"], _PULSE)
+    if not found:
+        return Section("", [])
+    records = [found.get(f"uhf_{sensor}_wave_v", [None])[0] for sensor in (1, 2)]
+    waves = [record - np.median(record) for record in records if record is not None]
+    time_ns = (np.arange(len(waves[0])) - np.abs(waves[0]).argmax()) * 1e9 / found["uhf_rate_hz"][0]
+    shown = np.flatnonzero((time_ns >= -_BEFORE_NS) & (time_ns <= _AFTER_NS))
+    shown = shown[:: len(shown) // _MAX_POINTS + 1]
+    traces = [Trace(f"sensor {at + 1}", time_ns[shown], wave[shown], f"c{at}") for at, wave in enumerate(waves)]
+    threshold_v = OVER_NOISE * found["uhf_noise_v"][0] / 2
+    levels = [Level(f"{OVER_NOISE:g} x noise", threshold_v, "attention"), Level("", -threshold_v, "attention")]
+    x = replace(axes.numbers(-_BEFORE_NS, _AFTER_NS), title="ns from the peak at sensor 1")
+    y = charts.fit_y_axis([np.array([trace.y.min(), trace.y.max()]) for trace in traces])
+    return Section(
+        "Discharges",
+        [charts.plot("UHF pulse (V)", traces, x=x, y=y, levels=levels, height=180, is_wide=True)],
+        f"The largest pulse of {formatting.moment(found['time'][0], unit.zone)}. It is a discharge if it reaches both "
+        "sensors, with the lag that their distances demand.",
     )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
+from html import escape
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from models.evaluation.paper_values import PUBLISHED, PrintedTable
 from resources.report import formatting
@@ -31,6 +33,17 @@ class Table(NamedTuple):
     is_wide: bool = False
     rows_left_out: int = 0
     group_starts: Collection[int] = ()
+
+    def body(self) -> Markup:
+        """The rows as HTML. A loop in a template is too slow for thousands of pages."""
+        starts, lines = [f'<td class="{column.kind}">' for column in self.columns], []
+        for at, row in enumerate(self.rows):
+            kind = f' class="{"first" if at in self.group_starts else "further"}"' * bool(self.group_starts)
+            cells = (escape(text) + (note and f"<small>{escape(note)}</small>") for text, note in row)
+            lines.append(
+                f"<tr{kind}>{''.join(f'{start}{cell}</td>' for start, cell in zip(starts, cells, strict=True))}</tr>"
+            )
+        return Markup("\n".join(lines))
 
 
 def from_rows(headings: Sequence[str], rows: Sequence[Sequence[object]], is_wide: bool = False) -> Table | None:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -12,8 +13,15 @@ from resources.report.pages import equipment_path
 EXPECTED = {
     "transformer": ["Duval triangle 1", "Duval pentagon 1", "C₂H₂ (ppm)", "Rogers ratios", "oil processing"],
     "bushing": ["the rule's weighted index", "Tan delta (%)", "sister phases", "x nameplate"],
-    "top_oil": ["forecast", "abnormal 105", "what load and ambient explain", "Winding hot spot", "Life used"],
-    "arrester": ["Resistive current (mA)", "first values", "Warmer than its peers by (K)"],
+    "top_oil": [
+        "forecast",
+        "abnormal 105",
+        "what load and ambient explain",
+        "Winding hot spot",
+        "Life used",
+        "it can carry",
+    ],
+    "arrester": ["Resistive current (mA)", "first values", "Warmer than its peers by (K)", "UHF pulse (V)"],
     "insulator": ["unaged", "Si-O-Si", "Methyl loss (%)"],
 }
 
@@ -47,6 +55,16 @@ def test_every_unit_has_its_specialists_picture_and_fits_a_phone(home, phone, fa
         assert ("Simulated data" in text, "could not be drawn" in text, width) == (True, False, 360), name
         seen += text
     assert [words for words in EXPECTED[family] if words not in seen] == []
+
+
+def test_every_finding_with_a_limit_is_drawn_with_it(home):
+    findings = home.lake.read("fleet/findings").dropna(subset="limit")
+    assert {*findings["family"]} == {*FAMILIES}
+    for row in findings.itertuples():
+        page = (home.reports / equipment_path(row.family, row.equipment_id)).read_text()
+        drawn = re.search(rf'id="{row.finding}".*?<svg class="gauge.*?>([^<>]+)</text>.*?>([^<>]+)</text>', page, re.S)
+        value, limit = (float(re.search(r"-?[\d,.]+", text)[0].replace(",", "")) for text in drawn.groups())
+        assert (value, limit) == pytest.approx((row.value, row.limit), rel=0.005, abs=0.0005), row
 
 
 def test_the_demo_is_mostly_healthy_with_trouble_in_each_family(home):

@@ -38,8 +38,7 @@ class FamilyTables:
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
         self._database.register("wanted", pa.table({"id": pa.array(ids, pa.string())}))
         self._columns: dict[str, list[str]] = {}
-        # For each large table, all its parts and the recent ones.
-        self._large: dict[str, tuple[list[str], list[str]]] = {}
+        self._large: dict[str, summaries.Parts] = {}
         self._extremes: dict[tuple[str, tuple[str, ...], float], dict[str, Columns]] = {}
         self._results: dict[str, dict[str, Columns]] = {}
 
@@ -52,8 +51,8 @@ class FamilyTables:
             key = f"{self._family}/{table}"
             filled = [part for part, footer in self._lake.footers(key).items() if footer.rows]
             if summaries.is_large(self._lake, key):
-                self._large[table] = filled, summaries.recent_parts(self._lake, key, self._now)
-                filled = self._large[table][1]
+                self._large[table] = summaries.Parts.of(self._lake, key, self._now)
+                filled = self._large[table].recent
             files = [self._lake.path(key, part) for part in filled]
             schema = pa.unify_schemas([*map(pq.read_schema, files), pa.schema([])], promote_options="permissive")
             self._columns[table] = schema.names
@@ -92,8 +91,8 @@ class FamilyTables:
             rank = f"REPLACE (list_position({STATUS_NAMES}, status) - 1 AS status)" * ("status" in names)
             self._database.execute(f"CREATE OR REPLACE VIEW {view} AS SELECT * {rank} FROM {table}")
             return view, 0
-        every, recent = self._large[table]
-        is_hourly = last_s < summaries.RECENT_DAYS * axes.DAY or len(every) == len(recent)
+        every, recent, is_short = self._large[table]
+        is_hourly = last_s < summaries.RECENT_DAYS * axes.DAY or is_short
         parts, step_s = (recent, axes.HOUR) if is_hourly else (every, axes.DAY)
         rows = pa.Table.from_pandas(summaries.read(self._lake, f"{self._family}/{table}", parts, names, step_s))
         self._add_view(view, rows.cast(_without_zones(rows.schema)))

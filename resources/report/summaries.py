@@ -5,6 +5,7 @@ They are kept for each part of a table, so a night summarizes only the parts tha
 
 import hashlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from models.assessment.status import STATUS_NAMES
 from resources.fs.file_signature import FileSignature
 from resources.lake import layout, unit_days
 from resources.lake.store import WORK, Lake, PartMetadata
+from resources.report.svg.axes import DAY
 
 LARGE_ROWS = 300_000
 RECENT_DAYS = 11
@@ -27,22 +29,37 @@ def is_large(lake: Lake, key: str) -> bool:
     return lake.is_daily(key) and lake.rows(key) > LARGE_ROWS
 
 
-def recent_parts(lake: Lake, key: str, now: pd.Timestamp) -> list[str]:
-    """The parts of a large table that hold any unit's last `RECENT_DAYS` days with rows, up to `now`."""
-    days = layout.stored_days(lake, key)
-    days = days[(days["rows"] > 0) & ~days["day"].between(unit_days.day_of(now), unit_days.UNDATED, "neither")]
-    is_recent = days.groupby("equipment_id")["day"].rank("dense", ascending=False) <= RECENT_DAYS
-    return sorted(days.loc[is_recent, "part"].unique())
+class Parts(NamedTuple):
+    """The parts of a large table.
+
+    Attributes:
+        recent: Those that hold any unit's last `RECENT_DAYS` days with rows.
+        is_short: No unit's history is longer than that.
+    """
+
+    every: list[str]
+    recent: list[str]
+    is_short: bool
+
+    @classmethod
+    def of(cls, lake: Lake, key: str, now: pd.Timestamp) -> "Parts":
+        """The parts that have rows up to `now`."""
+        days = layout.stored_days(lake, key)
+        days = days[(days["rows"] > 0) & ~days["day"].between(unit_days.day_of(now), unit_days.UNDATED, "neither")]
+        by_unit = days.groupby("equipment_id")["day"]
+        recent = days.loc[by_unit.rank("dense", ascending=False) <= RECENT_DAYS, "part"]
+        is_short = bool((by_unit.max() - by_unit.min() < RECENT_DAYS).all())
+        return cls(sorted(days["part"].unique()), sorted(recent.unique()), is_short)
 
 
 def read(lake: Lake, key: str, parts: Sequence[str], names: Sequence[str], step_s: int) -> pd.DataFrame:
-    """The result of `extremes` for these parts of a table."""
+    """The result of `extremes` for these parts of a table. Steps under a day cover only each unit's recent days."""
     store, name = f"{WORK}/charts/{key}", _digest((step_s, *names))
     wanted = {_digest(FileSignature.of(lake.path(key, part))): part for part in parts}
     stored = lake.read(store, [name]) if lake.footer(store, name) else pd.DataFrame(columns=["source"])
     if wanted.keys() != (present := set(stored["source"].unique())):
         fresh = [
-            extremes(lake.read_rows(key, part, None, [*_KEYS, "time", *names]), names, step_s).assign(source=source)
+            _summarize(lake, key, part, names, step_s).assign(source=source)
             for source, part in wanted.items()
             if source not in present
         ]
@@ -71,6 +88,12 @@ def extremes(rows: pa.Table, names: Sequence[str], step_s: int) -> pd.DataFrame:
         is_falling = values[first] > values[last]
         table[name] = np.concatenate([np.where(is_falling, high, low), np.where(is_falling, low, high)])
     return table
+
+
+def _summarize(lake: Lake, key: str, part: str, names: Sequence[str], step_s: int) -> pd.DataFrame:
+    table = extremes(lake.read_rows(key, part, None, [*_KEYS, "time", *names]), names, step_s)
+    age = table.groupby("equipment_id")["time"].transform("max") - table["time"]
+    return table if step_s >= DAY else table[age <= pd.Timedelta(days=RECENT_DAYS)]
 
 
 def _numbers(rows: pa.Table, name: str) -> np.ndarray:

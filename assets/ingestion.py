@@ -1,18 +1,23 @@
 """The tables of each campaign, alike in every family: `raw`, then `readings`, `rejected`, `merged` and `intake`."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
 from assets.factory.metadata import Preview
-from assets.factory.versioning import digest, modules_version
+from assets.factory.versioning import digest, modules_version, text_version
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
 from data_contracts.ingest import deduplicate, equipment_ids, intake
 from data_contracts.schema.declaration import Campaign, Schema
 from resources.home import Home
-from resources.lake import unit_days
-from resources.lake.readings import ReadingsView
+from resources.ingestion import batches, ledger, publishing, reading, staging
+from resources.ingestion.ledger import Ledger
+from resources.ingestion.publishing import Publishing
+from resources.ingestion.staging import Staging
+from resources.lake import layout, unit_days
+from resources.lake.readings import ReadingsView, parts_by_campaign, stored_campaigns
 from resources.lake.store import PartMetadata
 from resources.run_settings import RunSettings
 
@@ -22,12 +27,8 @@ INTAKE_COLUMNS = ["campaign", "family", "state", "message", "rows_read", "accept
 
 def code_version(family: str) -> str:
     """A digest of the code that reads a family's files, and of its libraries."""
-    return modules_version(intake.__name__, f"data_contracts.families.{family}")
-
-
-def campaign_cache_key(home: Home, family: str, name: str) -> str:
-    """A digest of all that a campaign's tables depend on: its files and our code."""
-    return digest(code_version(family), home.campaigns.fingerprint(name))
+    lake_modules = (module.__name__ for module in (batches, ledger, publishing, reading, staging, unit_days))
+    return digest(modules_version(intake.__name__, f"data_contracts.families.{family}"), text_version(*lake_modules))
 
 
 def descriptions(schema: Schema) -> dict[str, str]:
@@ -43,106 +44,120 @@ def descriptions(schema: Schema) -> dict[str, str]:
 
 
 def is_ingested(home: Home, family: str, name: str) -> bool:
-    """Whether the lake holds a campaign's present files. A refused one never counts, so it is tried again."""
-    cache_key = campaign_cache_key(home, family, name)
-    return all(
-        (metadata := home.lake.metadata(f"{family}/{table}", name)) and metadata.cache_key == cache_key
-        for table in TABLES
-    )
+    """Whether the lake holds a campaign's present files. One with a refused file never counts, so it is tried again."""
+    with suppress(InputError), home.lock(_lock_name(family, name)):
+        found, done = Ledger.load(home.lake, home.campaigns.open(name)), home.lake.metadata(f"{family}/intake", name)
+        if found and done and done.cache_key == _cache_key(found):
+            return Staging(found, home.kept, code_version(family)).is_current()
+    return False
 
 
 def remove_withdrawn(home: Home) -> None:
-    """Delete the tables of campaigns that have left a family. One with an invalid manifest keeps its own."""
+    """Delete the tables of campaigns that have left a family. One that cannot be opened keeps its own."""
     valid, invalid = home.campaigns.open_all()
     for family in FAMILIES:
-        kept = {*invalid, *(name for name in valid if valid[name].schema.family == family)}
-        for table in TABLES:
-            home.lake.keep_only(f"{family}/{table}", kept)
+        staying = {*invalid, *(name for name in valid if valid[name].schema.family == family)}
+        for key in (ledger.key_of(family), batches.keys_of(family)[-1], *(f"{family}/{table}" for table in TABLES)):
+            if {layout.without_number(part) for part in home.lake.parts(key)} <= staying:
+                continue
+            for name, parts in parts_by_campaign(home.lake, key).items():
+                if name not in staying:
+                    home.kept.set_aside(name)
+                    home.lake.remove(key, parts)
+    home.campaigns.remember()
 
 
 def preview(home: Home, family: str, table: str, name: str, max_rows: int) -> Preview | None:
-    """What the UI shows of a campaign's rows in one of `TABLES`, or None if it has never been written."""
+    """What the UI shows of a campaign's rows in one of `TABLES`, or None if it has none there."""
     key = f"{family}/{table}"
-    if (metadata := home.lake.metadata(key, name)) is None:
+    if not (parts := parts_by_campaign(home.lake, key).get(name)):
         return None
-    rows = home.lake.read(key, [name])
-    return Preview(rows.head(max_rows).copy(), len(rows), metadata.empty_reason, metadata.cache_key)
+    rows = sum(footer.rows for part in parts if (footer := home.lake.footer(key, part)))
+    read = home.lake.metadata(ledger.key_of(family), name) or PartMetadata()
+    return Preview(home.lake.head(key, max_rows, parts), rows, None, digest(read.cache_key, *parts.values()))
 
 
 def read_campaign(run_settings: RunSettings, family: str, name: str) -> None:
-    """Write a campaign's `raw`. Bad input raises nothing here; `publish_campaign` reports it."""
+    """Write a campaign's `raw` and `rejected`. Bad input raises nothing here; `publish_campaign` reports it."""
     home = run_settings.home
-    cache_key, problem, notes = campaign_cache_key(home, family, name), None, ""
     try:
         campaign = home.campaigns.open(name)
-        table, notes = intake.read(campaign), "\n".join(campaign.notes)
-    except InputError as error:
-        table, problem = pd.DataFrame(columns=["source_file"], dtype="str"), str(error)
-    home.lake.write(f"{family}/raw", table, PartMetadata(cache_key, problem, notes), name)
+    except InputError:
+        return
+    with home.lock(_lock_name(family, name)):
+        found = Ledger.load(home.lake, campaign) or Ledger.begin(home.lake, campaign)
+        Staging(found, home.kept, code_version(family)).update(is_forced=not run_settings.reuse)
 
 
 def publish_campaign(run_settings: RunSettings, family: str, name: str) -> None:
-    """Write a campaign's other tables from its `raw`. If it is refused, `intake` says why and earlier readings stay."""
-    home = run_settings.home
-    raw_metadata = home.lake.metadata(f"{family}/raw", name)
-    if raw_metadata is None:
-        raise InputError(f"Materialize {family}/raw for {name} first.")
-    try:
-        record = _publish(run_settings, family, name, raw_metadata)
-    except InputError as error:
-        record = {"state": "refused", "message": str(error)}
-    # Written last: its cache key tells the next run that this campaign is done.
-    summary = pd.DataFrame([{"campaign": name, "family": family, **record}], columns=[*INTAKE_COLUMNS, "notes"])
-    summary = summary.astype(dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"})
-    home.lake.write(f"{family}/intake", summary, PartMetadata(raw_metadata.cache_key), name)
+    """Write a campaign's other tables. If it is refused, `intake` says why and earlier readings stay."""
+    home, cache_key = run_settings.home, ""
+    with home.lock(_lock_name(family, name)):
+        try:
+            campaign = home.campaigns.open(name)
+            if found := Ledger.load(home.lake, campaign):
+                record = _publish(run_settings, found)
+                cache_key = _cache_key(found) if record["state"] == "accepted" else ""
+        except InputError as error:
+            record = {"state": "refused", "message": str(error)}
+        else:
+            if not found:
+                raise InputError(f"Materialize {family}/raw for {name} first.")
+        # Written last: its cache key tells the next run that this campaign is done.
+        summary = pd.DataFrame([{"campaign": name, "family": family, **record}], columns=[*INTAKE_COLUMNS, "notes"])
+        summary = summary.astype(dict.fromkeys(INTAKE_COLUMNS[4:], "Int64") | {"notes": "str"})
+        home.lake.write(f"{family}/intake", summary, PartMetadata(cache_key, campaign=name), name)
 
 
-def _publish(run_settings: RunSettings, family: str, name: str, raw_metadata: PartMetadata) -> dict[str, Any]:
-    """Write the validated tables. Returns the row of `intake`."""
-    if raw_metadata.empty_reason:
-        raise InputError(raw_metadata.empty_reason)
-    home = run_settings.home
-    campaign = home.campaigns.open(name)
+def _publish(run_settings: RunSettings, found: Ledger) -> dict[str, Any]:
+    """Write the readings. Returns the row of `intake`: `partial` if some files or values were refused."""
+    home, campaign = run_settings.home, found.campaign
+    family, name = campaign.schema.family, campaign.name
     _refuse_mixed_origins(home, campaign)
-    campaign.notes.extend(raw_metadata.notes.splitlines())
-    admitted = intake.admit(home.lake.read(f"{family}/raw", [name]), campaign)
-    tables = {"rejected": admitted.rejected, "merged": admitted.merged, "readings": admitted.readings}
-    time, manifest = admitted.readings["time"], campaign.manifest
-    metadata = PartMetadata(
-        raw_metadata.cache_key,
-        origin=manifest.origin,
-        use=manifest.use,
-        first_time=None if time.hasnans else time.min(),
-        last_time=time.max() if time.notna().any() else None,
-    )
-    for table, rows in tables.items():
-        days = unit_days.describe(rows) if table == "readings" else None
-        home.lake.write(f"{family}/{table}", rows, metadata, name, days)
-    summary_text = _intake_summary(admitted, name, ReadingsView(home.lake, family, run_settings.now))
-    return {"state": "accepted", "rows_read": sum(admitted.counts.values()), **admitted.counts, **summary_text}
-
-
-def _intake_summary(admitted: intake.Intake, name: str, view: ReadingsView) -> dict[str, str]:
-    """The `message` and `notes` of a campaign's row of `intake`, overlaps with other campaigns included."""
-    overlap, message = view.overlap(name), str(admitted)
-    others = {equipment for other in view.campaigns if other != name for equipment in view.equipment(other)}
+    published = Publishing(found, code_version(family))
+    published.update(is_forced=not run_settings.reuse)
+    account, view = published.account(), ReadingsView(home.lake, family, run_settings.now)
+    overlap, message = view.overlap(name), str(account)
+    others = view.equipment(*(other for other in view.campaigns if other != name))
     notes = [
-        *admitted.remarks(),
+        *published.remarks(),
         *equipment_ids.lookalike_notes(view.equipment(name), others),
         *deduplicate.corrections(overlap),
     ]
     if len(overlap):
         message += f"; {len(overlap):,} also in other campaigns ({overlap['kind'].eq('corrected').sum():,} corrected)"
-    if later := admitted.readings["time"].gt(view.now).sum():
+    if later := account.readings - view.days["rows"][view.days["campaign"] == name].sum():
         message += f"; {later:,} lie in the future, and count once their time comes"
-    return {"message": message, "notes": "\n".join(dict.fromkeys(notes))}
+    if problems := [*found.problems, *(stretch.message for stretch in published.stretches)]:
+        message = f"{InputError(*problems)}\nThe rest of {name} stands: {message}"
+    return {
+        "state": "partial" if problems else "accepted",
+        "message": message,
+        "notes": "\n".join(dict.fromkeys(notes)),
+        "rows_read": sum(account.counts.values()),
+        **account.counts,
+    }
+
+
+def _cache_key(found: Ledger) -> str:
+    """A digest of what was read, of what the manifest says of its use, and of the parts that were made of it."""
+    lake, campaign = found.lake, found.campaign
+    parts = (lake.parts(f"{campaign.schema.family}/{table}") for table in TABLES[:-1])
+    own = [[part for part in names if layout.is_of(part, campaign.name)] for names in parts]
+    return digest(found.edition, campaign.manifest.use, campaign.manifest.origin, own)
+
+
+def _lock_name(family: str, campaign: str) -> str:
+    return f"{family}.campaign.{digest(campaign)}"
 
 
 def _refuse_mixed_origins(home: Home, campaign: Campaign) -> None:
     for family in FAMILIES:
-        for name, metadata in home.lake.metadata_by_part(f"{family}/readings").items():
+        for name, metadata in stored_campaigns(home.lake, family).items():
             if name != campaign.name and metadata.origin != campaign.manifest.origin:
+                line = campaign.advice(f"`origin: {metadata.origin}`")
                 raise InputError(
                     f"{campaign.name} is {campaign.manifest.origin}, but this home holds {metadata.origin} "
-                    f"data ({name}). Keep the two in separate homes, with --home."
+                    f"data ({name}). Keep the two in separate homes, with --home. "
+                    f"If it is {metadata.origin} too: {line}"
                 )

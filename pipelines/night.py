@@ -19,6 +19,7 @@ from pipelines.instance import database_errors_as_messages, fail_orphaned_runs
 from pipelines.job_runner import JobRunner
 from resources.fs import atomic
 from resources.home import Home
+from resources.lake import damage
 from resources.registry import upkeep
 from resources.workers import Workers
 
@@ -70,6 +71,7 @@ class Night:
         try:
             with self._exclusive(), self.workers.lend(), database_errors_as_messages():
                 self._launch_jobs()
+                damage.mark_checked(self.home.lake)
                 outcome.failures = list(dict.fromkeys(outcome.failures))
                 is_full_run = self.scope.train and set(self.scope.families) == set(FAMILIES)
                 outcome.failures += notifier.after_run(outcome.failures, is_full_run)
@@ -82,6 +84,8 @@ class Night:
         scope, page = self.scope, self.home.reports / "index.html"
         if self.home.settings().cluster:
             self.workers.client()
+        for found in damage.set_aside(self.home.lake):
+            (self.outcome.failures.append if found.is_lost else self.log)(found.message)
         campaigns = prepare(self.runner)
         self.outcome.failures += _repair_registries(self.home)
         pruning.prune(self.home, self.runner.instance)

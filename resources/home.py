@@ -7,7 +7,8 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock
 
 from resources.campaigns.folder import Campaigns
-from resources.lake.store import Lake
+from resources.campaigns.kept import Kept
+from resources.lake.store import WORK, Lake
 from resources.registers import Registers
 from resources.registry.store import Registry
 from resources.settings import Settings
@@ -21,7 +22,11 @@ class Home:
 
     @property
     def campaigns(self) -> Campaigns:
-        return Campaigns(self.root / "campaigns")
+        return Campaigns(self.root / "campaigns", self.lake.root / WORK / "campaigns.json")
+
+    @property
+    def kept(self) -> Kept:
+        return Kept(self.root / "kept")
 
     @property
     def lake(self) -> Lake:

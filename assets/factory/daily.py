@@ -4,14 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from assets.factory.asset_def import AssetDef, Save
 from assets.factory.context import Context
 from assets.factory.cuts import Cut, Cutter
 from assets.factory.inputs import Inputs
-from assets.factory.versioning import digest
 from models.parallel import parallel_map
 from resources.lake import layout, part_file, unit_days
 from resources.lake.layout import Rewrite
@@ -59,11 +57,9 @@ class DailyDef(AssetDef):
     def _write_part(self, inputs: Inputs, task: tuple[Rewrite, list[Cut]]) -> None:
         rewrite, cuts = task
         results = [self._compute_cut(inputs, cut) for cut in cuts]
-        keys = np.append(rewrite.fresh["key"], rewrite.kept["key"]).astype(np.uint64)
-        metadata = PartMetadata(digest(int(keys.sum())))
         for key, output in zip(self.table_keys, self.outputs, strict=True):
             rows = concat([tables.pop(output) for tables in results])
-            rewrite.write(inputs.lake, key, self._merge(inputs, key, rewrite, rows), metadata)
+            rewrite.write(inputs.lake, key, self._merge(inputs, key, rewrite, rows), PartMetadata(rewrite.cache_key))
 
     def _compute_cut(self, inputs: Inputs, cut: Cut) -> dict[str, pd.DataFrame]:
         tables = self.compute(cut.read(inputs))

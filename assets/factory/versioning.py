@@ -51,7 +51,7 @@ def code_version(*functions: Callable[..., Any]) -> str:
         text, module = _source_with_helpers(function)
         texts.append(text)
         names.update(_used_names(text, _imports(module + text)))
-    return digest(*texts, *map(_source, _FACTORY), modules_version(*sorted(names)))
+    return digest(*texts, text_version(*_FACTORY), modules_version(*sorted(names)))
 
 
 @cache
@@ -59,6 +59,11 @@ def modules_version(*names: str) -> str:
     """A digest of these modules, of those that they use at any remove, and of the versions of their libraries."""
     used = sorted(modules_used(names))
     return digest(*(_source(name) if _is_ours(name) else library_version(name) for name in used))
+
+
+def text_version(*modules: str) -> str:
+    """A digest of these modules alone."""
+    return digest(*map(_source, modules))
 
 
 def modules_used(names: Iterable[str]) -> set[str]:

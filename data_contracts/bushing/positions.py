@@ -106,6 +106,19 @@ def name_bushings(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def name_across_files(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, with an id also made `NAME-POSITION` where each of its positions came in a file of its own."""
+    if "phase" not in rows or "transformer" not in rows:
+        return rows
+    ids, transformer = rows["equipment_id"], rows["transformer"]
+    phase = strings.map_distinct(rows["phase"], lambda cell: (m := re.match(_PHASE, cell)) and m[1].upper())
+    places = phase.groupby(transformer.fillna(ids).str.casefold()).transform("nunique")
+    is_shared = transformer.isna() & phase.notna() & (places > 1)
+    return rows.assign(
+        transformer=transformer.mask(is_shared, ids), equipment_id=ids.mask(is_shared, ids + "-" + phase)
+    )
+
+
 def _headers_by_position(raw: pd.DataFrame, campaign: Campaign) -> dict[str, dict[str, str]]:
     """For each position, its headers, each with the header under which it is to be read."""
     vocabulary, found, unclear = Vocabulary.of(campaign), defaultdict[str, dict[str, str]](dict), {}

@@ -1,6 +1,6 @@
 """Online monitors and offline tests of oil-paper bushings."""
 
-from data_contracts.bushing import blocks, headings, parsing
+from data_contracts.bushing import blocks, headings, parsing, positions
 from data_contracts.bushing.manifest import BushingManifest
 from data_contracts.schema.conditions import AMBIENT, LOAD
 from data_contracts.schema.declaration import Quantity, Schema, TextColumn
@@ -125,4 +125,5 @@ SCHEMA = Schema(
     recognize=headings.recognize,
     rearrange=blocks.rearrange,
     parse=parsing.parse,
+    name_units=positions.name_across_files,
 )

@@ -24,6 +24,9 @@ def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
         problems += _missing_columns(files, campaign)
     problems.raise_if_any()
     _note_unread(files, campaign)
+    campaign.headers_read.update(
+        {(file.name, ours): theirs for file in files for ours, theirs in file.header_of.items()}
+    )
     frames = [pd.DataFrame(file.rows, copy=False) for file in files]
     rows = (pd.concat(frames) if len(frames) > 1 else frames[0]).set_axis(raw.index)
     reason = pd.concat(file.reason for file in files).set_axis(raw.index)
@@ -76,10 +79,13 @@ def _missing_columns(files: list[FileNormalizer], campaign: Campaign) -> Iterato
     found = {name for file in files for name in (*file.header_of, *measured.intersection(file.rows))}
     required = [quantity.name for quantity in schema.quantities if quantity.is_required]
     stated = [name for name, column in campaign.manifest.columns.items() if column]
-    for name in dict.fromkeys([*required, *stated]):
-        if name not in found:
-            yield missing_column_message(first.location, name, first.headers, campaign)
-    yield from _missing_covariates(files, found, campaign)
+    missing = [name for name in (*required, *stated) if name not in found]
+    lacks = {name: missing_column_message(first.location, name, first.headers, campaign) for name in missing}
+    lacks |= _missing_covariates(files, found, campaign)
+    if campaign.lacks is not None and measured & found:
+        campaign.lacks.update(lacks)
+    else:
+        yield from lacks.values()
     if schema.read:  # A family with instrument files may have sheets that measure nothing.
         return
     if measured & found:
@@ -88,11 +94,13 @@ def _missing_columns(files: list[FileNormalizer], campaign: Campaign) -> Iterato
         yield missing_column_message(first.location, schema.quantities[0].name, first.headers, campaign)
 
 
-def _missing_covariates(files: list[FileNormalizer], found: set[str], campaign: Campaign) -> Iterator[str]:
+def _missing_covariates(files: list[FileNormalizer], found: set[str], campaign: Campaign) -> dict[str, str]:
     used = {headers.match_key(header) for file in files for header in file.header_of.values()}
-    for name in campaign.manifest.covariates:
-        if headers.match_key(name) not in used and covariate_name(name, campaign) not in found:
-            yield f'{files[0].location} has no column "{name}". Mend `covariates:` in {campaign.manifest_name}.'
+    return {
+        name: f'{files[0].location} has no column "{name}". Mend `covariates:` in {campaign.manifest_name}.'
+        for name in campaign.manifest.covariates
+        if headers.match_key(name) not in used and covariate_name(name, campaign) not in found
+    }
 
 
 def _files_without_measurements(files: list[FileNormalizer], measured: set[str], campaign: Campaign) -> Iterator[str]:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from data_contracts.ingest.lineage import SOURCE, Lineage
+
 IDENTITY = ["equipment_id", "time"]
-SOURCE = ["campaign", "source_file", "source_row"]
 
 
 class Resolved(NamedTuple):
@@ -42,6 +43,7 @@ def resolve(
     merged = _sources_of_merged(columns, keys, shared[~ends], shared[ends][reading[~ends]])
     change, adds = pd.Series(None, range(len(shared)), "str"), np.zeros(len(shared), bool)
     is_untouched = len(kept) == len(columns["time"]) and bool((np.diff(kept) == 1).all())
+    lineage = Lineage.taken_from(columns, shared, ends)
     names, readings = list(columns), dict[str, pd.Series]()
     for name, parts in _pop_with_companions(columns):
         taken = kept
@@ -50,13 +52,15 @@ def resolve(
             winners = _winners(cells, name, reading, ends)
             change = _describe_correction(change, cells, name, winners[reading])
             adds[winners] = True
+            if cells[name].dtype == float:
+                lineage.add(name, winners, _has_value(cells, name)[winners])
             taken = kept.copy()
             taken[is_shared[is_last]] = shared[winners]
         readings |= _take_rows(parts, None if is_untouched else taken)
     kind = np.where(change.notna(), 2, adds)[~ends]
     merged["kind"] = pd.array(["repeated", "joined", "corrected"], dtype="str").take(kind)
     return Resolved(
-        pd.DataFrame({name: readings[name] for name in names}, copy=False),
+        pd.DataFrame({name: readings[name] for name in names} | lineage.columns(kept, is_shared[is_last]), copy=False),
         pd.DataFrame(merged | {"change": change.array[~ends]}),
     )
 

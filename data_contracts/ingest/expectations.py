@@ -1,16 +1,21 @@
-"""The contract: the Great Expectations suites that a campaign must pass, derived from its family's schema."""
+"""The contract: the Great Expectations suite that each file must pass, derived from its family's schema.
+
+It is put to a few statistics of each file, so that one validation serves a thousand files of any size.
+"""
 
 import gc
+import json
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from data_contracts.errors import InputError, quote_list
+from data_contracts.errors import quote_list
 from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign, Quantity
 
@@ -21,65 +26,57 @@ _ROWS_TO_JUDGE_A_FILE = 3
 _NO_SIGNAL = (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535)
 
 
-def enforce(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign) -> int:
-    """Raise `InputError` if the `usable` rows cannot be in their stated units. Returns the expectations met.
+class Statistic(NamedTuple):
+    """Of one quantity in one file or sheet: its header, its median, and the share of its values that are possible."""
 
-    The campaign is judged as a whole and then file by file, since one export in Fahrenheit can hide among many in
-    Celsius. A share and a median need no more than a large sample.
+    source_file: str
+    quantity: str
+    header: str
+    median: float
+    share: float
+
+
+def statistics(rows: pd.DataFrame, usable: np.ndarray, campaign: Campaign, is_alone: bool) -> list[Statistic]:
+    """What the contract asks of the `usable` rows of one source, or of all if none is.
+
+    A value or two say little of a unit, so they are judged only in a source that `is_alone` in its campaign.
     """
-    quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in rows]
-    values = _sample(rows, usable, quantities)
-    by_file = values.groupby("source_file")
-    medians = by_file.median().where(by_file.count() >= _ROWS_TO_JUDGE_A_FILE)
-    whole, each = _campaign_expectations(values, quantities), _file_expectations(medians, quantities)
-    broken = _failed_columns(values, whole) | (_failed_columns(medians.reset_index(), each) if each else set())
-    if None in broken:
-        raise InputError(f"{campaign.name} has no rows. Export it again.")
-    if broken:
-        raise InputError(
-            *(_wrong_unit_message(q, by_file[q.name].median(), campaign) for q in quantities if q.name in broken)
-        )
-    return len(whole) + len(each)
+    chosen, found = np.flatnonzero(usable if usable.any() else ~usable), []
+    files = pd.Series(chosen).groupby(rows["source_file"].array.take(chosen), sort=False).indices
+    samples = {str(name): chosen[among[:: len(among) // _MAX_SAMPLE_ROWS + 1]] for name, among in files.items()}
+    for quantity in (quantity for quantity in campaign.schema.quantities if quantity.name in rows):
+        column = rows[quantity.name].to_numpy(float, na_value=np.nan)
+        values = {name: _without_error_codes(column[sample], quantity) for name, sample in samples.items()}
+        judged = {name: each for name, each in values.items() if len(each) >= _ROWS_TO_JUDGE_A_FILE}
+        few = {name: each for name, each in values.items() if 0 < len(each) < _ROWS_TO_JUDGE_A_FILE}
+        if few and is_alone and not judged:
+            judged = {next(iter(few)): np.concatenate(list(few.values()))}
+        for name, each in judged.items():
+            share = float(np.mean((each >= quantity.possible[0]) & (each <= quantity.possible[1])))
+            header = campaign.headers_read.get((name, quantity.name), quantity.name)
+            found.append(Statistic(name, quantity.name, header, float(np.median(each)), share))
+    return found
 
 
-def _sample(rows: pd.DataFrame, usable: np.ndarray, quantities: list[Quantity]) -> pd.DataFrame:
-    """The values of the usable rows, or of all if none is. A large table gives a random part and each file's start."""
-    sample = rows[["source_file", *(quantity.name for quantity in quantities)]]
-    is_chosen = usable if usable.any() else ~usable
-    if len(rows) > _MAX_SAMPLE_ROWS:
-        file_starts = np.flatnonzero(~sample["source_file"].duplicated())[:, None] + np.arange(50)
-        chosen = np.union1d(np.random.default_rng(0).integers(len(rows), size=_MAX_SAMPLE_ROWS), file_starts)
-        is_chosen = is_chosen & np.isin(np.arange(len(rows)), chosen, kind="table")
-    sample = sample[is_chosen]
-    values = pd.DataFrame({q.name: _without_error_codes(sample[q.name], q) for q in quantities})
-    return values.reindex(sample.index).assign(source_file=sample["source_file"]).reset_index(drop=True)
-
-
-def _campaign_expectations(values: pd.DataFrame, quantities: list[Quantity]) -> list[Any]:
-    """That there are rows, that most values of each quantity are possible, and that its median is typical."""
-    expect = _great_expectations().expectations
-    expectations = [expect.ExpectTableRowCountToBeBetween(min_value=1)]
+def violations(by_source: Mapping[str, list[Statistic]], campaign: Campaign, is_alone: bool) -> dict[str, list[str]]:
+    """For each source whose values cannot be in their stated units, the messages that say so."""
+    records = [(source, *statistic) for source, found in by_source.items() for statistic in found]
+    table = pd.DataFrame(records, columns=["source", *Statistic._fields])
+    quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in set(table["quantity"])]
+    ranges = {f"{q.name} median": _median_range(q) for q in quantities}
+    ranges |= {f"{q.name} share": (_SHARE_POSSIBLE, 1.0) for q in quantities}
+    if not quantities:
+        return {}
+    wide = table.pivot(columns="quantity", values=["median", "share"])
+    wide.columns = pd.Index([f"{name} {statistic}" for statistic, name in wide.columns])
+    failed = _failed_rows(wide, ranges)
+    messages: dict[str, list[str]] = {}
     for quantity in quantities:
-        if values[quantity.name].notna().any():
-            possible = _between(quantity, quantity.possible)
-            expectations.append(expect.ExpectColumnValuesToBeBetween(**possible, mostly=_SHARE_POSSIBLE))
-            if quantity.typical_median:
-                expectations.append(expect.ExpectColumnMedianToBeBetween(**_between(quantity, quantity.typical_median)))
-    return expectations
-
-
-def _file_expectations(medians: pd.DataFrame, quantities: list[Quantity]) -> list[Any]:
-    """That the median of each quantity is typical in every file, where there are several."""
-    expect = _great_expectations().expectations
-    return [
-        expect.ExpectColumnValuesToBeBetween(**_between(quantity, _median_range(quantity)))
-        for quantity in quantities
-        if len(medians) > 1 and medians[quantity.name].notna().any()
-    ]
-
-
-def _between(quantity: Quantity, bounds: tuple[float, float]) -> dict[str, Any]:
-    return {"column": quantity.name, "min_value": bounds[0], "max_value": bounds[1]}
+        of_quantity = table[table["quantity"] == quantity.name]
+        for source, odd in of_quantity[of_quantity.index.isin(failed)].groupby("source"):
+            is_all = is_alone and len(odd) == len(of_quantity)
+            messages.setdefault(str(source), []).append(_wrong_unit_message(quantity, odd, is_all, campaign))
+    return messages
 
 
 @cache
@@ -100,35 +97,39 @@ def _median_range(quantity: Quantity) -> tuple[float, float]:
     return quantity.typical_median or quantity.possible
 
 
-def _without_error_codes(values: pd.Series, quantity: Quantity) -> pd.Series:
-    values = values.astype(float)
-    is_code = values.abs().isin(_NO_SIGNAL) | (values.abs() > 1e30)
-    return values.mask(is_code & ~values.between(*quantity.possible))
+def _without_error_codes(values: np.ndarray, quantity: Quantity) -> np.ndarray:
+    is_code = np.isin(abs(values), _NO_SIGNAL) | (abs(values) > 1e30)
+    return values[
+        ~np.isnan(values) & (~is_code | ((values >= quantity.possible[0]) & (values <= quantity.possible[1])))
+    ]
 
 
-def _failed_columns(table: pd.DataFrame, expectations: list[Any]) -> set[str | None]:
-    """The column of each expectation that `table` fails."""
+def _failed_rows(table: pd.DataFrame, ranges: Mapping[str, tuple[float, float]]) -> list[int]:
+    """The index of each row with a value that is not in its column's range."""
     gx = _great_expectations()
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = gx.data_context.types.base.ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("campaign").add_dataframe_asset("readings")
+    asset = context.data_sources.add_pandas("campaign").add_dataframe_asset("files")
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
-    results = batch.validate(gx.ExpectationSuite("contract", expectations), result_format="BOOLEAN_ONLY").results
-    failed = [result.expectation_config for result in results if not result.success]
-    return {config.kwargs.get("column") for config in failed if config}
+    expectations = [
+        gx.expectations.ExpectColumnValuesToBeBetween(column=column, min_value=low, max_value=high)
+        for column, (low, high) in ranges.items()
+    ]
+    results = batch.validate(gx.ExpectationSuite("contract", expectations), result_format="COMPLETE").results
+    return [row for result in results if not result.success for row in result.result["unexpected_index_list"]]
 
 
-def _wrong_unit_message(quantity: Quantity, medians: pd.Series, campaign: Campaign) -> str:
-    medians = medians.dropna()
-    odd = medians[~medians.between(*_median_range(quantity))]
-    odd = odd if len(odd) else medians
-    others = units.plausible_units(odd.iloc[0], quantity.unit, _median_range(quantity))
-    line = f"columns: {{{quantity.name}: {{source: HEADER, unit: {others[0] if len(others) == 1 else 'UNIT'}}}}}"
-    if len(odd) < len(medians):
-        line = f'overrides: {{"{odd.index[0]}": {{{line}}}}}'
-    also = f" (also {quote_list(odd.index[1:], 3)})" * (len(odd) > 1)
+def _wrong_unit_message(quantity: Quantity, odd: pd.DataFrame, is_all: bool, campaign: Campaign) -> str:
+    """The message on the `odd` statistics. Its remedy is for the whole campaign if they are `is_all` that there are."""
+    file, header, median = odd[["source_file", "header", "median"]].iloc[0]
+    others = units.plausible_units(median, quantity.unit, _median_range(quantity))
+    source, unit = json.dumps(header, ensure_ascii=False), others[0] if len(others) == 1 else "UNIT"
+    line = f"columns: {{{quantity.name}: {{source: {source}, unit: {unit}}}}}"
+    if not is_all:
+        line = f"overrides: {{{json.dumps(file, ensure_ascii=False)}: {{{line}}}}}"
+    also = f" (also {quote_list(odd['source_file'][1:], 3)})" * (len(odd) > 1)
     but = f" but would in {' or '.join(others)}" * bool(others)
     return (
-        f"{campaign.name}/{odd.index[0]}{also}: {quantity.name} has a median of {odd.iloc[0]:.4g}, "
+        f"{campaign.name}/{file}{also}: {quantity.name} has a median of {median:.4g}, "
         f"which makes no sense in {quantity.unit}{but}. State its unit. {campaign.advice(f'`{line}`')}"
     )

@@ -1,6 +1,6 @@
-"""From a campaign's folder to its validated readings: the one path for every family and every command."""
+"""A campaign as a whole: its manifest, the account of its rows, and its readings in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +10,8 @@ import pandas as pd
 
 from data_contracts.errors import InputError, quote_list, suggestion
 from data_contracts.families import schema_of
-from data_contracts.ingest import columns, deduplicate, equipment_ids, expectations
+from data_contracts.ingest import admission, deduplicate, equipment_ids, wrong_units
+from data_contracts.ingest.admission import REJECTED_COLUMNS, Admitted, Findings
 from data_contracts.parsing import headers
 from data_contracts.readers import tables
 from data_contracts.readers.yaml_files import read_yaml, validate
@@ -18,10 +19,34 @@ from data_contracts.schema import units
 from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.manifest import MANIFEST, Manifest
 
-LEADING = ["campaign", "equipment_id", "time"]
-REJECTED_COLUMNS = ["campaign", "source_file", "source_row", "reason"]
-
 _MAX_REMARKS = 10
+
+
+@dataclass(frozen=True)
+class Account:
+    """Where the rows of a campaign went.
+
+    Attributes:
+        kinds: How many rows were merged in each way; see `deduplicate.Resolved`.
+    """
+
+    readings: int
+    rejected: int
+    kinds: Mapping[str, int]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The rows that were accepted, repeated and rejected. They add up to those read."""
+        joined = self.kinds.get("joined", 0)
+        repeated = sum(self.kinds.values()) - joined
+        return {"accepted": self.readings + joined, "repeated": repeated, "rejected": self.rejected}
+
+    def __str__(self) -> str:
+        accepted, repeated, rejected = self.counts.values()
+        joined = f" (joined into {self.readings:,})" * (accepted != self.readings)
+        corrected = self.kinds.get("corrected", 0)
+        changes = f" ({corrected:,} corrected)" * bool(corrected)
+        return f"{accepted:,} accepted{joined}, {repeated:,} repeated{changes}, {rejected:,} rejected"
 
 
 @dataclass(frozen=True)
@@ -36,32 +61,34 @@ class Intake:
     readings: pd.DataFrame
     rejected: pd.DataFrame
     merged: pd.DataFrame
-    expectations: int
     notes: tuple[str, ...]
 
     @property
     def counts(self) -> dict[str, int]:
-        """The rows that were accepted, repeated and rejected. They add up to those read."""
-        joined = int(self.merged["kind"].eq("joined").sum())
-        accepted, repeated = len(self.readings) + joined, len(self.merged) - joined
-        return {"accepted": accepted, "repeated": repeated, "rejected": len(self.rejected)}
+        """The rows that were accepted, repeated and rejected."""
+        return self._account.counts
 
     def remarks(self) -> list[str]:
-        """The notes, the first corrections, and the first row for each of the commonest reasons to reject one."""
-        lines = [*self.notes[:_MAX_REMARKS], *deduplicate.corrections(self.merged)]
-        alike = self.rejected.groupby(self.rejected["reason"].str.replace(r'".*"', "", regex=True), sort=False)
-        firsts = alike.first().assign(more=alike.size() - 1).nlargest(_MAX_REMARKS, "more")
-        for row in firsts.itertuples():
-            more = f" (and {row.more:,} more)" * bool(row.more)
-            lines.append(f"{row.campaign}/{row.source_file}, row {row.source_row}{more} rejected: {row.reason}.")
-        return lines
+        """What the user should know of it."""
+        return remarks(self.notes, self.merged, self.rejected)
+
+    @property
+    def _account(self) -> Account:
+        return Account(len(self.readings), len(self.rejected), self.merged["kind"].value_counts().to_dict())
 
     def __str__(self) -> str:
-        accepted, repeated, rejected = self.counts.values()
-        joined = f" (joined into {len(self.readings):,})" * (accepted != len(self.readings))
-        corrected = int(self.merged["kind"].eq("corrected").sum())
-        changes = f" ({corrected:,} corrected)" * bool(corrected)
-        return f"{accepted:,} accepted{joined}, {repeated:,} repeated{changes}, {rejected:,} rejected"
+        return str(self._account)
+
+
+def remarks(notes: Sequence[str], merged: pd.DataFrame, rejected: pd.DataFrame) -> list[str]:
+    """The first notes and corrections, and the first row for each of the commonest reasons to reject one."""
+    lines = [*notes[:_MAX_REMARKS], *deduplicate.corrections(merged)]
+    alike = rejected.groupby(rejected["reason"].astype("str").str.replace(r'".*"', "", regex=True), sort=False)
+    firsts = alike.first().assign(more=alike.size() - 1).nlargest(_MAX_REMARKS, "more")
+    for row in firsts.itertuples():
+        more = f" (and {row.more:,} more)" * bool(row.more)
+        lines.append(f"{row.campaign}/{row.source_file}, row {row.source_row}{more} rejected: {row.reason}.")
+    return lines
 
 
 def open_campaign(folder: Path) -> Campaign:
@@ -85,51 +112,53 @@ def campaign_from_keys(name: str, folder: Path, keys: dict[str, object]) -> Camp
 
 
 def read_and_admit(campaign: Campaign) -> Intake:
-    """Read a campaign and admit it."""
-    return admit(read(campaign), campaign)
+    """All of a campaign, in memory. Raises `InputError` with every problem, if any of its files has one."""
+    sources, admitted = admission.sources(campaign), {}
+    for name, path in sources.items():
+        try:
+            admitted[name] = admission.admit(path, name, campaign, len(sources) == 1)
+            admitted[name].raw = pd.DataFrame()
+        except InputError as error:
+            admitted[name] = Admitted(Findings(list(error.problems)))
+    admission.enforce(admitted, campaign, len(sources) == 1)
+    findings = [source.findings for source in admitted.values()]
+    if problems := [problem for each in findings for problem in each.problems]:
+        raise InputError(*problems)
+    rows, rejected = (_concat([getattr(each, table) for each in admitted.values()]) for table in ("rows", "rejected"))
+    admission.refuse_if_unusable(findings, len(rows), rejected, campaign)
+    rows = admission.name_units(admission.without_unused_text(rows, campaign), campaign)
+    days = (rows["time"] - pd.Timestamp(0, tz="UTC")).dt.days
+    levels = rows.filter([quantity.name for quantity in wrong_units.checked(campaign.schema)])
+    if stretches := wrong_units.find(
+        levels.groupby([rows["equipment_id"], days.rename("day")]).median().reset_index(), campaign
+    ):
+        raise InputError(*(stretch.message for stretch in stretches))
+    readings, merged = deduplicate.resolve(dict(rows.items()), campaign.schema.identity)
+    merged = with_absorbed(merged, findings, campaign)
+    notes = notes_of(findings, readings["equipment_id"].unique(), campaign)
+    return Intake(readings, rejected.reindex(columns=REJECTED_COLUMNS), merged, notes)
 
 
-def read(campaign: Campaign) -> pd.DataFrame:
-    """The campaign's `raw` table: its files under their own headers."""
-    return (campaign.schema.read or tables.read)(campaign)
+def with_absorbed(merged: pd.DataFrame, findings: list[Findings], campaign: Campaign) -> pd.DataFrame:
+    """`merged`, with the raw rows that a family's parser folded into others."""
+    absorbed = pd.DataFrame([row for each in findings for row in each.absorbed], columns=tables.SOURCE)
+    if absorbed.empty:
+        return merged
+    return pd.concat([merged, absorbed.assign(campaign=campaign.name, kind="joined")], ignore_index=True)
 
 
-def admit(raw: pd.DataFrame, campaign: Campaign) -> Intake:
-    """Normalize `raw`, check it against the contract, reject the unusable rows and merge the duplicates."""
-    rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
-    absorbed = _absorbed_rows(raw, rows) if campaign.schema.read else None
-    del raw  # If the caller holds it no longer, its memory goes column by column.
-    expectations_met = expectations.enforce(rows, reason.isna().to_numpy(), campaign)
-    if campaign.schema.screen:
-        reason = reason.fillna(campaign.schema.screen(rows))
-    # A monitor's status word says that the sensor was out at that time, which is worth keeping.
-    has_status = np.zeros(len(rows), bool)
-    for name in columns.measured_columns(campaign) if campaign.schema.needs_time else ():
-        if f"{name}_is_bound" in rows:
-            has_status |= rows[f"{name}_text"].notna().to_numpy()
-    _blank_impossible(rows, campaign)
-    reason = _reject_empty_rows(rows, reason, has_status, campaign)
-    usable = reason.isna().to_numpy()
-    rejected = rows.loc[~usable, REJECTED_COLUMNS[:-1]].assign(reason=reason[~usable].astype("str"))
-    _refuse_if_empty(rows, usable, rejected, campaign)
-    for name in (name for name in columns.measured_columns(campaign) if f"{name}_text" in rows):
-        if rows[f"{name}_text"].notna().to_numpy()[usable].any():
-            _note_non_numbers(rows, name, usable, campaign)
-        else:
-            rows = rows.drop(columns=[f"{name}_text", f"{name}_is_bound"], errors="ignore")
-    ordered = {name: rows[name] for name in (*LEADING, *rows.columns.drop([*LEADING, *tables.SOURCE]), *tables.SOURCE)}
-    del rows, reason
-    readings, merged = deduplicate.resolve(ordered, campaign.schema.identity, usable)
-    if absorbed is not None and len(absorbed):
-        merged = pd.concat([merged, absorbed.assign(campaign=campaign.name, kind="joined")], ignore_index=True)
-    notes = dict.fromkeys([*campaign.notes, *equipment_ids.lookalike_notes(readings["equipment_id"].unique())])
-    return Intake(readings, rejected.reset_index(drop=True), merged, expectations_met, tuple(notes))
+def notes_of(findings: list[Findings], ids: Collection[str], campaign: Campaign) -> tuple[str, ...]:
+    """The notes on a campaign's sources, on its other files and on the ids of its equipment."""
+    unread = [] if campaign.schema.read else tables.unread_files_note(campaign)
+    notes = [*unread, *(note for each in findings for note in each.notes), *equipment_ids.lookalike_notes(ids)]
+    return tuple(dict.fromkeys(notes))
 
 
-def _absorbed_rows(raw: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """The file and row of each raw row that a family's parser folded into another, as a spectrum into its sheet."""
-    read, parsed = (pd.MultiIndex.from_frame(table[tables.SOURCE]) for table in (raw, rows))
-    return raw.loc[~read.isin(parsed), tables.SOURCE]
+def _concat(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """Tables one under another. A flag that one of them lacks is false there."""
+    filled = [part for part in parts if len(part)] or [pd.DataFrame()]
+    flags = {name: False for part in filled for name, dtype in part.dtypes.items() if dtype == np.dtype(bool)}
+    return pd.concat(filled, ignore_index=True).fillna(flags).astype(dict.fromkeys(flags, bool))
 
 
 def _manifest_problems(campaign: Campaign) -> Iterator[str]:
@@ -174,58 +203,3 @@ def _unknown_labels(campaign: Campaign) -> Iterator[str]:
         if ours is not None and headers.match_key(ours) not in known:
             choices = quote_list(dict.fromkeys(labels.values()), 12)
             yield f"`labels.{theirs}`: {ours!r} is no label. Write one of {choices}."
-
-
-def _blank_impossible(rows: pd.DataFrame, campaign: Campaign) -> None:
-    """Make each impossible value missing, in place, and keep its text. The rest of its row still counts."""
-    for quantity in campaign.schema.quantities:
-        name, (low, high) = quantity.name, quantity.possible
-        if name in rows and (is_impossible := (rows[name] < low) | (rows[name] > high)).any():
-            text = rows.loc[is_impossible, name].astype("str").reindex(rows.index)
-            rows[f"{name}_text"] = text.fillna(rows[f"{name}_text"]) if f"{name}_text" in rows else text
-            rows[f"{name}_is_bound"] = ~is_impossible & rows.get(f"{name}_is_bound", False)
-            rows[name] = rows[name].mask(is_impossible)
-
-
-def _reject_empty_rows(rows: pd.DataFrame, reason: pd.Series, has_status: np.ndarray, campaign: Campaign) -> pd.Series:
-    """`reason`, with one for each row that holds no value, no bound and no status."""
-    declared = [quantity.name for quantity in campaign.schema.quantities if quantity.name in rows]
-    if not declared:
-        return reason
-    is_empty = reason.isna().to_numpy() & ~has_status
-    for name in columns.measured_columns(campaign):
-        if name in rows:
-            is_empty &= rows[name].isna().to_numpy()
-        if f"{name}_is_bound" in rows:
-            is_empty &= rows[f"{name}_is_bound"].ne(True).to_numpy()
-    if not is_empty.any():
-        return reason
-    messages = pd.Series(None, rows.index[is_empty], "str")
-    for name in declared:
-        if f"{name}_text" in rows:
-            messages = messages.fillna(f'{name} cannot be "' + rows.loc[is_empty, f"{name}_text"] + '"')
-    return reason.fillna(messages.fillna("no value"))
-
-
-def _refuse_if_empty(rows: pd.DataFrame, usable: np.ndarray, rejected: pd.DataFrame, campaign: Campaign) -> None:
-    remedy = f"Mend the file, or the columns and their units in {campaign.manifest_name}."
-    if not usable.any():
-        first = rejected.iloc[0]
-        location = f"{campaign.name}/{first['source_file']}, row {first['source_row']}"
-        raise InputError(f"{campaign.name} has no usable row. {location}: {first['reason']}. {remedy}")
-    for quantity in campaign.schema.quantities:
-        if quantity.is_required and not rows[quantity.name].notna().to_numpy()[usable].any():
-            raise InputError(f"{campaign.name}/{rows['source_file'].iloc[0]} has no value of {quantity.name}. {remedy}")
-
-
-def _note_non_numbers(rows: pd.DataFrame, name: str, usable: np.ndarray, campaign: Campaign) -> None:
-    if f"{name}_is_bound" not in rows:
-        return
-    is_word = rows[f"{name}_text"].notna() & rows[name].isna() & rows[f"{name}_is_bound"].ne(True) & usable
-    if is_word.any():
-        first = rows.iloc[is_word.argmax()]
-        more = f", as are {is_word.sum() - 1:,} more" * bool(is_word.sum() > 1)
-        campaign.notes.append(
-            f"{campaign.name}/{first['source_file']}, row {first['source_row']}: "
-            f"{quote_list([first[f'{name}_text']])} is no value of {name}, and is kept as missing{more}."
-        )

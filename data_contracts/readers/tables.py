@@ -20,13 +20,14 @@ from data_contracts import size_limits
 from data_contracts.errors import InputError, Problems, quote_list
 from data_contracts.parsing import numbers, times
 from data_contracts.parsing.headers import Vocabulary, match_key
-from data_contracts.readers import excel, header_detection, reshaping
+from data_contracts.readers import excel, header_detection, parquet_size, reshaping
 from data_contracts.readers.delimited import DelimitedFile
 from data_contracts.schema.declaration import Campaign
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".xlsm", ".xls", ".parquet")
 SOURCE = ["source_file", "source_row"]
 LARGE_BYTES = 16_000_000
+PARQUET = b"PAR1"
 
 _UNREADABLE = (".ods", ".xlsb", ".zip", ".json", ".xml", ".pdf", ".mdb", ".accdb")
 _READ_IF_LISTED = (".dat", ".log")
@@ -46,36 +47,57 @@ def read(campaign: Campaign) -> pd.DataFrame:
     Beside the user's columns stand `source_file` and `source_row` and, only where they have something to say,
     `source_separator` (any but a comma) and `source_problem` (why a row cannot be trusted).
     """
-    problems, empties = Problems(), Problems()
-    tables: list[pa.Table] = []
-    for path in campaign.files(SUFFIXES + _READ_IF_LISTED * bool(campaign.manifest.files)):
-        name = path.relative_to(campaign.folder).as_posix().encode(errors="replace").decode()
-        shown_as, for_file = f"{campaign.name}/{name}", campaign.for_file(name)
+    problems, tables = Problems(), []
+    for name, path in data_files(campaign).items():
         with problems.collect():
-            try:
-                tables += (
-                    []
-                    if is_prose(path, for_file)
-                    else _with_source_file(_read_tables(path, shown_as, for_file), name, for_file)
-                )
-            except NoRows as empty:  # A month without samples is no reason to refuse the other months.
-                empties += empty.problems
-    problems += [] if tables else empties
+            tables += _read_named(path, name, campaign, None)
     problems.raise_if_any()
-    campaign.notes.extend(empties)
     if not tables:
-        wanted = f"matches {quote_list(campaign.manifest.files)} and " * bool(campaign.manifest.files)
-        remedy = f"Add one that {wanted}ends in {', '.join(SUFFIXES)}."
-        raise InputError(*campaign.notes, f"{campaign.name} holds no data file. {remedy}")
-    if not campaign.manifest.files and (others := campaign.files(_UNREADABLE + _READ_IF_LISTED)):
-        names = quote_list(path.name for path in others)
-        campaign.notes.append(f"{campaign.name}: not read: {names}. Save any table among them as CSV or .xlsx.")
-    return _concat_tables(tables)
+        raise no_data_error(campaign, campaign.notes)
+    campaign.notes.extend(unread_files_note(campaign))
+    return concat(tables).to_pandas()
+
+
+def data_files(campaign: Campaign) -> dict[str, Path]:
+    """A campaign's files of tables, by their name in its folder."""
+    paths = campaign.files(SUFFIXES + _READ_IF_LISTED * bool(campaign.manifest.files))
+    return {path.relative_to(campaign.folder).as_posix().encode(errors="replace").decode(): path for path in paths}
+
+
+def read_one(path: Path, name: str, campaign: Campaign, row_groups: range | None = None) -> pd.DataFrame:
+    """One of `data_files`, or some row groups of a Parquet file, as `read` gives it. If it is empty, a note says so."""
+    return concat(_read_named(path, name, campaign, row_groups)).to_pandas()
+
+
+def no_data_error(campaign: Campaign, notes: Iterable[str]) -> InputError:
+    """The error for a campaign without a row, after the notes on its files."""
+    wanted = f"matches {quote_list(campaign.manifest.files)} and " * bool(campaign.manifest.files)
+    remedy = f"Add one that {wanted}ends in {', '.join(SUFFIXES)}."
+    return InputError(*notes, f"{campaign.name} holds no data file. {remedy}")
+
+
+def unread_files_note(campaign: Campaign) -> list[str]:
+    """A note on the files that may hold tables in a form that is not read, if there are any."""
+    others = [] if campaign.manifest.files else campaign.files(_UNREADABLE + _READ_IF_LISTED)
+    names = quote_list(path.name for path in others)
+    return [f"{campaign.name}: not read: {names}. Save any table among them as CSV or .xlsx."] * bool(others)
+
+
+def _read_named(path: Path, name: str, campaign: Campaign, row_groups: range | None) -> list[pa.Table]:
+    for_file = campaign.for_file(name)
+    if is_prose(path, for_file):
+        return []
+    try:
+        sheets = _read_tables(path, f"{campaign.name}/{name}", for_file, row_groups)
+    except NoRows as empty:  # A month without samples is no reason to refuse the other months.
+        campaign.notes.extend(empty.problems)
+        return []
+    return list(_with_source_file(sheets, name, for_file))
 
 
 def read_file(path: Path, shown_as: str, campaign: Campaign | None = None) -> pd.DataFrame:
     """One file's rows, each with the `source_row` at which a user sees it. A campaign helps to find the headers."""
-    return _concat_tables(list(_read_tables(path, shown_as, campaign).values()))
+    return concat(list(_read_tables(path, shown_as, campaign).values())).to_pandas()
 
 
 def _with_source_file(sheets: dict[str, pa.Table], name: str, campaign: Campaign) -> Iterator[pa.Table]:
@@ -103,14 +125,16 @@ def is_prose(path: Path, campaign: Campaign) -> bool:
     return True
 
 
-def _read_tables(path: Path, shown_as: str, campaign: Campaign | None) -> dict[str, pa.Table]:
+def _read_tables(
+    path: Path, shown_as: str, campaign: Campaign | None, row_groups: range | None = None
+) -> dict[str, pa.Table]:
     """The file's tables, by sheet. Its first bytes tell its kind, since exports are often misnamed."""
     with parser_errors_as_input_errors(shown_as):
         size_limits.FILE.check(path.stat().st_size, shown_as)
         with path.open("rb") as file:
             signature = file.read(4)
-        if signature == b"PAR1":
-            found = {"": _read_parquet(path, shown_as, campaign)}
+        if signature == PARQUET:
+            found = {"": _read_parquet(path, shown_as, campaign, row_groups)}
         elif signature in excel.SIGNATURES:
             found = _read_workbook(path, shown_as, campaign)
         else:
@@ -171,25 +195,27 @@ def _with_days_from_1900(table: pa.Table, vocabulary: Vocabulary) -> pa.Table:
     return table
 
 
-def _read_parquet(path: Path, shown_as: str, campaign: Campaign | None) -> pa.Table:
+def _read_parquet(path: Path, shown_as: str, campaign: Campaign | None, row_groups: range | None) -> pa.Table:
     file, vocabulary = pq.ParquetFile(path), Vocabulary.of(campaign)
     footer = file.metadata
     size_limits.COLUMNS.check(footer.num_columns, shown_as)
     size_limits.ROWS.check(footer.num_rows, shown_as)
     size_limits.CELLS.check(footer.num_rows * footer.num_columns, shown_as)
+    groups = list(range(footer.num_row_groups) if row_groups is None else row_groups)
     size_limits.UNPACKED.check(sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups)), shown_as)
+    parquet_size.check(path, groups, shown_as)
     is_large = campaign is not None and 8 * footer.num_rows * footer.num_columns > LARGE_BYTES
     columns = {}
     for column in file.schema_arrow:
         if pa.types.is_nested(column.type) or column.name in header_detection.SOURCE_COLUMNS:
             continue
-        cells = file.read([column.name])[0]
+        cells = file.read_row_groups(groups, [column.name])[0]
         if cells.type == pa.float32():  # By way of text, or 0.7 would become 0.699999988.
             cells = cells.cast(pa.string()).cast(pa.float64())
         is_measure = pa.types.is_floating(cells.type) and _column_kind(column.name, vocabulary) == "number"
         is_kept = is_large and cells.null_count < len(cells) and (is_measure or pa.types.is_timestamp(cells.type))
         columns[column.name] = cells if is_kept else _as_text(cells)
-    return pa.table(columns | {"source_row": np.arange(footer.num_rows) + 1})
+    return pa.table(columns | {"source_row": np.arange(sum(footer.row_group(n).num_rows for n in groups)) + 1})
 
 
 def _apply_header(
@@ -297,12 +323,13 @@ def _concat_column(pieces: list[pa.ChunkedArray | int]) -> pa.ChunkedArray:
     return pa.chunked_array(chunks, kind)
 
 
-def _concat_tables(tables: list[pa.Table]) -> pd.DataFrame:
-    """The tables as one frame. It empties the list and goes column by column, so that nothing is held twice."""
+def concat(tables: list[pa.Table]) -> pa.Table:
+    """Tables of cells one under another. A column that they hold as different kinds becomes text."""
+    if len(tables) == 1:
+        return tables[0]
     names = dict.fromkeys(name for table in tables for name in table.column_names)
     pieces = {
         name: [table[name] if table.schema.get_field_index(name) >= 0 else len(table) for table in tables]
         for name in names
     }
-    tables.clear()
-    return pd.DataFrame({name: _concat_column(pieces.pop(name)).to_pandas() for name in names}, copy=False)
+    return pa.table({name: _concat_column(pieces[name]) for name in names})

@@ -95,6 +95,7 @@ class Schema:
         rearrange: Makes a plain table of the cells of a small sheet that is laid out in the family's own way.
         read: Replaces `tables.read`, for instrument files. It gives the `raw` table.
         parse: Replaces `columns.parse`, where `raw` is no plain table or more columns follow from it.
+        name_units: Gives rows the `equipment_id` that only all of a campaign's files together can settle.
         screen: The family's own reasons to reject rows; missing for a row that may pass.
     """
 
@@ -112,6 +113,7 @@ class Schema:
     rearrange: "Callable[[pa.Table, Campaign], pa.Table] | None" = None
     read: "Callable[[Campaign], pd.DataFrame] | None" = None
     parse: "Callable[[pd.DataFrame, Campaign], Parsed] | None" = None
+    name_units: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     screen: Callable[[pd.DataFrame], pd.Series] | None = None
 
 
@@ -121,6 +123,8 @@ class Campaign:
 
     Attributes:
         notes: What the readers want the user to know, that is no error.
+        headers_read: The header under which each file, by name, was found to hold each of our columns.
+        lacks: Where its files are parsed one at a time, the message for each needed column that this one lacks.
     """
 
     name: str
@@ -128,6 +132,8 @@ class Campaign:
     manifest: Manifest
     schema: Schema
     notes: list[str] = field(default_factory=list, compare=False)
+    headers_read: dict[tuple[str, str], str] = field(default_factory=dict, compare=False)
+    lacks: dict[str, str] | None = field(default=None, compare=False)
 
     @property
     def manifest_name(self) -> str:

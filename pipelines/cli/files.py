@@ -13,6 +13,7 @@ from data_contracts.errors import InputError
 from data_contracts.families import schema_of
 from data_contracts.ingest import columns, intake
 from data_contracts.parsing import strings
+from data_contracts.readers import tables
 from data_contracts.readers.yaml_files import read_yaml
 from data_contracts.registers import equipment, events, outlook
 from data_contracts.schema.declaration import Campaign
@@ -77,13 +78,12 @@ def _manifest_keys(family: str | None, timezone: str | None) -> dict[str, object
 def _try_intake(campaign: Campaign) -> tuple[intake.Intake | InputError, dict[str, str]]:
     """A new campaign's intake, or the error that its manifest can mend; and the columns that its headers imply."""
     try:
-        raw = intake.read(campaign)
-        admitted = intake.admit(raw, campaign)
+        admitted = intake.read_and_admit(campaign)
     except InputError as error:
         if all(MANIFEST in problem for problem in error.problems):
             return error, {}
         raise InputError(f"{error}\nNo campaign was made.") from error
-    return admitted, {} if campaign.schema.read else columns.implied_headers(raw, campaign)
+    return admitted, {} if campaign.schema.read else columns.implied_headers(tables.read(campaign), campaign)
 
 
 def _campaign_at(path: Path, given: dict[str, object]) -> Campaign:

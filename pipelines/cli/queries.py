@@ -15,7 +15,7 @@ def show(folder: Path, query: str) -> None:
     if not (folder / "lake").is_dir():
         raise InputError(f"{folder} has no lake yet. Run `gridhealth run`, or name a home with --home.")
     try:
-        connection = sql.connect(folder / "lake")
+        connection = sql.connect(folder / "lake", query)
         if sys.stdout.isatty():
             if (relation := connection.sql(query)) is not None:
                 relation.show()

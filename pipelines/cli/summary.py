@@ -43,7 +43,7 @@ def show(home: Home, outcome: Outcome) -> None:
         console.print(table)
         if len(not_normal) > _MAX_ROWS:
             console.print(f"  and {len(not_normal) - _MAX_ROWS:,} more in the report")
-    if refused := [row["campaign"] for row in campaigns.to_dict("records") if row["state"] == "refused"]:
+    if refused := [row["campaign"] for row in campaigns.to_dict("records") if row["state"] != "accepted"]:
         console.print(f"Refused: {', '.join(refused)}", style="bold", soft_wrap=True)
     if (page := home.reports / "index.html").exists():
         console.print(str(page), soft_wrap=True)

@@ -1,13 +1,15 @@
 """The `campaigns/` folder: one folder for each campaign, whose files we never change."""
 
 import hashlib
+import json
+import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import yaml
 
@@ -16,22 +18,45 @@ from data_contracts.errors import InputError
 from data_contracts.ingest import intake
 from data_contracts.schema.declaration import Campaign, is_hidden
 from data_contracts.schema.manifest import MANIFEST
-from resources.fs.atomic import atomic_path
+from resources.fs.atomic import atomic_path, write_text
 from resources.fs.file_signature import FileSignature
+
+GONE = "is empty or leads nowhere, like a share that is not mounted. Its readings stand. To withdraw them, delete it."
 
 
 @dataclass(frozen=True)
 class Campaigns:
-    """The campaigns of one home."""
+    """The campaigns of one home.
+
+    Attributes:
+        memory: A file for what `remember` saw, by which a folder `campaigns` that is gone is told from an emptied one.
+    """
 
     root: Path
+    memory: Path
 
     def names(self) -> list[str]:
-        """Every campaign folder, in order."""
-        return sorted(path.name for path in self.root.glob("[!.]*") if path.is_dir())
+        """Every campaign folder, in order, with any that is gone but was not deleted."""
+        found = sorted(path.name for path in self.root.glob("[!.]*") if path.is_dir() or _is_dangling(path))
+        return found or self._remembered()
+
+    def remember(self) -> None:
+        """Note the campaigns, and which folder holds them."""
+        if self.root.is_dir() and (any(self.root.glob("[!.]*")) or not self._remembered()):
+            self.memory.parent.mkdir(parents=True, exist_ok=True)
+            text = json.dumps([*self._identity(), self.names()])
+            if not self.memory.exists() or self.memory.read_text("utf-8", "replace") != text:
+                write_text(self.memory, text)
 
     def open(self, name: str) -> Campaign:
-        """The campaign of this name. Raises `InputError` if its manifest is invalid."""
+        """The campaign of this name. Raises `InputError` if it is gone or its manifest is invalid."""
+        if not os.path.lexists(self.root / name) and name in self._remembered():
+            remedy = f"If you withdrew every campaign, delete {self.memory}."
+            raise InputError(
+                f"{name}: {self.root} is gone or empty, like a share that is not mounted. All stands. {remedy}"
+            )
+        if _is_dangling(self.root / name):
+            raise InputError(f"{name} {GONE}")
         return intake.open_campaign(self.root / name)
 
     def open_all(self) -> tuple[dict[str, Campaign], dict[str, InputError]]:
@@ -43,16 +68,6 @@ class Campaigns:
             except InputError as error:
                 invalid[name] = error
         return valid, invalid
-
-    def fingerprint(self, name: str) -> str:
-        """A digest of the names and contents of a campaign's files."""
-        digest = hashlib.sha256()
-        for relative, path in _files_in(self.root / name).items():
-            digest.update(bytes(name / relative))
-            with suppress(OSError):  # The reader will say what is wrong with it.
-                if (signature := FileSignature.of(path)) and signature.size <= size_limits.FILE.maximum:
-                    digest.update(_digest(signature))
-        return digest.hexdigest()
 
     @contextmanager
     def create(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:
@@ -81,6 +96,49 @@ class Campaigns:
                 raise InputError(f"Two of the files are named {name}. Rename one, or add the folder that holds both.")
             (temporary / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, temporary / name)
+
+    def _identity(self) -> tuple[int, list[int] | None]:
+        """The inode of our own folder, which shows a copied home; that of `campaigns`, and whether it is mounted."""
+        ours, theirs = self.memory.parent.stat(), self.root.stat() if self.root.is_dir() else None
+        return ours.st_ino, theirs and [theirs.st_ino, theirs.st_dev != ours.st_dev]
+
+    def _remembered(self) -> list[str]:
+        """The campaigns that were last seen, if their folder is gone or another stands in its place."""
+        try:
+            ours, theirs, names = json.loads(self.memory.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return []
+        ours_now, theirs_now = self._identity()
+        return names if theirs_now is None or (ours_now == ours and theirs_now != theirs) else []
+
+
+def signature(path: Path) -> str:
+    """A digest of the size, inode and times of a file, or of all in a folder."""
+    files = _files_in(path) if path.is_dir() else {Path(): path}
+    found = [(bytes(name), stat[1:]) for name, file in files.items() if (stat := FileSignature.of(file))]
+    return hashlib.sha256(repr(found).encode()).hexdigest()[:16]
+
+
+def content_digest(path: Path, without: Collection[Path] = ()) -> str:
+    """A digest of a file's bytes, or of the names and bytes of a folder's files."""
+    digest, left_out = hashlib.sha256(), set(without)
+    for name, file in (_files_in(path) if path.is_dir() else {Path(): path}).items():
+        with suppress(OSError):  # The reader will say what is wrong with it.
+            if file not in left_out and (found := FileSignature.of(file)) and found.size <= size_limits.FILE.maximum:
+                digest.update(bytes(name) + _digest(found))
+    return digest.hexdigest()
+
+
+def gap_above(folder: Path, name: str) -> str | None:
+    """The empty folder or dangling link, if any, on the way to a file that `folder` no longer has."""
+    for above in map(str, PurePosixPath(name).parents[:-1]):
+        if _is_dangling(folder / above) or ((folder / above).is_dir() and not any((folder / above).iterdir())):
+            return above
+    return None
+
+
+def _is_dangling(path: Path) -> bool:
+    return path.is_symlink() and not path.exists()
 
 
 def write_manifest(folder: Path, keys: Mapping[str, object]) -> None:

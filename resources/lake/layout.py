@@ -5,6 +5,7 @@ join a part that is still small. So each change is one atomic write, no row is e
 parts fill up.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -70,6 +71,11 @@ class Rewrite:
     part: str
     fresh: pd.DataFrame
     kept: pd.DataFrame
+
+    @property
+    def cache_key(self) -> str:
+        """A digest of the keys of all the part's unit-days."""
+        return f"{np.append(self.fresh['key'], self.kept['key']).astype(np.uint64).sum():016x}"
 
     def merge(self, lake: Lake, key: str, rows: pd.DataFrame) -> pd.DataFrame:
         """The part's new content: what it keeps, and these rows of the fresh unit-days."""
@@ -140,6 +146,16 @@ def free_names(name: str, taken: Collection[str]) -> Iterator[str]:
     """The name itself, and then the name with rising numbers, without those that are taken."""
     used = set(taken)
     return (free for number in count(1) if (free := f"{name}~{number:06}" if number > 1 else name) not in used)
+
+
+def without_number(part: str) -> str:
+    """The name from which `free_names` may have made this one."""
+    return re.sub(r"~\d{6}$", "", part)
+
+
+def is_of(part: str, name: str) -> bool:
+    """Whether `free_names` may have made a part's name from this one."""
+    return name in (part, without_number(part))
 
 
 def _small_parts(stored: pd.DataFrame) -> list[str]:

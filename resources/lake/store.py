@@ -23,12 +23,15 @@ from resources.lake.part_file import PartMetadata
 WHOLE = "all"
 # The folder of what is kept only to save work. It holds no table.
 WORK = ".work"
+# The time that marks a part which proved unreadable, so that the next run checks it although nothing wrote to it.
+SUSPECT_MTIME = 0
 _UNIT_DAYS = "gridhealth.unit_days"
 _DIGEST_ROWS = 2**18
 
 
-class DamagedPart(InputError):
-    """A file of the lake that is not as it was written."""
+def damaged(path: Path) -> InputError:
+    """The error for a part that is not as it was written."""
+    return InputError(f"{path} is damaged. `gridhealth run` sets it aside and makes it again.")
 
 
 class Footer(NamedTuple):
@@ -185,8 +188,8 @@ def _open(path: Path) -> Iterator[pq.ParquetFile]:
         if isinstance(error, FileNotFoundError | PermissionError | MemoryError) or part_file.is_intact(path):
             raise
         with suppress(OSError):
-            path.touch()  # So that the next run checks it, although it has not been written since the last.
-        raise DamagedPart(f"{path} is damaged. `gridhealth run` sets it aside and makes it again.") from error
+            os.utime(path, (SUSPECT_MTIME, SUSPECT_MTIME))
+        raise damaged(path) from error
 
 
 @lru_cache(maxsize=200_000)

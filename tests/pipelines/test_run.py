@@ -50,8 +50,8 @@ def test_one_more_day_rereads_only_its_campaign_and_verdicts_come_though_trainin
     assert outcome.status == 1
     assert "top_oil/candidate failed: OSError" in outcome.err
     assert "Traceback" not in outcome.err
-    reread = [path for path, time in written(owner).items() if "/raw/" in path and time != before[path]]
-    assert reread == ["lake/top_oil/raw/late.parquet"]
+    reread = [path for path, time in written(owner).items() if "/raw/" in path and time != before.get(path)]
+    assert reread == ["lake/top_oil/raw/late~000002.parquet"]
     assert len(owner.sql("FROM top_oil.assessments")) == len(unit) + 24
 
 

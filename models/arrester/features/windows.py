@@ -21,7 +21,7 @@ _UHF_HZ = 1e9
 
 def build(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
     """Up to three windows for each acquisition that has waveforms or temperatures. Both inputs share one index."""
-    rows = readings.filter(regex="_wave_|_rate_hz$|^temperature_").join(cleaned)
+    rows = readings.filter(regex="^(?!source_|campaign_).*(_wave_|_rate_hz$)|^temperature_").join(cleaned)
     rows = rows[rows.filter(regex=r"_wave_|^section_\d+_c$").notna().any(axis=1)]
     profiles = rows.reindex(columns=section_columns(cleaned)).to_numpy(float)
     acquisitions = rows[[*KEY, "label"]].assign(

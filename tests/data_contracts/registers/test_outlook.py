@@ -14,16 +14,20 @@ def read(tmp_path, text, **options):
 
 
 def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
-    text = "Equipment ID;Time;Issued;Air temperature (°F);Load (%)\nt1;2026-03-02 13:00+01:00;2026-03-01;68,9;85\n"
-    row = read(tmp_path, text.replace("Load (%)", "Loading (%)"), known=["T1"]).iloc[0]
+    text = "Equipment ID;Time;Issued;Air temperature (°F);Loading (%)\nt1;2026-03-02 13:00+01:00;2026-03-01;68,9;85\n"
+    row = read(tmp_path, text, known=["T1"]).iloc[0]
     assert (row["equipment_id"], row["time"]) == ("T1", pd.Timestamp("2026-03-02T12:00Z"))
     assert (row["ambient_c"], row["load_pu"]) == pytest.approx((20.5, 0.85))
 
 
 def test_an_impossible_value_is_missing_and_named(tmp_path):
     notes = []
-    table = read(tmp_path, HEADER + "A,2026-03-02,2026-03-01,-999\nA,2026-03-03,2026-03-01,5\n", log=notes.append)
-    assert table["ambient_c"].isna().tolist() == [True, False]
+    table = read(
+        tmp_path,
+        HEADER + "A,2026-03-02,2026-03-01,-999\nA,2026-03-03,2026-03-01,5\nA,2026-03-04,2026-03-01,6\n",
+        log=notes.append,
+    )
+    assert table["ambient_c"].isna().tolist() == [True, False, False]
     assert notes == ['outlook.csv, row 2: "-999" is no value of ambient_c, and is kept as missing.']
 
 
@@ -33,6 +37,7 @@ def test_an_impossible_value_is_missing_and_named(tmp_path):
         ("site,time,ambient_c\nA,2026-03-02,5\n", "needs a column named issued"),
         ("time,issued,ambient_c\n2026-03-02,2026-03-01,5\n", "equipment_id or site"),
         ("site,time,issued,wind\nA,2026-03-02,2026-03-01,5\n", "ambient_c or load_pu"),
+        (HEADER + "A,2026-03-02,2026-03-01,68\n", "another unit"),
         (HEADER + "A,2026-03-02,,5\n", "row 2: issued is needed"),
     ],
 )

@@ -26,7 +26,7 @@ _NO_TEMPERATURE = Grade(Status.UNKNOWN, None, "The oil sensor gives no temperatu
 _OVERLOADS = {Status.ATTENTION: _CHECK_LOAD, Status.ABNORMAL: _REDUCE_LOAD, Status.SEVERE: _REDUCE_LOAD}
 _ENDED_BY = ("replacement", "repair", "sensor_change")
 _PEAKS = ["forecast_c", "upper_c"]
-_MAX_HEATING_AGE_US = 2 * 3_600_000_000
+_MAX_HEATING_AGE_US = 2 * resample.HOUR_US
 
 
 def forecast_peaks(forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +60,9 @@ def assess_readings(
         *_sensor_rules(readings, oil),
     ]
     reach = Reach(look_back.SENSOR_DAYS, look_back.FINDING_ROWS)
-    assessments, evidence = evaluate(readings, rules, events, limits, True, _NO_TEMPERATURE, by_day=True, reach=reach)
+    assessments, evidence = evaluate(
+        readings, rules, events, limits, is_monitor=True, unmeasured=_NO_TEMPERATURE, by_day=True, reach=reach
+    )
     expected, excess = _join(readings, heating, ["expected_c", "excess_k"], _MAX_HEATING_AGE_US)
     values = {"top_oil_c": oil, "expected_c": expected, "excess_k": excess, "hot_spot_c": hot_spot}
     urgency = np.fmax(np.fmax(oil, peak) / limit_c, np.fmax(hot_spot, winding) / limits.hot_spot_limit_c)
@@ -105,7 +107,8 @@ def _loading_rule(
         Grade(status, limit, f"{subject} {unit}, past the {{limit}} {unit} of {loading} loading.", action)
         for (status, action), limit, loading in zip(_OVERLOADS.items(), limits, LOADINGS, strict=True)
     ]
-    finding, sources = quantity.rpartition("_")[0], ("load_mw", "load_pu") * (quantity != "winding_c")
+    finding = quantity.rpartition("_")[0]
+    sources = () if quantity == "winding_c" else ("load_mw", "load_pu")
     return Rule(finding, Kind.MONITOR, values, unit, grades[::-1], quantity, derived_from=sources, ended_by=_ENDED_BY)
 
 

@@ -9,7 +9,9 @@ import pytest
 from models import thermal
 
 QUESTION = ("--load", 1.5, "--hours", 4, "--ambient", 30)
-GASES = "equipment_id,time,h2_ppm,ch4_ppm,c2h6_ppm,c2h4_ppm,c2h2_ppm\nT-07,2026-03-01,900,210,40,380,450\n"
+GASES = (
+    "equipment_id,time,h2_ppm,ch4_ppm,c2h6_ppm,c2h4_ppm,c2h2_ppm,moisture_ppm\nT-07,2026-03-01,900,210,40,380,450,60\n"
+)
 UNIT = thermal.ThermalConstants(rated_oil_rise_k=45, loss_ratio=8)
 
 
@@ -35,7 +37,7 @@ def test_the_answer_is_csv_by_the_minute_with_limits_and_warnings_beside_it(oper
     assert course["top_oil_c"][1:].to_numpy() == pytest.approx(expected, abs=0.2)
     assert f"120 °C (normal cyclic): passed after {(course['hot_spot_c'] > 120).argmax()} min" in answer.err
     assert "160 °C (short-time emergency): not reached" in answer.err
-    assert "far beyond" in answer.err
+    assert all(warning in answer.err for warning in ("far beyond", "is wet", "is gassing"))
 
 
 def test_a_substations_headers_are_read(operator):

@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 
 from models.top_oil.features import resample
+from models.top_oil.features.resample import HOUR_US
 
 QUANTITIES = ("ambient_c", "load_pu")
 _HOURS = 25
-_HOUR_US = 3_600_000_000
-_MAX_STEP_US = 6 * _HOUR_US
+_MAX_STEP_US = 6 * HOUR_US
 # Values are known this far beyond their first and last time, since an origin need not lie on the hour.
-_REACH_US = _HOUR_US // 2
+_REACH_US = HOUR_US // 2
 
 
 class Outlooks:
@@ -53,7 +53,7 @@ def _as_known(time_us: np.ndarray, issued_us: np.ndarray, values: np.ndarray, or
     for origin, origin_us in enumerate(origins_us):
         before = -1
         for row in range(np.searchsorted(time_us, origin_us - _MAX_STEP_US), len(time_us)):
-            if time_us[row] > origin_us + _HOURS * _HOUR_US + _MAX_STEP_US:
+            if time_us[row] > origin_us + _HOURS * HOUR_US + _MAX_STEP_US:
                 break
             is_overruled = (
                 row + 1 < len(time_us) and time_us[row + 1] == time_us[row] and issued_us[row + 1] <= origin_us
@@ -63,9 +63,9 @@ def _as_known(time_us: np.ndarray, issued_us: np.ndarray, values: np.ndarray, or
             if before < 0 or time_us[row] - time_us[before] > _MAX_STEP_US:
                 before = row
             start_us, end_us = time_us[before] - origin_us, time_us[row] - origin_us
-            first = -(-(start_us - _REACH_US * (before == row)) // _HOUR_US)
-            for hour in range(max(first, 0), min((end_us + _REACH_US) // _HOUR_US + 1, _HOURS)):
-                share = min(max((hour * _HOUR_US - start_us) / max(end_us - start_us, 1), 0), 1)
+            first = -(-(start_us - _REACH_US * (before == row)) // HOUR_US)
+            for hour in range(max(first, 0), min((end_us + _REACH_US) // HOUR_US + 1, _HOURS)):
+                share = min(max((hour * HOUR_US - start_us) / max(end_us - start_us, 1), 0), 1)
                 found[origin, hour] = values[before] + share * (values[row] - values[before])
             before = row
     return found

@@ -9,11 +9,11 @@ LONGEST_FILL_H = 3
 MAX_HISTORY_H = 168
 _FROZEN = outliers.FrozenRule(after_s=12 * 3600, constant_s=12 * 3600, min_repeats=3)
 _SPIKE = outliers.SpikeRule(jump=20)
-_HOUR_US = 3_600_000_000
+HOUR_US = 3_600_000_000
 # Over a longer silence, the oil can really move by more than a spike.
-_SPIKE_GAP_US = 3 * _HOUR_US // 2
-_FROZEN_GAP_US = 24 * _HOUR_US
-_MAX_EARLY_US = _HOUR_US // 8
+_SPIKE_GAP_US = 3 * HOUR_US // 2
+_FROZEN_GAP_US = 24 * HOUR_US
+_MAX_EARLY_US = HOUR_US // 8
 
 
 def covariates(table: pd.DataFrame) -> list[str]:
@@ -47,7 +47,7 @@ def microseconds(table: pd.DataFrame) -> np.ndarray:
 def latest(values: np.ndarray, time_us: np.ndarray) -> np.ndarray:
     """At each row, the newest value of the past hour: historians stamp each tag on its own."""
     known = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
-    return np.where(time_us - time_us[known] <= _HOUR_US, values[known], np.nan)
+    return np.where(time_us - time_us[known] <= HOUR_US, values[known], np.nan)
 
 
 def is_frozen(oil_c: np.ndarray, time_us: np.ndarray) -> np.ndarray:
@@ -112,15 +112,15 @@ def unbroken_hours(hour: np.ndarray) -> np.ndarray:
 
 def _hours(time_us: np.ndarray) -> np.ndarray:
     """The hour of each reading. One that is a little early, by less than half its logger's step, counts as on time."""
-    early_us = np.minimum(np.diff(time_us, prepend=time_us[0] - _HOUR_US) // 2, _MAX_EARLY_US)
-    return np.maximum.accumulate((time_us + early_us) // _HOUR_US)
+    early_us = np.minimum(np.diff(time_us, prepend=time_us[0] - HOUR_US) // 2, _MAX_EARLY_US)
+    return np.maximum.accumulate((time_us + early_us) // HOUR_US)
 
 
 def _hours_to_last(time_us: np.ndarray) -> np.ndarray:
     """`_hours` on a clock by which the last reading is on the hour: that of the usual grid's nearest row."""
     hours = _hours(time_us)
-    last_hour = hours[-1] + round((time_us[-1] - time_us[hours.searchsorted(hours[-1])]) / _HOUR_US)
-    return _hours(time_us - time_us[-1] + last_hour * _HOUR_US)
+    last_hour = hours[-1] + round((time_us[-1] - time_us[hours.searchsorted(hours[-1])]) / HOUR_US)
+    return _hours(time_us - time_us[-1] + last_hour * HOUR_US)
 
 
 def _follows_gap(values: np.ndarray, time_us: np.ndarray, gap_us: int) -> np.ndarray:

@@ -11,15 +11,18 @@ from models.top_oil.features import resample, smoothing
 from models.top_oil.features.series import DAY_H, HORIZONS, HourlyArrays, Signal
 
 _FIRST_MISS_K = {"ambient_c": 1.5, "load_pu": 3.0}
+# The half-life of a difference after the outlook has ended: weather lingers, and a planned load does not.
+_FADING_H = {"ambient_c": 12, "load_pu": 0.5}
 _MISSES_TO_NEWS = 3
 # Origins that count for as much as the first trust.
 _PRIOR_ORIGINS = 2 * DAY_H
-# Before an outlook has shown its worth, it counts for more the further ahead it looks. By `Driver._inputs`.
+# Before an outlook has shown its worth, it counts for more the further ahead it looks. A column for each input.
 _FIRST_WEIGHTS = np.column_stack(
     [np.outer(HORIZONS / (HORIZONS + 1.5), [0.3, 0.5, 0.05, 0, 0, 0, 0.6]), np.ones(len(HORIZONS))]
 )
 _NEAR_HOURS = np.exp(-0.5 * (np.subtract.outer(HORIZONS, HORIZONS) / 1.5) ** 2)
 _NEAR_HORIZONS = np.exp(-0.5 * (np.subtract.outer(np.log(HORIZONS), np.log(HORIZONS)) / 0.25) ** 2)
+_NEAR_HORIZONS /= _NEAR_HORIZONS.sum(axis=1, keepdims=True)
 
 
 class Trust(NamedTuple):
@@ -88,13 +91,9 @@ class Driver:
         miss_k, surprise_k = (_usual_size(each, first_k) for each in (self._outlook_k[origins, 1:] - actual, surprises))
         news_k = _MISSES_TO_NEWS * max(miss_k, surprise_k, first_k)
         inputs = self._inputs(origins, usual, news_k) * ~np.isnan(surprises)[..., None]
-        gram, moment = (
-            np.tensordot(_NEAR_HORIZONS / _NEAR_HORIZONS.sum(axis=1, keepdims=True), sums, 1)
-            for sums in (
-                np.einsum("ohi,ohj->hij", inputs, inputs),
-                np.einsum("ohi,oh->hi", inputs, np.nan_to_num(surprises)),
-            )
-        )
+        # Each horizon also learns from its neighbours.
+        gram = np.einsum("gh,hij->gij", _NEAR_HORIZONS, np.einsum("ohi,ohj->hij", inputs, inputs))
+        moment = _NEAR_HORIZONS @ np.einsum("ohi,oh->hi", inputs, np.nan_to_num(surprises))
         penalty = _PRIOR_ORIGINS * max(miss_k, 0.3) ** 2 * np.ones(inputs.shape[2])
         penalty[-1] = _PRIOR_ORIGINS * max(miss_k, first_k) ** 2
         weights = np.linalg.solve(gram + np.diag(penalty), (moment + penalty * _FIRST_WEIGHTS)[..., None])
@@ -110,7 +109,7 @@ class Driver:
         differences = self._outlook_k[origins, 1:] - bias_k - self.signal.values[origins, None] - usual_k
         is_said = ~np.isnan(differences)
         last_said = np.maximum.accumulate(np.where(is_said, HORIZONS - 1, 0), axis=1)
-        fading = 0.5 ** ((HORIZONS - 1 - last_said) / 12)
+        fading = 0.5 ** ((HORIZONS - 1 - last_said) / _FADING_H[self.name])
         differences = np.take_along_axis(np.nan_to_num(differences), last_said, axis=1) * fading
         small = np.clip(differences, -news_k, news_k)
         said = small * is_said
@@ -129,15 +128,11 @@ class Driver:
         any_hour = (total / (count + 2 * DAY_H))[origins, None]
         same_hour = hours[origins, None] + HORIZONS - DAY_H
         total, count = (part[same_hour] for part in smoothing.periodic_sums(misses, hours, DAY_H, 14))
-        bias_k = (total + 6 * any_hour) / (count + 6)
-        recent = (smoothing.decayed_sums(misses, half_life_h) for half_life_h in (0.2, 3))
-        return [
-            bias_k,
-            *(
-                (total[origins, None] - count[origins, None] * any_hour) / (count[origins, None] + 0.1)
-                for total, count in recent
-            ),
-        ]
+        found = [(total + 6 * any_hour) / (count + 6)]
+        for half_life_h in (0.2, 3):
+            total, count = (part[origins, None] for part in smoothing.decayed_sums(misses, half_life_h))
+            found.append((total - count * any_hour) / (count + 0.1))
+        return found
 
 
 def _usual_size(errors: np.ndarray, first: float) -> float:

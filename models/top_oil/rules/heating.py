@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from models.top_oil.features import resample
+from models.top_oil.features.resample import HOUR_US
 from models.top_oil.features.series import HourlyArrays
 from models.top_oil.limits import OilLimits
 from models.top_oil.rules import cooling
 from models.top_oil.rules.nameplate import nameplates
 
 NEW_FIT_EVENTS = ("replacement", "sensor_change")
-_HOUR_US = 3_600_000_000
 
 
 def by_hour(
@@ -45,7 +45,7 @@ def _hourly_hot_spot(hot_spots: pd.DataFrame, hours_us: np.ndarray) -> np.ndarra
     """The peak and the mean rate of ageing from each row of the grid back to the one before, shaped (hour, 2)."""
     time_us = resample.microseconds(hot_spots)
     hour = np.minimum(hours_us.searchsorted(time_us), len(hours_us) - 1)
-    is_within = (time_us <= hours_us[hour]) & (time_us > hours_us[hour] - 2 * _HOUR_US)
+    is_within = (time_us <= hours_us[hour]) & (time_us > hours_us[hour] - 2 * HOUR_US)
     hour, rate = hour[is_within], resample.measured(hot_spots, "ageing_rate")[is_within]
     peak, is_known = np.full(len(hours_us), np.nan), ~np.isnan(rate)
     np.fmax.at(peak, hour, resample.measured(hot_spots, "hot_spot_c")[is_within])

@@ -11,13 +11,13 @@ from models import thermal
 from models.thermal import ThermalConstants, ThermalState
 from models.top_oil import look_back
 from models.top_oil.features import resample
+from models.top_oil.features.resample import HOUR_US
 from models.top_oil.rules import cooling
 from models.top_oil.rules.heating import new_fits
 from models.top_oil.rules.hot_spot import step_minutes
 from models.top_oil.rules.nameplate import Nameplate, nameplates
 
-_HOUR_US = 3_600_000_000
-_DAY_US = 24 * _HOUR_US
+_DAY_US = 24 * HOUR_US
 # How far a unit may be expected to lie from its nameplate: in the share of no-load losses, and in log(oil_minutes).
 _PRIOR_SPREAD = np.array([0.1, 0.5])
 _INDEPENDENT_AFTER_H = 6
@@ -45,14 +45,14 @@ class _Course(NamedTuple):
         return replace(unit, rated_oil_rise_k=rated_k), rise - rated_k * shape
 
     def hours(self, rows: np.ndarray) -> int:
-        return len(np.unique(self.time_us[rows] // _HOUR_US))
+        return len(np.unique(self.time_us[rows] // HOUR_US))
 
     def settled_rows(self) -> np.ndarray:
         """The rows with an oil temperature whose load and ambient have been known for half a day."""
         is_start = np.isnan(self.load_pu + self.ambient_c)
         is_start |= step_minutes(self.time_us) > 60 * (resample.LONGEST_FILL_H + 1)
         since_us = self.time_us - np.maximum.accumulate(np.where(is_start, self.time_us, self.time_us[0]))
-        return np.flatnonzero((since_us >= cooling.SETTLING_H * _HOUR_US) & ~np.isnan(self.oil_c))
+        return np.flatnonzero((since_us >= cooling.SETTLING_H * HOUR_US) & ~np.isnan(self.oil_c))
 
 
 def last_states(
@@ -83,7 +83,7 @@ def last_states(
 def _state(course: _Course, top_oil_c: float, plate: Nameplate, warned_us: np.ndarray) -> dict[str, object]:
     unit, error_k, seen_pu = plate.constants, np.nan, np.nan
     settled, is_today = course.settled_rows(), course.time_us > course.time_us[-1] - _DAY_US
-    is_warned = np.isin(course.time_us // _HOUR_US, warned_us // _HOUR_US)
+    is_warned = np.isin(course.time_us // HOUR_US, warned_us // HOUR_US)
     sound = settled[~is_warned[settled]]
     rows = sound if course.hours(sound) >= cooling.MIN_HOURS else settled
     if course.hours(rows) >= cooling.MIN_HOURS:

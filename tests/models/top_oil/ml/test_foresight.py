@@ -88,3 +88,13 @@ def test_a_planned_overload_is_foreseen_though_none_was_ever_seen(simulated, can
     assert coming["top_oil_c"][-12:].min() > 105
     assert coming["top_oil_c"][-12:].between(ahead["lower_c"].to_numpy(), ahead["upper_c"].to_numpy()).all()
     assert ahead["forecast_c"].to_numpy() == pytest.approx(coming["top_oil_c"][-12:].to_numpy(), abs=12)
+
+
+def test_a_planned_load_ends_with_its_plan(readings, candidate):
+    origin = readings["time"].iloc[-1]
+    plan = pd.DataFrame({"time": origin + pd.to_timedelta([2, 4], "h"), "load_pu": 1.5, "issued": origin})
+    added = (
+        forecast(readings, candidate.model, plan)["forecast_c"]
+        - forecast(readings, candidate.model, plan[:0])["forecast_c"]
+    )
+    assert added[3] > 35 and added[14:].abs().max() < 5

@@ -53,4 +53,5 @@ if __name__ == "__main__":
     )
     for story in stories:
         sound = list(warnings(**story))
-        print(f"Sound, {story}: {sum(map(any, sound))} of {UNITS} units, {pd.concat(sound).mean():.2%} of the hours")
+        name = next(getattr(value, "__name__", key) for key, value in story.items())
+        print(f"Sound, {name}: {sum(map(any, sound))} of {UNITS} units, {pd.concat(sound).mean():.2%} of the hours")

@@ -18,11 +18,8 @@ _MAX_EARLY_US = HOUR_US // 8
 
 def covariates(table: pd.DataFrame) -> list[str]:
     """The measured columns beside the oil temperature."""
-    return [
-        name
-        for name, dtype in table.dtypes.items()
-        if dtype.kind == "f" and name not in ("top_oil_c", "utc_offset_min")
-    ]
+    floats = [name for name, dtype in table.dtypes.items() if dtype.kind == "f"]
+    return [name for name in floats if name not in ("top_oil_c", "utc_offset_min") and "source_row_of_" not in name]
 
 
 def derive_load(readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:

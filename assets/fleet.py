@@ -11,18 +11,14 @@ from assets.factory.discovery import FAMILIES
 from assets.factory.metadata import table_metadata
 from assets.ingestion import INTAKE_COLUMNS
 from assets.inspections import checked_inspections
+from assets.standing import of_family
 from assets.steps import columns
 from data_contracts import outputs
 from data_contracts.errors import InputError
 from models.assessment import findings
-from models.assessment.evidence import no_evidence
-from models.assessment.findings import Staleness
-from models.assessment.status import ASSESSMENT_COLUMNS
-from models.fleet import changes, listing, ranking, retirement
+from models.fleet import changes, listing, retirement
 from models.fleet.listing import Standing
-from resources.home import Home
 from resources.lake.history import History
-from resources.lake.readings import ReadingsView
 from resources.lake.store import PartMetadata
 from resources.run_settings import RunSettings
 
@@ -94,7 +90,7 @@ def _publish(run_settings: RunSettings) -> dict[str, dict[str, Any]]:
     history = History(home.lake)
     with history.lock():
         now = run_settings.now
-        tables = _fleet_tables(home, history, now)
+        tables = _fleet_tables(run_settings, history, now)
         for name, table in tables.items():
             outputs.check(f"fleet/{name}", table)
         added = history.record(tables["health"], now)
@@ -106,12 +102,13 @@ def _publish(run_settings: RunSettings) -> dict[str, dict[str, Any]]:
     return metadata
 
 
-def _fleet_tables(home: Home, history: History, now: pd.Timestamp) -> dict[str, pd.DataFrame]:
+def _fleet_tables(run_settings: RunSettings, history: History, now: pd.Timestamp) -> dict[str, pd.DataFrame]:
+    home = run_settings.home
     registers, staleness = home.registers, home.settings().staleness
-    views = [ReadingsView(home.lake, family, now) for family in FAMILIES]
+    views = list(map(run_settings.readings, FAMILIES))
     since = findings.held_since(now, history.run_times(now))
     families = [
-        _standing(home, readings, since, staleness)
+        of_family(home, readings, (since, now), staleness)
         for readings in [each for each in views if each.campaigns] or views[:1]
     ]
     events, previous = registers.events(), home.lake.read("fleet/equipment")
@@ -130,24 +127,6 @@ def _fleet_tables(home: Home, history: History, now: pd.Timestamp) -> dict[str, 
     changed = changes.over_periods(table, listed.findings, earlier, listed.retired, now)
     table = changes.with_rises(table, changed)
     return listed._replace(health=table)._asdict() | {"changes": changed, "equipment": register.reset_index()}
-
-
-def _standing(home: Home, readings: ReadingsView, since: pd.Timestamp, staleness: Staleness) -> Standing:
-    """What stands of a family's equipment in service, with the model version and limits that gave its verdicts."""
-    family = readings.family
-    newest = home.lake.read(f"{family}/verdicts").filter([*ASSESSMENT_COLUMNS, *ranking.OPTIONAL_TYPES])
-    newest = newest[newest["campaign"].isin(readings.in_service)] if len(newest) else _no_verdicts()
-    evidence = home.lake.read(f"{family}/current_evidence")
-    evidence = evidence[evidence["equipment_id"].isin(newest["equipment_id"])] if len(evidence) else no_evidence()
-    metadata = home.lake.metadata(f"{family}/verdicts") or PartMetadata()
-    newest = newest.assign(
-        data_origin=readings.data_origin, model_version=metadata.model_version, limits=metadata.limits
-    )
-    return Standing.of_family(family, newest, evidence, home.events(family), (since, readings.now), staleness)
-
-
-def _no_verdicts() -> pd.DataFrame:
-    return pd.DataFrame(columns=ASSESSMENT_COLUMNS, dtype="str").astype({"is_monitor": bool})
 
 
 @dg.asset(key_prefix="fleet", group_name="fleet", kinds={"html"}, deps=[_HEALTH, campaigns, checked_inspections])

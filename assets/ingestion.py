@@ -127,7 +127,7 @@ def _publish(run_settings: RunSettings, found: Ledger) -> dict[str, Any]:
     if len(overlap):
         message += f"; {len(overlap):,} also in other campaigns ({overlap['kind'].eq('corrected').sum():,} corrected)"
     if later := account.readings - view.days["rows"][view.days["campaign"] == name].sum():
-        message += f"; {later:,} lie in the future, and count once their time comes"
+        message += f"; {later:,} are dated later than now"
     if problems := [*found.problems, *(stretch.message for stretch in published.stretches)]:
         message = f"{InputError(*problems)}\nThe rest of {name} stands: {message}"
     return {

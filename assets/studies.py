@@ -35,7 +35,7 @@ def write_pages(run_settings: RunSettings) -> Path:
 
     found = []
     for name, family in FAMILIES.items():
-        readings = ReadingsView(run_settings.home.lake, name, run_settings.now)
+        readings = run_settings.readings(name)
         is_current = all(_is_unchanged(each, run_settings, readings) for each in family.asset_defs if each.is_study)
         captions, experiments = _outputs(name, AssetKind.PAPER_OUTPUT), list(_outputs(name, AssetKind.EXPERIMENT))
         found.append(studies.Study(name, captions, experiments, readings.for_training, is_current))

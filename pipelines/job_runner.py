@@ -16,7 +16,6 @@ from pipelines import jobs
 from pipelines.instance import PARTITION_TAG, database_errors_as_messages
 from pipelines.jobs import Job
 from resources.fs import process_id
-from resources.lake.readings import ReadingsView
 from resources.run_settings import PROCESS_TAG, RunSettings
 
 # The UI shows this tag under "Launched by".
@@ -83,7 +82,7 @@ class JobRunner:
             return False
         if self._is_behind(job, asset_keys(asset_defs)):
             return True
-        readings = ReadingsView(self.run_settings.home.lake, asset_defs[0].family, self.run_settings.now)
+        readings = self.run_settings.readings(asset_defs[0].family)
         return not all(asset_def.is_current(self.run_settings, readings) for asset_def in asset_defs)
 
     def _is_behind(self, job: Job, keys: Collection[dg.AssetKey]) -> bool:

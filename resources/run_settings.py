@@ -14,6 +14,7 @@ from data_contracts.errors import InputError
 from models.profile import Profile
 from resources.fs import process_id
 from resources.home import Home
+from resources.lake.readings import NEVER, ReadingsView
 from resources.location import home_folder
 
 PROCESS_TAG = "gridhealth/process"
@@ -39,6 +40,10 @@ class RunSettings(dg.ConfigurableResource):
     @property
     def now(self) -> pd.Timestamp:
         return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
+
+    def readings(self, family: str) -> ReadingsView:
+        """A family's readings. Only `as_of` hides any: one that a wrong clock has dated ahead still counts."""
+        return ReadingsView(self.home.lake, family, self.now if self.as_of else NEVER)
 
     def check(self) -> None:
         """Raise `InputError` if `as_of` is no time."""

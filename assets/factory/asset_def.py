@@ -91,7 +91,7 @@ class AssetDef:
 
     def refresh(self, run_settings: RunSettings) -> None:
         """Compute and write its tables, unless the run allows reuse and their cache key matches."""
-        inputs = self._inputs(run_settings, ReadingsView(run_settings.home.lake, self.family, run_settings.now))
+        inputs = self._inputs(run_settings, run_settings.readings(self.family))
         if not (run_settings.reuse and self._is_cached(inputs)):
             self._write(inputs)
 

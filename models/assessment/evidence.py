@@ -38,6 +38,13 @@ def no_evidence() -> pd.DataFrame:
     return pd.DataFrame(columns=list(EVIDENCE_TYPES)).astype(EVIDENCE_TYPES)
 
 
+def stated(rows: pd.DataFrame, finding: str, now: pd.Timestamp) -> pd.DataFrame:
+    """Findings that hold today and rest on no rule, as evidence. Each row has its unit, status, sentence and action."""
+    table = rows.assign(finding=finding, kind=Kind.MONITOR.value, time=now.floor("D"), unit="", note="", ended_by="")
+    table = table.assign(is_floor=False, is_held=False, vouches=False, priority=-1, era_day=-np.inf)
+    return table.reindex(columns=list(EVIDENCE_TYPES)).astype(EVIDENCE_TYPES)
+
+
 def condense(evidence: pd.DataFrame) -> pd.DataFrame:
     """The rows that still matter, in order of series and time.
 

@@ -11,7 +11,7 @@ from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES, schema_of
 from pipelines.cli.messages import log
 from resources.home import Home
-from resources.lake.readings import ReadingsView
+from resources.lake.readings import NEVER, ReadingsView
 from resources.registry.champion import retirement_reason, select_champion
 from resources.registry.store import Registry
 
@@ -58,7 +58,7 @@ def roll_back(folder: Path, family: str, output: str, to: int | None) -> None:
     served = select_champion(registry, readings).version
     if to is None and served is None:
         raise InputError(f"{name} serves no model, so there is nothing to roll back.")
-    today = f"{readings.now:%Y-%m-%d}"
+    today = f"{pd.Timestamp.now('UTC'):%Y-%m-%d}"
     with registry.update_deployment() as deployment:
         before = list(deployment.promoted)
         if to is None:
@@ -96,7 +96,7 @@ def _registry(home: Home, family: str, output: str) -> Registry:
 
 
 def _readings(home: Home, family: str) -> ReadingsView:
-    return ReadingsView(home.lake, family, pd.Timestamp.now("UTC"))
+    return ReadingsView(home.lake, family, NEVER)
 
 
 def _version_rows(home: Home, family: str, output: str) -> list[dict[str, object]]:

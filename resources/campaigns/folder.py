@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
+import pandas as pd
 import yaml
 
 from data_contracts import size_limits
@@ -68,6 +69,11 @@ class Campaigns:
             except InputError as error:
                 invalid[name] = error
         return valid, invalid
+
+    def saved_at(self, name: str, file: str) -> pd.Timestamp | None:
+        """When one of a campaign's files was last saved, if it is there."""
+        found = FileSignature.of(self.root / name / file)
+        return found and pd.Timestamp(found.inode_and_times[1], tz="UTC")
 
     @contextmanager
     def create(self, name: str, keys: Mapping[str, object]) -> Iterator[Path]:

@@ -46,6 +46,17 @@ def read(lake: Lake, key: str, days: pd.DataFrame, columns: list[str] | None = N
     return unit_days.in_order(part_file.to_frame(tables) if tables else no_rows(lake, key))
 
 
+def read_ids(lake: Lake, key: str, ids: np.ndarray, columns: list[str]) -> pd.DataFrame:
+    """The rows of any table that lie in the unit-days with these ids, by equipment and time."""
+    if len(ids) and lake.is_daily(key):
+        days = stored_days(lake, key)
+        return read(lake, key, days[days["id"].isin(ids)], columns)
+    filled = [part for part, footer in lake.footers(key).items() if footer.rows and len(ids)]
+    return unit_days.in_order(
+        part_file.to_frame(lake.read_days(key, part, ids, columns) for part in filled) if filled else blank()
+    )
+
+
 def no_rows(lake: Lake, key: str) -> pd.DataFrame:
     """A table's columns, as far as one of its parts shows them."""
     for part in reversed(lake.parts(key)):

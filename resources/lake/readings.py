@@ -15,6 +15,9 @@ from resources.lake import layout, part_file, unit_days
 from resources.lake.part_file import PartMetadata
 from resources.lake.store import Lake
 
+# A `now` that hides no reading.
+NEVER = pd.Timestamp("2200-01-01", tz="UTC")
+
 
 def parts_by_campaign(lake: Lake, key: str) -> dict[str, dict[str, PartMetadata]]:
     """The metadata of the parts of one of the campaigns' tables, by campaign and part."""
@@ -26,7 +29,7 @@ def parts_by_campaign(lake: Lake, key: str) -> dict[str, dict[str, PartMetadata]
 
 def stored_campaigns(lake: Lake, family: str) -> dict[str, PartMetadata]:
     """The metadata of each campaign that has readings, over all its parts."""
-    return ReadingsView(lake, family, pd.Timestamp.max.tz_localize("UTC")).campaigns
+    return ReadingsView(lake, family, NEVER).campaigns
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,7 @@ class ReadingsView:
 
 def known_equipment(lake: Lake, families: Iterable[str] = FAMILIES) -> set[str]:
     """Every id in the readings of these families."""
-    views = (ReadingsView(lake, family, pd.Timestamp.now("UTC")) for family in families)
+    views = (ReadingsView(lake, family, NEVER) for family in families)
     return {name for view in views for name in view.equipment(*view.all_campaigns)}
 
 

@@ -88,7 +88,7 @@ class Toy:
 
     def stale(self):
         run_settings = RunSettings(folder=str(self.home.root))
-        readings = ReadingsView(self.home.lake, "top_oil", run_settings.now)
+        readings = run_settings.readings("top_oil")
         return [
             asset_def.name for asset_def in self.family.asset_defs if not asset_def.is_current(run_settings, readings)
         ]

@@ -1,7 +1,10 @@
 import gzip
 import io
 
+import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from data_contracts.errors import InputError
@@ -64,3 +67,13 @@ def test_a_link_cannot_lead_out_of_the_folder(tmp_path):
     (tmp_path / "lab/a.csv").symlink_to(tmp_path / "other.csv")
     with pytest.raises(InputError, match="lies outside lab"):
         intake.read_and_admit(intake.campaign_from_keys("lab", tmp_path / "lab", {"family": "transformer"}))
+
+
+@pytest.mark.parametrize(
+    "encoding", [{"use_dictionary": True}, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}]
+)
+def test_a_small_parquet_file_that_repeats_a_long_text_is_refused_unread(refusal, encoding):
+    cells = pa.DictionaryArray.from_arrays(np.zeros(1000, np.int32), ["x" * 100_000])
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.table({"Remarks": cells.cast(pa.string())}), sink, store_schema=False, **encoding)
+    assert "bytes unpacked for each packed byte" in refusal({"a.parquet": sink.getvalue().to_pybytes()})

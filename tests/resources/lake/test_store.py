@@ -1,8 +1,11 @@
+import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resources.lake import sql
+from data_contracts.errors import InputError
+from resources.lake import part_file, sql
 from resources.lake.store import Lake, PartMetadata, content_digest
 
 
@@ -37,3 +40,22 @@ def test_a_tag_follows_every_rewrite_and_the_removal_of_its_part(tmp_path):
         assert lake.metadata("f/t").cache_key == stamp
     lake.keep_only("f/t", [])
     assert lake.metadata("f/t") is None
+
+
+def test_no_flipped_bit_goes_unnoticed_and_none_in_a_page_reads_as_other_data(tmp_path):
+    lake, random = Lake(tmp_path), np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=20_000)})
+    lake.write("f/t", table, PartMetadata())
+    path, refused = lake.path("f/t", "all"), 0
+    content = path.read_bytes()
+    assert part_file.is_intact(path)
+    for bit in [*random.integers(8 * len(content), size=200), *(8 * len(content) - random.integers(1, 4000, 200))]:
+        flipped = bytearray(content)
+        flipped[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(flipped)
+        assert not part_file.is_intact(path)
+        if 100 < bit // 8 < 150_000:
+            with pytest.raises(InputError, match=r"all\.parquet is damaged"):
+                lake.read("f/t")
+            refused += 1
+    assert refused > 150

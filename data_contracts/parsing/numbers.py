@@ -100,7 +100,7 @@ def _plain_numbers(cells: pd.Series, campaign: Campaign, notation: Notation) -> 
         return cells.to_numpy()
     if campaign.manifest.decimal == "comma":
         return None
-    column = try_cast(pa.chunked_array([pa.array(cells)]), notation.separator)
+    column = try_cast(pa.chunked_array(pa.array(cells)), notation.separator)
     if column is None or (cells.str.match(_AMBIGUOUS).any() and "," in notation.marks):
         return None
     return column.to_numpy()

@@ -49,7 +49,7 @@ def parse(cells: pd.Series, campaign: Campaign, location: str, series: list[pd.S
         cells: Named by their header and indexed by their row, for messages.
         series: Columns that tell one sensor's rows from another's, to find where an hour is repeated in autumn.
     """
-    if cells.dtype.kind != "M" and (plain := try_cast(pa.chunked_array([pa.array(cells)]))) is not None:
+    if cells.dtype.kind != "M" and (plain := try_cast(pa.chunked_array(pa.array(cells)))) is not None:
         cells = pd.Series(plain.to_pandas().array, cells.index, name=cells.name)
     if cells.dtype.kind == "M":
         is_local = np.full(len(cells), cells.dt.tz is None)

@@ -11,7 +11,6 @@ import multiprocessing
 import os
 import random
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -25,7 +24,7 @@ from playwright.sync_api import sync_playwright
 
 from pipelines import cli
 from resources.home import Home
-from tests.support.driving import VERDICTS, Ui, files, query, read_everything, started, until
+from tests.support.driving import VERDICTS, Ui, files, free_port, query, read_everything, started, until
 
 PROGRAMS = Path(sys.executable).parent
 KILLS = 20
@@ -195,11 +194,6 @@ def drop(home, name, rows, manifest=""):
     (folder / "campaign.yaml").write_text(f"family: top_oil\n{manifest}")
     rows.to_csv(folder / "oil.csv", index=False)
     return folder
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

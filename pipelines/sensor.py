@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 
 import dagster as dg
@@ -33,7 +34,7 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: RunSettings
         return dg.SkipReason("A run is under way.")
 
     state = digest(sorted(settled.items()))
-    tries = [record for record in runs if record.dagster_run.tags.get(_FILES_TAG) == state]
+    tries = list(takewhile(lambda record: record.dagster_run.tags.get(_FILES_TAG) == state, runs))
     if not (settled or (runs and not moving)) or any(record.dagster_run.is_success for record in tries):
         return dg.SkipReason(f"Waiting for the files of {', '.join(moving)}." if moving else "Nothing has changed.")
     if tries and (wait_s := tries[0].update_timestamp.timestamp() + _RETRY_WAITS_S[len(tries) - 1] - time.time()) > 0:

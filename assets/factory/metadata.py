@@ -26,7 +26,7 @@ def materialization(
 ) -> dg.MaterializeResult:
     """The report on a stored table. Its version follows its content, so an unchanged table unsyncs nothing."""
     shown = table_metadata(preview.head, preview.empty_reason, is_paper_output) | {"dagster/row_count": preview.rows}
-    return dg.MaterializeResult(key, shown | dict(more or {}), data_version=dg.DataVersion(preview.version))
+    return dg.MaterializeResult(key, {**(more or {}), **shown}, data_version=dg.DataVersion(preview.version))
 
 
 def table_metadata(

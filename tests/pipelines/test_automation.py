@@ -55,6 +55,13 @@ def test_the_sensor_sees_an_edit_that_keeps_size_and_time_and_a_removal(user, lo
     assert [look(), look(), look()] == [None, [], None]
 
 
+def test_a_campaign_that_comes_and_goes_starts_a_run_each_time(user, unit, look):
+    folder = user.campaign("guest", {"a.csv": unit[:9]}, family="top_oil")
+    assert [look(), look()] == [None, []]
+    shutil.rmtree(folder)
+    assert [look(), look(), look()] == [None, [], None]
+
+
 @pytest.mark.parametrize("name", ["equipment.csv", "events.csv", "outlook.csv", "settings.yaml"])
 def test_editing_a_register_or_the_settings_starts_a_run(user, look, name):
     (user.home / name).write_text("")

@@ -27,6 +27,7 @@ class NightConfig(dg.Config):
 @dg.op
 def night(context: dg.OpExecutionContext, config: NightConfig, workspace: RunSettings) -> None:
     """Launches each asset job that is due, and links to its run. One job cannot span five families' partitions."""
+    context.log.info(f"Bringing {workspace.home.root} up to {workspace.now:%Y-%m-%d %H:%M} UTC.")
     numbers = itertools.count(1)
 
     def announce(title: str, run_id: str) -> None:

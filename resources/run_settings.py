@@ -14,7 +14,6 @@ from data_contracts.errors import InputError
 from models.profile import Profile
 from resources.fs import process_id
 from resources.home import Home
-from resources.lake.readings import NEVER, ReadingsView
 from resources.location import home_folder
 
 PROCESS_TAG = "gridhealth/process"
@@ -39,16 +38,11 @@ class RunSettings(dg.ConfigurableResource):
 
     @property
     def now(self) -> pd.Timestamp:
-        return pd.to_datetime(self.as_of, utc=True) if self.as_of else pd.Timestamp.now("UTC")
-
-    def readings(self, family: str) -> ReadingsView:
-        """A family's readings. Only `as_of` hides any: one that a wrong clock has dated ahead still counts."""
-        return ReadingsView(self.home.lake, family, self.now if self.as_of else NEVER)
-
-    def check(self) -> None:
-        """Raise `InputError` if `as_of` is no time."""
-        if self.as_of is not None and pd.isna(pd.to_datetime(self.as_of, format="ISO8601", errors="coerce")):
-            raise InputError(f"`as-of` {self.as_of!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
+        """The time of the run. An `as_of` that is no time fails the step that asks, with a message."""
+        try:
+            return parse_time(self.as_of, "`as_of`") if self.as_of else pd.Timestamp.now("UTC")
+        except InputError as error:
+            raise dg.Failure(str(error)) from None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the options alone, with the home that they mean here."""
@@ -57,13 +51,16 @@ class RunSettings(dg.ConfigurableResource):
 
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         """Tag the run with its process id, so that it can be marked as failed if that process is killed."""
-        try:
-            self.check()
-        except InputError as error:
-            raise dg.Failure(str(error)) from None
         if context.instance and context.run and PROCESS_TAG not in context.run.tags:
             context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: process_id.current()})
 
     def run_config(self) -> dict[str, object]:
         """These options as the configuration of another run."""
         return self.model_dump(exclude_none=True) | {"profile": self.profile.name}
+
+
+def parse_time(text: str, option: str) -> pd.Timestamp:
+    """The ISO time that a user gave for an option; UTC unless it has an offset."""
+    if pd.isna(time := pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)):
+        raise InputError(f"{option} {text!r} is no time. Write it as 2026-03-31 or 2026-03-31T18:00+01:00.")
+    return time

@@ -17,7 +17,7 @@ from pipelines.instance import open_instance
 from pipelines.job_runner import LAUNCHED_BY_TAG, JobRunner
 from pipelines.night import Night, Scope
 from resources.home import Home
-from resources.run_settings import RunSettings
+from resources.run_settings import RunSettings, parse_time
 
 
 def run(
@@ -34,8 +34,9 @@ def run(
     home, scope = Home(folder), Scope(_family_names(families), train, studies)
     if not (home.campaigns.root.is_dir() or studies or select):
         raise InputError(f"{folder} holds no campaigns. Make one with `gridhealth add`, or name a home with --home.")
+    if as_of is not None:
+        parse_time(as_of, "--as-of")
     run_settings = RunSettings(folder=str(folder), profile=profile, seed=seed, as_of=as_of)
-    run_settings.check()
     if not select:
         return _run_night(run_settings, scope, "gridhealth run")
     with open_instance(home) as instance:

@@ -49,7 +49,7 @@ def test_a_cluster_gives_the_same_tables_as_one_machine(owner, as_of, postgres, 
         start("dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny", env=quiet)
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=600)
-        owner.run("--family", "top_oil", *as_of)
+        owner.run(*as_of)
         steps = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(steps.values()) > 10
 

@@ -5,6 +5,7 @@ import signal
 import time
 from functools import partial
 
+import psutil
 import pytest
 
 from data_contracts.errors import InputError
@@ -12,6 +13,7 @@ from models.parallel import parallel_map
 from models.profile import Profile
 from resources.settings import Settings
 from resources.workers import Workers
+from tests.support.driving import until
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +79,18 @@ def test_a_worker_that_is_killed_midway_changes_no_result(workers, tmp_path):
 
     assert parallel_map(square, range(6)) == [0, 1, 4, 9, 16, 25]
     assert (tmp_path / "killed").exists()
+
+
+def test_an_interrupt_ends_the_steps_that_wait_and_the_workers(workers, tmp_path):
+    def endless():
+        (tmp_path / "pid").write_text(str(os.getpid()))
+        time.sleep(600)
+
+    def interrupt():
+        workers.run_step(lambda: until(lambda: (tmp_path / "pid").read_text(), every_s=0.05))
+        raise KeyboardInterrupt
+
+    workers.take_steps = True
+    with pytest.raises(KeyboardInterrupt):
+        workers.side_by_side([interrupt, partial(workers.run_step, endless)])
+    until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())))

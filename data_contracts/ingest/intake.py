@@ -1,5 +1,6 @@
 """A campaign as a whole: its manifest, the account of its rows, and its readings in memory."""
 
+import glob
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -97,6 +98,20 @@ def open_campaign(folder: Path) -> Campaign:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{shown_as} is missing. Write one with the line `family: NAME`, or use `gridhealth add`.")
     return campaign_from_keys(folder.name, folder, read_yaml(folder / MANIFEST, shown_as))
+
+
+def campaign_at(path: Path, given: dict[str, object]) -> Campaign:
+    """The campaign of a folder. For a file, a campaign of that file alone, under any manifest above it."""
+    folder = path if path.is_dir() else next((up for up in path.parents if (up / MANIFEST).is_file()), path.parent)
+    shown_as = f"{folder.name}/{MANIFEST}"
+    keys = read_yaml(folder / MANIFEST, shown_as) if (folder / MANIFEST).exists() else {}
+    if not keys and "family" not in given:
+        raise InputError(f"{path.name} has no manifest. Name its family, as with --family.")
+    if "family" in given and "family" in keys and schema_of(keys["family"], shown_as).family != given["family"]:
+        keys = {}
+    if not path.is_dir() and path.name != MANIFEST:
+        keys["files"] = [glob.escape(path.relative_to(folder).as_posix())]
+    return campaign_from_keys(folder.name, folder, keys | given)
 
 
 def campaign_from_keys(name: str, folder: Path, keys: dict[str, object]) -> Campaign:

@@ -110,7 +110,7 @@ def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
 
 def overlay(stated: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
     """The register that the user `stated`, filled in from the result of `from_readings`."""
-    table = stated.reindex(stated.index.append(measured.index.difference(stated.index)))
+    table = _with_all_columns(stated.reindex(stated.index.append(measured.index.difference(stated.index))))
     measured = _with_all_columns(measured.reindex(table.index, columns=[*FROM_READINGS, "state_since"]))
     table["state_since"] = pd.to_datetime(measured["state_since"], utc=True).where(table["state"].isna())
     return _with_all_columns(table.assign(**{name: table[name].fillna(measured[name]) for name in FROM_READINGS}))

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from models.arrester.features import indicators
 from models.arrester.features.indicators import KEY
 from models.arrester.limits import ArresterLimits
-from models.arrester.rules import findings
+from models.arrester.rules import findings, peers
 from models.assessment.evaluator import Evaluation, evaluate
 
 _SHOWN = [
@@ -28,6 +29,14 @@ def hottest_section(comparisons: pd.DataFrame, gate_k: float) -> pd.DataFrame:
     is_warm_throughout = (least >= gate_k) & (largest < 2 * least) & (excess.count(axis=1) > 1)
     table = pd.DataFrame({"excess_k": largest, "section_rule": section.mask(is_warm_throughout)})
     return table.reindex(comparisons.index)
+
+
+def assess_by_rules(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: ArresterLimits
+) -> pd.DataFrame:
+    """The assessments of whole histories, with no model and no lake."""
+    comparisons = peers.compare_to_peers(indicators.from_readings(readings), equipment, events)
+    return assess_readings(comparisons, None, events, limits).assessments
 
 
 def assess_readings(

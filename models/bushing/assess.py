@@ -30,6 +30,13 @@ _UNMEASURED = Grade(
 )
 
 
+def assess_by_rules(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: BushingLimits
+) -> pd.DataFrame:
+    """The assessments of whole histories, with no model and no lake."""
+    return assess_readings(readings, equipment, events, limits).assessments
+
+
 def assess_readings(
     readings: pd.DataFrame,
     equipment: pd.DataFrame,

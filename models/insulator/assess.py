@@ -5,10 +5,19 @@ import pandas as pd
 
 from models.assessment.evaluator import Evaluation, evaluate
 from models.assessment.status import STATUS_NAMES, Status
+from models.insulator import features
 from models.insulator.features import bands
 from models.insulator.limits import AgeingLimits
 from models.insulator.rules import findings, reference
 from models.insulator.rules.inspections import Inspections
+
+
+def assess_by_rules(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: AgeingLimits
+) -> pd.DataFrame:
+    """The assessments of whole histories, with no model and no lake."""
+    store = features.windows.build(features.windows.clean(readings))
+    return assess_readings(store, None, events, limits).assessments
 
 
 def assess_readings(

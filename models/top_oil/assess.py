@@ -11,7 +11,7 @@ from models.assessment.evaluator import Evaluation, evaluate
 from models.assessment.rules import Grade, Kind, Reach, Rule
 from models.assessment.sentences import format_numbers
 from models.assessment.status import Status
-from models.top_oil import look_back
+from models.top_oil import look_back, rules
 from models.top_oil.features import resample
 from models.top_oil.limits import LOADINGS, OilLimits
 from models.top_oil.rules import cooling
@@ -34,6 +34,17 @@ def forecast_peaks(forecasts: pd.DataFrame) -> pd.DataFrame:
     return forecasts.rename(columns={"origin": "time"}).groupby(["equipment_id", "time"], as_index=False)[_PEAKS].max()
 
 
+def assess_by_rules(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: OilLimits
+) -> pd.DataFrame:
+    """The assessments of whole histories, with no model and no lake."""
+    hot_spots = rules.hot_spot.by_reading(readings, equipment)
+    cleaned = resample.resample_all(resample.derive_load(readings, equipment))
+    by_hour = rules.heating.by_hour(cleaned, hot_spots, equipment, events, limits)
+    no_forecasts = readings[["equipment_id", "time"]].head(0).assign(**dict.fromkeys(_PEAKS, np.nan))
+    return assess_readings(readings, hot_spots, by_hour, no_forecasts, equipment, events, limits).assessments
+
+
 def assess_readings(
     readings: pd.DataFrame,
     hot_spots: pd.DataFrame,
@@ -50,7 +61,7 @@ def assess_readings(
     peak, upper = _join(readings, peaks, _PEAKS)
     limit_c, currents_pu = _limits_by_reading(readings, equipment, limits)
     # The winding first: where it is as bad as the oil, its action is the more urgent.
-    rules = [
+    found = [
         _loading_rule("hot_spot_c", hot_spot, "°C", "Hot spot estimated at {value:.1f}", limits.hot_spots_c),
         _loading_rule("winding_c", winding, "°C", "Winding indicator at {value:.1f}", limits.hot_spots_c),
         _oil_rule(oil, limit_c, peak, limits),
@@ -61,7 +72,7 @@ def assess_readings(
     ]
     reach = Reach(look_back.SENSOR_DAYS, look_back.FINDING_ROWS)
     assessments, evidence = evaluate(
-        readings, rules, events, limits, is_monitor=True, unmeasured=_NO_TEMPERATURE, by_day=True, reach=reach
+        readings, found, events, limits, is_monitor=True, unmeasured=_NO_TEMPERATURE, by_day=True, reach=reach
     )
     expected, excess = _join(readings, heating, ["expected_c", "excess_k"], _MAX_HEATING_AGE_US)
     values = {"top_oil_c": oil, "expected_c": expected, "excess_k": excess, "hot_spot_c": hot_spot}

@@ -54,6 +54,13 @@ def laboratory_samples(readings: pd.DataFrame) -> pd.DataFrame:
     return readings[readings["time"].notna() & ~history.is_monitor(readings)].reset_index(drop=True)
 
 
+def assess_by_rules(
+    readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
+) -> pd.DataFrame:
+    """The assessments of whole histories, with no model and no lake."""
+    return assess_readings(readings, Context(equipment, events, limits))
+
+
 def assess_readings(readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None) -> pd.DataFrame:
     """The assessments of `evaluate_readings`."""
     return evaluate_readings(readings, context, diagnose).assessments

@@ -1,6 +1,5 @@
 """`add`, `check` and `fetch`: the commands that bring files in."""
 
-import glob
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -54,7 +53,7 @@ def check(path: Path, family: str | None, timezone: str | None, rows: bool) -> N
         table = _REGISTERS[path.name](path)
         print(table.to_csv(index=bool(table.index.name)).rstrip() if rows else f"{path.name}: {len(table):,} accepted")
         return
-    admitted = intake.read_and_admit(_campaign_at(path, _manifest_keys(family, timezone)))
+    admitted = intake.read_and_admit(intake.campaign_at(path, _manifest_keys(family, timezone)))
     _log_remarks(admitted)
     if rows:
         _printable(admitted.readings).to_csv(sys.stdout, index=False)
@@ -84,20 +83,6 @@ def _try_intake(campaign: Campaign) -> tuple[intake.Intake | InputError, dict[st
             return error, {}
         raise InputError(f"{error}\nNo campaign was made.") from error
     return admitted, {} if campaign.schema.read else columns.implied_headers(tables.read(campaign), campaign)
-
-
-def _campaign_at(path: Path, given: dict[str, object]) -> Campaign:
-    """The campaign of a folder. For a file, a campaign of that file alone, under any manifest above it."""
-    folder = path if path.is_dir() else next((up for up in path.parents if (up / MANIFEST).is_file()), path.parent)
-    shown_as = f"{folder.name}/{MANIFEST}"
-    keys = read_yaml(folder / MANIFEST, shown_as) if (folder / MANIFEST).exists() else {}
-    if not keys and "family" not in given:
-        raise InputError(f"{path.name} has no manifest. Name its family with --family.")
-    if "family" in given and "family" in keys and schema_of(keys["family"], shown_as).family != given["family"]:
-        keys = {}
-    if not path.is_dir() and path.name != MANIFEST:
-        keys["files"] = [glob.escape(path.relative_to(folder).as_posix())]
-    return intake.campaign_from_keys(folder.name, folder, keys | given)
 
 
 def _log_remarks(admitted: intake.Intake) -> None:

@@ -14,6 +14,7 @@ from data_contracts.errors import InputError
 from models.profile import Profile
 from resources.fs import process_id
 from resources.home import Home
+from resources.lake.readings import NEVER, ReadingsView
 from resources.location import home_folder
 
 PROCESS_TAG = "gridhealth/process"
@@ -43,6 +44,10 @@ class RunSettings(dg.ConfigurableResource):
             return parse_time(self.as_of, "`as_of`") if self.as_of else pd.Timestamp.now("UTC")
         except InputError as error:
             raise dg.Failure(str(error)) from None
+
+    def readings(self, family: str) -> ReadingsView:
+        """A family's readings. Only `as_of` hides any: one that a wrong clock has dated ahead still counts."""
+        return ReadingsView(self.home.lake, family, self.now if self.as_of else NEVER)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the options alone, with the home that they mean here."""

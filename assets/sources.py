@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import dagster as dg
@@ -11,6 +13,7 @@ from assets.factory.versioning import digest
 from data_contracts.arrester import paper_tables
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES
+from data_contracts.registers import events
 from resources.fs.file_signature import file_digest
 from resources.home import Home
 from resources.run_settings import RunSettings
@@ -51,9 +54,18 @@ def watched_files(home: Home) -> list[Path]:
 def versions(home: Home) -> dict[dg.AssetKey, str]:
     """A digest of the content of each source that a user edits."""
     limits = home.settings().limits
-    return {key: file_digest(_register_path(home, key)) or "absent" for key in _REGISTERS} | {
-        limits_key(family): digest(limits.get(family, {})) for family in FAMILIES
-    }
+    of_files = {key: file_digest(_register_path(home, key)) or "absent" for key in _REGISTERS}
+    with suppress(InputError):
+        of_files[EVENTS] = _digest_of_work(_register_path(home, EVENTS), of_files[EVENTS])
+    return of_files | {limits_key(family): digest(limits.get(family, {})) for family in FAMILIES}
+
+
+@lru_cache(maxsize=2)
+def _digest_of_work(path: Path, _content: str) -> str:
+    """A digest of the work that was done. Other notes would send every family through its jobs, for nothing."""
+    table = events.read_events(path)
+    is_work = table["event"].isin(events.WORK)
+    return digest(table.loc[is_work, ["equipment_id", "event", "time", "family", "finding"]].to_numpy().tolist())
 
 
 def _register_path(home: Home, key: dg.AssetKey) -> Path:

@@ -51,7 +51,8 @@ def number(value: float) -> str:
 def measure(value: float) -> str:
     """A value or a limit, rounded as the reasons round it: 0.025, 12.5, 3,807."""
     size = abs(value)
-    return f"{round(value, 3 if size < 1 else 2 if size < 10 else 1 if size < 100 else 0):z,.15g}"
+    scale = 1000 if size < 1 else 100 if size < 10 else 10 if size < 100 else 1
+    return f"{round(value * scale, 0) / scale:z,.15g}"
 
 
 def percent(share: float) -> str:

@@ -47,12 +47,11 @@ class Registers:
 
     def equipment(self, family: str | None = None) -> pd.DataFrame:
         """What is known of each unit, by `equipment_id`; for a family, only what its rules may use."""
-        stated = self._equipment.table
         if family not in (None, _LABORATORY):
-            return stated.drop(columns=_OF_THE_LIST, errors="ignore")
+            return self._equipment.table.drop(columns=_OF_THE_LIST, errors="ignore")
         parts = tuple((name, part.cache_key) for name, part in self.lake.metadata_by_part(_LABORATORY_KEY).items())
-        table = equipment.overlay(stated, _laboratory_register(self.lake, parts))
-        return table.drop(columns=_OF_THE_LIST) if family else table
+        table = _filled_in(self, parts, (FileSignature.of(self.root / "equipment.csv"), *self.ids.values()))
+        return table.drop(columns=_OF_THE_LIST) if family else table.copy()
 
     def with_was_measured(self, register: pd.DataFrame, previous: pd.DataFrame) -> pd.DataFrame:
         """The register with `was_measured`, which stays true when a unit's campaign is withdrawn.
@@ -156,9 +155,10 @@ class Registers:
 
 
 @lru_cache(maxsize=2)
-def _laboratory_register(lake: Lake, parts: tuple[Hashable, ...]) -> pd.DataFrame:
-    readings = lake.read(_LABORATORY_KEY, columns=["equipment_id", "time", *equipment.FROM_READINGS])
-    return equipment.from_readings(readings if parts else layout.blank())
+def _filled_in(registers: Registers, parts: tuple[Hashable, ...], _version: Hashable) -> pd.DataFrame:
+    """`equipment.csv` over what the laboratories' files say, made again only when these `parts` or the file change."""
+    readings = registers.lake.read(_LABORATORY_KEY, columns=["equipment_id", "time", *equipment.FROM_READINGS])
+    return equipment.overlay(registers._equipment.table, equipment.from_readings(readings if parts else layout.blank()))
 
 
 def _read_equipment(path: Path, ids: dict[str, frozenset[str]], log: Callable[[str], object]) -> pd.DataFrame:

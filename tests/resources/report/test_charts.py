@@ -78,7 +78,7 @@ def test_thinning_keeps_peaks_and_hides_later_rows_and_other_campaigns(tmp_path,
     lake.write("bushing/readings", rows, PartMetadata(), "a")
     lake.write("bushing/readings", rows[:9].assign(campaign="bench", pd_pc=2000), PartMetadata(), "b")
 
-    unit = EquipmentView("B1", FamilyTables(lake, "bushing", ["it's"], time[40_000]), {}, {}, {}, [])
+    unit = EquipmentView("B1", FamilyTables(lake, "bushing", ["it's"], time[40_000], ["B1"]), {}, {}, [])
     trend, absent = unit.trends("readings", ["pd_pc", "h2_ppm"]).values()
     assert len(trend.x) < 500
     assert (np.diff(trend.x) > 0).all()

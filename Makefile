@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark constraints
 
 demo: .venv/.product
 	$(BIN)/gridhealth demo
@@ -24,17 +25,25 @@ benchmark: .venv/.peers
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
+# Torch's build (+cpu) and its CUDA libraries are left out: the machine chooses the one, and torch pins the others.
+constraints:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	echo '# The tested versions, which `make` installs. `make constraints` writes this file.' > constraints.txt
+	$(BIN)/pip list --format freeze --exclude-editable | grep -Ev '^(pip==|triton==|nvidia[-_]|cuda[-_])' | \
+		sed 's/+.*//' >> constraints.txt
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/.product: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
 
-.venv/.tools: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[dev]"
+.venv/.tools: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[dev]"
 	touch $@ .venv/.product
 
 .venv/.peers: .venv/.tools
-	$(BIN)/pip install --quiet --editable ".[peers]"
+	$(INSTALL) ".[peers]"
 	touch $@

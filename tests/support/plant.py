@@ -1,5 +1,6 @@
 """A family of a few lines, whose assets look back, look at baselines and sisters, score and sum up."""
 
+import copy
 from collections import Counter
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from assets import ingestion
 from assets.factory.context import Context
 from assets.factory.decorators import Family
+from assets.factory.discovery import FAMILIES
 from data_contracts.families.top_oil import SCHEMA
 from models.assessment.evaluator import evaluate
 from models.assessment.rules import Grade, Kind, Rule
@@ -42,13 +44,19 @@ def features_of(readings, equipment, events):
 
 
 class Plant:
-    """A home with the small family. `computed` counts the readings that each function was given."""
+    """A home with the small family, or with a real one that never trains. `computed` counts the readings that each function was given."""
 
     hourly = staticmethod(hourly)
 
-    def __init__(self, user):
+    def __init__(self, user, real=None):
         self.user, self.home, self.computed = user, Home(user.home), Counter()
-        self.family = family = Family(SCHEMA, Limits, None)
+        self.family = copy.copy(FAMILIES[real]) if real else self._small_family()
+        self.family.asset_defs = [
+            each for each in self.family.asset_defs if not (each.is_study or each.trains or each.is_for_training)
+        ]
+
+    def _small_family(self):
+        family = Family(SCHEMA, Limits, None)
 
         @family.daily_asset(Context(days_back=2, rows_back=6, baseline_rows=1, sisters=True))
         def windows(readings, equipment, events):
@@ -67,22 +75,31 @@ class Plant:
             self.computed["totals"] += len(windows)
             return windows.groupby("equipment_id", as_index=False)["top_oil_c"].sum()
 
+        return family
+
     def night(self, **choices):
         self.computed.clear()
         settings = RunSettings(folder=str(self.home.root), reuse=True, **choices)
         ingestion.remove_withdrawn(self.home)
         for name in self.home.campaigns.names():
-            if not ingestion.is_ingested(self.home, "top_oil", name):
-                ingestion.read_campaign(settings, "top_oil", name)
-                ingestion.publish_campaign(settings, "top_oil", name)
+            if not ingestion.is_ingested(self.home, self.family.name, name):
+                ingestion.read_campaign(settings, self.family.name, name)
+                ingestion.publish_campaign(settings, self.family.name, name)
         for asset_def in self.family.asset_defs:
             asset_def.refresh(settings)
 
     def drop(self, files, campaign="plant", **manifest):
-        return self.user.campaign(campaign, files, family="top_oil", **manifest)
+        if self.family.name == "bushing":
+            files = {
+                name: rows.rename(columns={"top_oil_c": "h2_ppm"}).assign(
+                    tan_delta_pct=0.3 + rows["time"].dt.hour / 500
+                )
+                for name, rows in files.items()
+            }
+        return self.user.campaign(campaign, files, family=self.family.name, **manifest)
 
     def table(self, name):
-        rows = self.home.lake.read(f"top_oil/{name}")
+        rows = self.home.lake.read(f"{self.family.name}/{name}")
         order = [
             column for column in ("equipment_id", "time", "campaign", "source_file", "source_row") if column in rows
         ]

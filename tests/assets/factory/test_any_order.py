@@ -1,39 +1,16 @@
 """Any order of appends, corrections, withdrawals and kills gives what one load from nothing does."""
 
-import itertools
 import random
 import shutil
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from unittest import mock
 
 import pandas as pd
 import pytest
 
+from tests.support.kills import killed_at
 from tests.support.plant import Plant, hourly
 
-COMPARED = ["readings", "rejected", "merged", "windows", "assessments", "current_evidence", "totals"]
-
-
-class Killed(BaseException):
-    pass
-
-
-@contextmanager
-def killed_at(step):
-    """Ends the block just before its `step`th renaming or removal of a file, and lets it change nothing after."""
-    steps = itertools.count()
-
-    def guarded(change):
-        def guard(path, *arguments, **options):
-            if next(steps) >= step:
-                raise Killed
-            return change(path, *arguments, **options)
-
-        return guard
-
-    with mock.patch.multiple(Path, replace=guarded(Path.replace), unlink=guarded(Path.unlink)), suppress(Killed):
-        yield
+# These rightly keep traces of how the rows arrived, or of the model of their day.
+NOT_COMPARED = {"raw", "intake", "evidence", "scores"}
 
 
 class Files:
@@ -91,21 +68,24 @@ class Files:
         (root / "events.csv").write_text("\n".join(self.events))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_order_of_changes_and_kills_equals_one_load(plant, small_pieces, tmp_path, seed):
+@pytest.mark.parametrize(("family", "seed"), [(None, 0), (None, 1), ("top_oil", 2), ("bushing", 3)])
+def test_any_order_of_changes_and_kills_equals_one_load(user, small_parts, small_pieces, tmp_path, family, seed):
+    plant = Plant(user, family)
     files = Files(plant, seed)
     changes = [files.append] * 2 + [files.add_late_rows, files.correct, files.withdraw, files.log_event, files.pair]
     files.save()
-    for _ in range(6):
+    for _ in range(3 if family else 5):
         with killed_at(files.random.choice([files.random.randrange(60), 10**6])):
             plant.night()
-        for change in files.random.choices(changes, k=2):
+        for change in files.random.choices(changes, k=3):
             change()
         files.save()
     plant.night()
 
-    anew = Plant(type(plant.user)(tmp_path / "anew"))
+    anew = Plant(type(user)(tmp_path / "anew"), family)
     shutil.copytree(plant.home.root, anew.home.root, ignore=shutil.ignore_patterns("lake"))
     anew.night()
-    for table in COMPARED:
+    tables = {folder.name for folder in (anew.home.lake.root / anew.family.name).iterdir()} - NOT_COMPARED
+    assert {"readings", "windows", "assessments", "current_evidence"} <= tables
+    for table in sorted(tables):
         pd.testing.assert_frame_equal(plant.table(table), anew.table(table), check_dtype=False, obj=table)

@@ -3,8 +3,8 @@
 python -m benchmarks.nights reference [--share 1] [--days 30]     (about 15 GB of disk at these defaults)
 python -m benchmarks.nights growth FAMILY [--units N] [--days N]  (then again after twelve times the days)
 
-The reference fleet has 1,500 bushings read each minute, 500 transformers' top oil each quarter hour and 200 gas monitors
-every four hours. Each family's readings come as a file a day.
+The reference fleet has 1,500 bushings read each minute, 500 transformers' top oil each quarter hour and 200 gas
+monitors every four hours. Each family's readings come as a file a day.
 """
 
 import argparse

@@ -28,6 +28,10 @@ def hourly(unit, days, oil=50.0, every_h=6):
     )
 
 
+def as_bushing(rows):
+    return rows.rename(columns={"top_oil_c": "h2_ppm"}).assign(tan_delta_pct=0.3 + rows["time"].dt.hour / 500)
+
+
 def features_of(readings, equipment, events):
     rows = readings[["campaign", "equipment_id", "time", "top_oil_c", "source_file", "source_row"]]
     oil, unit = rows["top_oil_c"], rows["equipment_id"]
@@ -44,7 +48,10 @@ def features_of(readings, equipment, events):
 
 
 class Plant:
-    """A home with the small family, or with a real one that never trains. `computed` counts the readings that each function was given."""
+    """A home with the small family, or with a real one that never trains.
+
+    `computed` counts the readings that each function of the small one was given.
+    """
 
     hourly = staticmethod(hourly)
 
@@ -90,12 +97,7 @@ class Plant:
 
     def drop(self, files, campaign="plant", **manifest):
         if self.family.name == "bushing":
-            files = {
-                name: rows.rename(columns={"top_oil_c": "h2_ppm"}).assign(
-                    tan_delta_pct=0.3 + rows["time"].dt.hour / 500
-                )
-                for name, rows in files.items()
-            }
+            files = {name: as_bushing(rows) for name, rows in files.items()}
         return self.user.campaign(campaign, files, family=self.family.name, **manifest)
 
     def table(self, name):

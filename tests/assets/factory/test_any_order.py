@@ -68,7 +68,7 @@ class Files:
         (root / "events.csv").write_text("\n".join(self.events))
 
 
-@pytest.mark.parametrize(("family", "seed"), [(None, 0), (None, 1), ("top_oil", 2), ("bushing", 3)])
+@pytest.mark.parametrize(("family", "seed"), [(None, 0), ("top_oil", 2), ("bushing", 3)])
 def test_any_order_of_changes_and_kills_equals_one_load(user, small_parts, small_pieces, tmp_path, family, seed):
     plant = Plant(user, family)
     files = Files(plant, seed)

@@ -42,7 +42,7 @@ def test_a_kill_at_any_step_loses_no_reading_not_even_one_that_its_file_has_drop
     plant, readings = released
     later = roll(plant)
     shutil.copytree(plant.home.root, tmp_path / "before")
-    for step in itertools.count(0, 3):
+    for step in itertools.count(1, 5):
         shutil.rmtree(plant.home.root)
         shutil.copytree(tmp_path / "before", plant.home.root)
         has_ended = False

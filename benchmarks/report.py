@@ -66,7 +66,7 @@ def add_copies(lake: Lake, key: str, rows: pd.DataFrame, names: pd.Series, wante
         part = pd.concat(copies[start : start + 20], ignore_index=True)
         part = unit_days.in_order(part) if is_daily else part
         days = unit_days.describe(part).assign(key=np.uint64(0)) if is_daily else None
-        first, stored = next(iter(metadata.items()))
+        first, stored = next((name, each) for name, each in metadata.items() if each.use != "learn")
         lake.write(key, part, stored, f"{first} copy {start}", days)
 
 

@@ -14,6 +14,7 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import dagster as dg
@@ -35,6 +36,7 @@ from resources.run_settings import RunSettings
 Result = TypeVar("Result")
 
 _NOT_TABLES = ("profile", "seed", "limits", "equipment", "events", "outlook")
+_DAYS_SOUGHT = 10
 
 
 class MissingInput(InputError):
@@ -146,12 +148,17 @@ class Inputs:
         if name != "readings":
             return layout.stored_days(self.lake, f"{self.family}/{name}")
         days = self.readings.days
-        return days[days["campaign"].isin(self.campaigns)]
+        days = days[days["campaign"].isin(self.campaigns)]
+        if self._labels.empty:
+            return days
+        # A label changes its unit-day, as a corrected row would.
+        marks = pd.util.hash_pandas_object(self._labels, index=False).groupby(unit_days.ids_of(self._labels)).sum()
+        return days.assign(digest=days["digest"] + marks.reindex(days["id"], fill_value=0).to_numpy("uint64"))
 
     def read_days(self, name: str, days: pd.DataFrame) -> pd.DataFrame:
         """The rows of some of an input's `days`."""
         if name == "readings":
-            return self.readings.read_days(days)
+            return inspections.with_labels(self.readings.read_days(days), self._labels)
         table = layout.read(self.lake, f"{self.family}/{name}", days)
         return self._learnable(table) if self.is_for_training else table
 
@@ -212,7 +219,20 @@ class Inputs:
         """The family's inspections up to now that label a sample."""
         found = inspections.labelled(self.run_settings.home.events())
         is_its = found["family"].eq(self.family) & (found["time"] <= self.readings.now)
-        return found.loc[is_its, ["equipment_id", "time", "label"]]
+        return found.loc[is_its & (self.family in inspections.LEARNING_FAMILIES), ["equipment_id", "time", "label"]]
+
+    @cached_property
+    def _labels(self) -> pd.DataFrame:
+        """The readings that those inspections label. Each is sought among its unit's last days with readings."""
+        if (found := self._inspections).empty:
+            return found
+        days = self.readings.days
+        pairs = found.assign(last=unit_days.days_of(found["time"])).merge(days[["equipment_id", "id", "day"]])
+        pairs = (
+            pairs[pairs["day"] <= pairs["last"]].sort_values("day").groupby(["equipment_id", "time"]).tail(_DAYS_SOUGHT)
+        )
+        columns = ["equipment_id", "time", *inspections.FAULT_GASES]
+        return inspections.sample_labels(self.readings.read_days(days[days["id"].isin(pairs["id"])], columns), found)
 
     def _learnable(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows that training may read: those of its campaigns, and those of which such a campaign has a copy."""
@@ -242,7 +262,7 @@ class Inputs:
             "equipment": lambda: home.equipment(self.family),
             "events": lambda: home.events(self.family),
             "outlook": home.registers.outlook,
-            "readings": lambda: inspections.with_labels(self.readings.read(self.campaigns), self._inspections),
+            "readings": lambda: inspections.with_labels(self.readings.read(self.campaigns), self._labels),
         }
         return loaders[name]() if name in loaders else self._read_table(name)
 

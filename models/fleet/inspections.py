@@ -11,8 +11,10 @@ from models.fleet.ranking import IDENTITY
 MAX_SAMPLE_AGE = pd.Timedelta(days=365)
 # Each family's label for equipment in which nothing was wrong.
 SOUND_LABELS = {"transformer": "N", "bushing": "normal", "arrester": "0", "insulator": "light"}
+# A bushing's label holds for all its later readings, so one inspection would call a mended bushing faulty for good.
+LEARNING_FAMILIES = ("transformer", "arrester", "insulator")
 SAID = ["status", "fault"]
-_FAULT_GASES = r"^(h2|ch4|c2h[246])_ppm$"
+FAULT_GASES = ["h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm"]
 
 
 def labelled(events: pd.DataFrame) -> pd.DataFrame:
@@ -20,18 +22,26 @@ def labelled(events: pd.DataFrame) -> pd.DataFrame:
     return events[events["event"] == "inspection"].dropna(subset=["family", "label"])
 
 
-def with_labels(readings: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
-    """One family's readings, with the label of each inspection in `found` on the last sample before it.
+def sample_labels(readings: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """The `equipment_id`, `time` and `label` of the last of these readings before each inspection in `found`.
 
-    Where the readings hold fault gases, a row without any, such as a test of the oil, is passed over.
+    Where the readings hold `FAULT_GASES`, a row without any, such as a test of the oil, is passed over.
     """
-    if found.empty or readings.empty:
-        return readings
-    gases = readings.filter(regex=_FAULT_GASES)
+    gases = readings.filter(FAULT_GASES)
     samples = readings.loc[gases.notna().any(axis=1) | gases.empty, ["equipment_id", "time"]]
     pairs = _with_last_sample(found, samples).drop_duplicates(["equipment_id", "sampled"], keep="last")
-    labels = samples.join(pairs.set_index(["equipment_id", "sampled"])["label"], on=["equipment_id", "time"])["label"]
-    return readings.assign(label=labels.reindex(readings.index).fillna(readings.get("label", pd.NA)).astype("str"))
+    return pairs[["equipment_id", "sampled", "label"]].rename(columns={"sampled": "time"})
+
+
+def with_labels(readings: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The readings with the result of `sample_labels` over any labels of their own."""
+    if labels.empty or readings.empty:
+        return readings
+    key = ["equipment_id", "time"]
+    found = readings[key].join(labels.set_index(key)["label"], on=key)["label"]
+    return (
+        readings.assign(label=found.fillna(readings.get("label", pd.NA)).astype("str")) if found.count() else readings
+    )
 
 
 def with_record(found: pd.DataFrame, verdicts: Mapping[pd.Timestamp, pd.DataFrame]) -> pd.DataFrame:

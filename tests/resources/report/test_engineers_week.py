@@ -6,9 +6,12 @@ import shutil
 import pandas as pd
 import pytest
 
+from assets.factory.inputs import Inputs
+from models.assessment.status import Limits
 from resources.home import Home
 from resources.report import formatting
 from resources.report.pages import equipment_path
+from resources.run_settings import RunSettings
 
 LONG_SITE = "The 400/220/132 kV Switching Station of the Upper Eastern Valley (Extension)"
 HEADER = "Serial No,Sample Date,H2,CH4,C2H6,C2H4,C2H2,CO,CO2,Substation,Object Type,Voltage,State\n"
@@ -159,6 +162,17 @@ def test_inspections_are_counted_and_label_the_sample_before_them(page, engineer
         "SELECT equipment_id, time::DATE AS day, label FROM transformer.windows WHERE label NOTNULL"
     )
     assert labelled.to_numpy().tolist() == [["001", "2026-01-09", "N"], ["007", "2026-02-01", "T3"]]
+
+
+def test_a_label_changes_its_own_unit_day_for_assets_that_read_by_days(engineer):
+    settings = RunSettings(folder=str(engineer.home))
+    inputs = Inputs(settings, settings.readings("transformer"), Limits)
+    days = inputs.days("readings")
+    assert days["equipment_id"][days["digest"] != inputs.readings.days["digest"]].sort_values().tolist() == [
+        "001",
+        "007",
+    ]
+    assert inputs.read_days("readings", days)["label"].dropna().tolist() == ["N", "T3"]
 
 
 def test_the_plan_is_by_site_and_the_longest_prints_on_two_sheets(page, engineer):

@@ -67,6 +67,9 @@ def assessment_table(
 
 def latest(assessments: pd.DataFrame) -> pd.DataFrame:
     """The newest assessment of each equipment; among equally new or undated ones, the worst."""
-    ordered = assessments.assign(concern=pd.Categorical(assessments["status"], STATUS_NAMES).codes)
-    ordered = ordered.sort_values(["time", "concern"], na_position="first", kind="stable")
-    return ordered.drop_duplicates("equipment_id", keep="last").drop(columns="concern")
+    keys = assessments[["equipment_id", "time", "status"]].reset_index(drop=True)
+    newest = keys.groupby("equipment_id", dropna=False)["time"].transform("max")
+    keys = keys[(keys["time"] == newest) | newest.isna()]
+    keys = keys.assign(concern=pd.Categorical(keys["status"], STATUS_NAMES).codes)
+    keys = keys.sort_values(["time", "concern"], na_position="first", kind="stable")
+    return assessments.iloc[keys.drop_duplicates("equipment_id", keep="last").index]

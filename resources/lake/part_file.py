@@ -17,6 +17,7 @@ from resources.fs.atomic import atomic_path
 
 FORMAT = 2
 _ROW_GROUP_ROWS = 2**15
+_LONG_RUN = 1000
 # The footer holds the file's own CRC-32 after this mark, taken with zeros in its place. Pages have their own.
 _CRC_MARK = b"gridhealth-crc:"
 _NO_CRC = b"00000000"
@@ -98,11 +99,14 @@ def write(path: Path, table: pa.Table, footer: Mapping[str, str]) -> None:
     """Replace a file atomically. `footer` is stored beside the schema."""
     # A dictionary pays only for text. For measured values and spectra it would triple the time, and save nothing.
     texts = [column.name for column in table.schema if _is_text(column.type)]
+    # Times and row numbers rise in even steps. As differences they take a third off a table of readings.
+    rising = [name for name in ("time", "source_row") if name in table.schema.names and _is_whole(table[name].type)]
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
         table.schema,
         use_dictionary=texts,
+        column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
         write_statistics=[name for name in ("campaign", "equipment_id", "time") if name in table.schema.names],
         write_page_checksum=True,
     ) as writer:
@@ -142,7 +146,15 @@ def read_rows(file: pq.ParquetFile, rows: np.ndarray | None = None, columns: Ite
     group = sizes.cumsum().searchsorted(rows, "right")
     is_read = np.bincount(group, minlength=len(sizes)) > 0
     skipped = np.where(is_read, 0, sizes).cumsum()
-    return file.read_row_groups(np.flatnonzero(is_read).tolist(), names).take(rows - skipped[group])
+    return _take(file.read_row_groups(np.flatnonzero(is_read).tolist(), names), rows - skipped[group])
+
+
+def _take(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    """The rows at these rising positions. Long runs of them are sliced, which copies nothing."""
+    starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
+    if len(rows) <= _LONG_RUN * len(starts):
+        return table.take(rows)
+    return pa.concat_tables(map(table.slice, rows[starts], np.diff(starts, append=len(rows))))
 
 
 def to_arrow(table: pd.DataFrame) -> pa.Table:
@@ -171,6 +183,10 @@ def _concat(tables: list[pa.Table]) -> pa.Table:
     arrow = pa.concat_tables(tables, promote_options="permissive")
     described = (arrow.schema.pandas_metadata or {"index_columns": []}) | {"columns": list(dtypes.values())}
     return arrow.replace_schema_metadata({"pandas": json.dumps(described)})
+
+
+def _is_whole(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_timestamp(kind)
 
 
 def _is_text(kind: pa.DataType) -> bool:

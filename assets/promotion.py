@@ -10,7 +10,7 @@ import pandas as pd
 
 from assets.factory.inputs import Inputs, MissingInput, is_model, parameters
 from models.errors import NotEnoughData
-from models.ml import promotion
+from models.ml import devices, promotion
 from models.ml.artifact import Candidate, ModelArtifact, asset_name, output_of
 from models.ml.promotion import ChampionScores, Decision
 from resources.registry.champion import retirement_reason, trained_after_as_of
@@ -39,6 +39,7 @@ def register_candidate(candidate: Candidate, inputs: Inputs, names: list[str]) -
         profile=run_settings.profile,
         seed=run_settings.seed,
         code_version=inputs.code_version,
+        device=devices.used(),
     )
     shown = {"family", "version", "trained_at", "recipe", "data_origin", "profile", "seed", "code_version", "baseline"}
     row = card.model_dump(include=shown) | {"measure": card.loss} | card.scores

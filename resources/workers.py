@@ -14,6 +14,7 @@ import cloudpickle
 import psutil
 
 from data_contracts.errors import InputError
+from models.ml import devices
 from models.parallel import spread_by
 from models.profile import Profile
 from models.progress import progress_bar
@@ -105,6 +106,8 @@ class Workers:
     def run_step(self, work: Callable[[], None], trains: bool = False) -> None:
         """Do one step's work. Training on a GPU waits for its turn, and keeps all of its work in that turn."""
         on_gpu = trains and self.settings.gpu
+        if on_gpu:
+            work = partial(_with_gpu, work)
         if not self.take_steps:
             with spread_by(None) if on_gpu else nullcontext():
                 work()
@@ -185,6 +188,11 @@ class Workers:
             fault = "has workers with several threads" if threads else "has no workers"
             raise InputError(f"{scheduler} {fault}. Start each with `dask worker {address} --nthreads 1`.")
         return client
+
+
+def _with_gpu(work: Callable[[], None]) -> None:
+    with devices.gpu_allowed():
+        work()
 
 
 @contextmanager

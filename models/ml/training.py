@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
+from models.ml import devices
 from models.progress import progress_bar
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -68,13 +70,6 @@ class Fitted(Generic[Network]):
     history: pd.DataFrame
 
 
-def best_device() -> torch.device:
-    """CUDA, else Apple's MPS, else the CPU."""
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
-
-
 def fit(
     build: Callable[[], Network],
     loss: Callable[[Network, Batch], Tensor],
@@ -93,33 +88,39 @@ def fit(
         settings: Budget, optimiser and seed.
         after_epoch: Gives further columns of the history, such as an accuracy.
     """
-    device = best_device()
+    return devices.train_on_best(lambda device: fit_on(device, build, loss, train, validation, settings, after_epoch))
+
+
+def fit_on(
+    device: torch.device,
+    build: Callable[[], Network],
+    loss: Callable[[Network, Batch], Tensor],
+    train: Examples,
+    validation: Examples,
+    settings: TrainingSettings,
+    after_epoch: Callable[[Network, int], Mapping[str, float]] | None = None,
+) -> Fitted[Network]:
+    """What `fit` gives on this device. A fit on the CPU never wakes a GPU."""
     in_bfloat16 = settings.mixed_precision and _has_fast_bfloat16(device)
     with (
-        torch.random.fork_rng(devices=range(torch.cuda.device_count())),
+        torch.random.fork_rng(devices=[0] if device.type == "cuda" else []),
         torch.backends.cudnn.flags(enabled=True, deterministic=True),
     ):
         torch.manual_seed(settings.seed)
         network = build().to(device)
         train_batches, validation_batches = _OnDevice(train, device), _OnDevice(validation, device)
-        optimiser = torch.optim.Adam(
-            network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-        )
+        optimiser = _Adam(network, settings.weight_decay)
         history: list[dict[str, float]] = []
         best_loss, best_epoch, best = math.inf, -1, export_weights(network)
         for epoch in progress_bar(range(settings.epochs), f"training {type(network).__name__}"):
-            if settings.cosine:
-                fall = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2
-                optimiser.param_groups[0]["lr"] = settings.learning_rate * fall
+            fall = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2 if settings.cosine else 1
             order = torch.randperm(len(train))[: settings.epoch_size].to(device)
             total = torch.zeros((), device=device)
             network.train()
             for size, batch in train_batches.batches(settings.batch_size, order):
                 with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
                     value = loss(network, batch | {"epoch": torch.tensor(epoch)})
-                optimiser.zero_grad()
-                value.backward()
-                optimiser.step()
+                optimiser.step(value, settings.learning_rate * fall)
                 total += value.detach() * size
 
             network.eval()
@@ -165,6 +166,37 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16")))
+
+
+class _Adam:
+    """The steps of `torch.optim.Adam`. That class imports torch's compiler, and wakes any GPU even for CPU weights."""
+
+    def __init__(self, network: nn.Module, weight_decay: float) -> None:
+        self.weight_decay = weight_decay
+        # Beside each tensor of weights: the mean of its gradients, that of their squares, and its count of steps.
+        self.states = [
+            (weights, torch.zeros_like(weights), torch.zeros_like(weights), torch.zeros((), device=weights.device))
+            for weights in network.parameters()
+        ]
+
+    def step(self, loss: Tensor, learning_rate: float) -> None:
+        for state in self.states:
+            state[0].grad = None
+        loss.backward()
+        reached = [(state[0].grad, *state) for state in self.states if state[0].grad is not None]
+        gradients, weights, means, squares, steps = map(list, zip(*reached, strict=True))
+        with torch.no_grad():
+            adam(
+                *(weights, gradients, means, squares, [], steps),
+                fused=True,
+                lr=learning_rate,
+                weight_decay=self.weight_decay,
+                beta1=0.9,
+                beta2=0.999,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+            )
 
 
 class _OnDevice:

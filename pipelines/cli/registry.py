@@ -17,7 +17,7 @@ from resources.registry.store import Registry
 
 _COLUMNS = [
     *("family", "version", "state", "trained_at", "profile", "loss", "baseline_loss", "data_origin"),
-    *("seed", "measure", "baseline", "campaigns", "data_until", "recipe", "reason", "output"),
+    *("seed", "measure", "baseline", "campaigns", "data_until", "recipe", "reason", "output", "device"),
 ]
 _TERMINAL_COLUMNS = ["family", "output", *_COLUMNS[1:8]]
 

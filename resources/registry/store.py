@@ -40,6 +40,7 @@ class ModelCard(BaseModel, frozen=True, validate_by_name=True, serialize_by_alia
         data_until: The newest reading that it learned from or was scored on; None if all were undated.
         is_backdated: It was trained as of a past time, with later readings hidden.
         cache_key: A digest of its code, rows and settings.
+        device: Where its training ran any networks; empty if the card does not say.
     """
 
     family: str
@@ -62,6 +63,7 @@ class ModelCard(BaseModel, frozen=True, validate_by_name=True, serialize_by_alia
     unused: list[str] | None = None
     objection: str = ""
     notes: list[str] = []
+    device: str = ""
     format: int = FORMAT
 
 

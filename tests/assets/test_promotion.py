@@ -12,6 +12,7 @@ from assets.factory.decorators import Family
 from assets.factory.inputs import Inputs
 from data_contracts.families.top_oil import SCHEMA
 from models.assessment.status import Limits
+from models.ml import devices
 from models.ml.artifact import Candidate, ModelArtifact
 from resources.home import Home
 from resources.lake.readings import ReadingsView
@@ -298,3 +299,14 @@ def test_a_missing_upstream_says_what_to_materialize(toy):
     shutil.rmtree(toy.home.lake.root / "top_oil" / "windows")
     with pytest.raises(Exception, match="Materialize top_oil/windows first"):
         toy.family.asset_defs[1].refresh(RunSettings(folder=str(toy.home.root)))
+
+
+def test_a_card_names_the_device_that_trained_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(devices, "find_gpu", lambda: (None, "A card"))
+    toy = Toy(tmp_path)
+    toy.during_training = lambda: devices.train_on_best(lambda device: None)
+    toy.publish("plant", slice(300))
+    toy.night()
+    with devices.gpu_allowed():
+        toy.night(seed=1)
+    assert [toy.home.registry("top_oil").card(version).device for version in (1, 2)] == ["CPU", "A card"]

@@ -1,9 +1,11 @@
+import copy
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from torch import nn
 
 from models.ml import training
@@ -50,3 +52,15 @@ def test_stops_early_and_returns_the_best_epoch():
 def test_the_science_needs_no_dagster():
     code = "import sys; sys.modules['dagster'] = None; import models.ml.training, models.top_oil.serving"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_steps_are_those_of_torchs_adam():
+    ours = nn.ModuleList([nn.Linear(3, 1), nn.Linear(1, 1)])  # The second gets no gradient.
+    theirs, x = copy.deepcopy(ours), torch.tensor(X, dtype=torch.float32)
+    optimiser, reference = training._Adam(ours, 0.1), torch.optim.Adam(theirs.parameters(), 0.05, weight_decay=0.1)
+    for _ in range(5):
+        optimiser.step(ours[0](x).square().mean(), 0.05)
+        reference.zero_grad()
+        theirs[0](x).square().mean().backward()
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())

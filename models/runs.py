@@ -76,3 +76,13 @@ def last_event_days(readings: pd.DataFrame, events: pd.DataFrame, *kinds: str) -
         joined = pd.merge_asof(rows, marks, left_on="day", right_on="event_day", by="equipment_id")
         found[rows.index] = joined["event_day"].fillna(-np.inf)
     return found
+
+
+def newest_before(rows: pd.DataFrame, earlier: pd.DataFrame, column: str, max_days: float = np.inf) -> pd.Series:
+    """For each of `rows`, its equipment's newest value of a column of another table, if at most `max_days` old."""
+    asked, known = (
+        table.filter(["equipment_id", *names]).assign(day=days_of(table["time"])).dropna().sort_values("day")
+        for table, names in ((rows, []), (earlier, [column]))
+    )
+    found = pd.merge_asof(asked, known, on="day", by="equipment_id", tolerance=float(max_days))
+    return found[column].set_axis(asked.index).reindex(rows.index)

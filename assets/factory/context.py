@@ -1,7 +1,9 @@
 """Which of a family's unit-days an asset must read to compute others, and so which a change touches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,8 @@ class Context:
 
     Attributes:
         days_back, rows_back: The days before, and at least so many of the unit's readings before.
+        rows_before: So many more readings before those days, however long the gap to them.
+        before_events: The same look back also before each of the unit's events.
         days_ahead: The days after.
         baseline_days, baseline_rows: The unit's first days with readings, and at least so many readings; likewise
             after each of its events.
@@ -29,6 +33,12 @@ class Context:
     baseline_days: int = 0
     baseline_rows: int = 0
     sisters: bool = False
+    rows_before: int = 0
+    before_events: bool = False
+
+
+# A context, or a function that gives one for the family's limits.
+ContextOf = Context | Callable[[Any], Context]
 
 
 class Timeline:
@@ -75,7 +85,7 @@ class Timeline:
 
     @cached_property
     def anchors(self) -> np.ndarray:
-        """The rising ids of the days that are given however long ago they were: baselines and offline tests."""
+        """The rising ids of the days that are given however long ago they were: baselines, offline tests and events."""
         context, ids = self._context, self._ids
         found = ids[self._readings["is_sampled"]]
         if context.baseline_days or context.baseline_rows:
@@ -88,6 +98,11 @@ class Timeline:
             )
             stop = np.minimum(np.maximum(start + 1 + context.baseline_days, by_rows), unit_end)
             found = np.append(found, ids[unit_days.positions(start, np.maximum(stop - start, 0))])
+        if context.before_events:
+            start = ids.searchsorted(self._look_back_start(self._event_ids, self._event_units))
+            found = np.append(
+                found, ids[unit_days.positions(start, ids.searchsorted(self._event_ids, "right") - start)]
+            )
         # A table on a grid may put a day's last readings under the next midnight.
         return np.unique(np.append(found, found + 1) if len(self._upstream_ids) else found)
 
@@ -149,13 +164,17 @@ class Timeline:
         return registered.fillna(named).fillna(own)
 
     def _look_back_start(self, ids: np.ndarray, units: np.ndarray) -> np.ndarray:
-        start = ids - self._context.days_back
-        if not self._context.rows_back:
-            return start
+        start = np.minimum(ids - self._context.days_back, self._reach(ids, units, self._context.rows_back))
+        return self._reach(start, units, self._context.rows_before)
+
+    def _reach(self, ids: np.ndarray, units: np.ndarray, rows: int) -> np.ndarray:
+        """The id of the latest day from which each unit has so many readings before each of these, or of its first."""
+        if not rows or not len(self._ids):
+            return ids
         own = self._ids.searchsorted(ids)
-        enough = self._rows_before.searchsorted(self._rows_before[own] - self._context.rows_back, "right") - 1
+        enough = self._rows_before.searchsorted(self._rows_before[own] - rows, "right") - 1
         enough = np.maximum(enough, self._ids.searchsorted(units + unit_days.FIRST_DAY))
-        return np.where(enough < own, np.minimum(start, self._ids.take(enough, mode="clip")), start)
+        return np.where(enough < own, self._ids.take(enough, mode="clip"), ids)
 
 
 def _sums(held: pd.DataFrame, first: np.ndarray, last: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from assets.factory.asset_def import AssetDef, Save
-from assets.factory.context import Context
+from assets.factory.context import Context, ContextOf
 from assets.factory.cuts import Cut, Cutter
 from assets.factory.inputs import Inputs
 from models.parallel import parallel_map
@@ -20,10 +20,12 @@ from resources.lake.store import WHOLE, Lake, PartMetadata
 class DailyDef(AssetDef):
     """An asset whose tables are kept by unit-days. They have the same parts, each written by one task."""
 
-    context: Context
+    context: ContextOf
 
     def _prepare(self, inputs: Inputs) -> Save:
-        lake, cutter = inputs.lake, Cutter(inputs, self.input_names, self.context)
+        given = self.context
+        context = given if isinstance(given, Context) else given(inputs.gather(["limits"])["limits"])
+        lake, cutter = inputs.lake, Cutter(inputs, self.input_names, context)
         stored = self._stored_days(lake)
         wanted = self._wanted_days(inputs, cutter, stored)
         is_forced = not inputs.run_settings.reuse

@@ -13,7 +13,7 @@ import pandas as pd
 
 from assets.factory import excerpt, summary
 from assets.factory.asset_def import AssetDef, AssetKind, Tables
-from assets.factory.context import Context
+from assets.factory.context import Context, ContextOf
 from assets.factory.daily import DailyDef
 from assets.factory.inputs import Inputs, is_model, parameters
 from assets.factory.scoring import ScoringDef
@@ -42,6 +42,16 @@ class Family:
     def asset(self, function: Function) -> Function:
         """A table computed from all the rows of its inputs, upstream of the family's verdicts."""
         return self._single_output(AssetKind.TABLE, function)
+
+    def asset_with(self, **by_products: str) -> Callable[[Function], Function]:
+        """Like `asset`, for a function that returns a mapping. `by_products` describe its further tables."""
+
+        def decorate(function: Function) -> Function:
+            outputs = {function.__name__: _docstring(function), **by_products}
+            self._add(AssetKind.TABLE, outputs, parameters(function), (function,), _tables_of(function, outputs))
+            return function
+
+        return decorate
 
     def daily_asset(
         self, context: Context, newest_days: int | None = None, **by_products: str
@@ -99,7 +109,7 @@ class Family:
         return decorate
 
     @overload
-    def assessments(self, given: Context) -> Callable[[Function], Function]: ...
+    def assessments(self, given: ContextOf) -> Callable[[Function], Function]: ...
 
     @overload
     def assessments(self, given: Function) -> Function: ...
@@ -107,20 +117,23 @@ class Family:
     def assessments(self, given: Any) -> Any:
         """The assets `assessments`, `evidence` and `current_evidence`. The function returns an `Evaluation`.
 
-        Given a `Context`, the first two are daily assets, and the function must pick its evidence `by_day`.
+        Given a `Context`, or a function from the limits to one, the first two are daily assets, and the function must
+        pick its evidence `by_day`.
         """
+
+        is_daily = getattr(given, "__name__", None) != "assessments"
 
         def decorate(function: Function) -> Function:
             evidence = "The measurements on which findings rest, each with its status, value, limit and source row."
             outputs = {"assessments": _docstring(function), "evidence": evidence}
-            if isinstance(given, Context):
+            if is_daily:
                 self._add_daily(outputs, function, _tables_of(function, outputs), given, None)
             else:
                 self._add(AssetKind.TABLE, outputs, parameters(function), (function,), _tables_of(function, outputs))
             self.summary(current_evidence)
             return function
 
-        return decorate if isinstance(given, Context) else decorate(given)
+        return decorate if is_daily else decorate(given)
 
     def candidate(self, **by_products: str) -> Callable[[Function], Function]:
         """A training asset, named `candidate` or, for a further output, such as `risk_candidate`.
@@ -224,15 +237,16 @@ class Family:
         outputs: Mapping[str, str],
         function: Callable[..., Any],
         compute: Callable[[Inputs], Tables],
-        context: Context,
+        context: ContextOf,
         newest_days: int | None,
     ) -> None:
         names = parameters(function)
         if any(map(is_model, names)) != bool(newest_days):
             raise TypeError(f"{function.__name__} must take a model if, and only if, it has `newest_days`.")
-        fields = self.name, self.limits, AssetKind.TABLE, outputs, names, (function,), compute, lambda _: context
-        if newest_days:
-            self.asset_defs.append(ScoringDef(*fields, context=context, newest_days=newest_days))
+        functions, fixed = ((function,), context) if isinstance(context, Context) else ((function, context), None)
+        fields = self.name, self.limits, AssetKind.TABLE, outputs, names, functions, compute, lambda _: fixed
+        if fixed and newest_days:
+            self.asset_defs.append(ScoringDef(*fields, context=fixed, newest_days=newest_days))
         else:
             self.asset_defs.append(DailyDef(*fields, context=context))
 

@@ -23,6 +23,7 @@ _VERSIONS = np.uint64(2**20)
 class ScoringDef(DailyDef):
     """A daily asset that takes served models. Its rows get the version of each, as `model_version` and the like."""
 
+    context: Context
     newest_days: int
 
     def _write(self, inputs: Inputs) -> None:

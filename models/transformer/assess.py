@@ -7,11 +7,12 @@ import pandas as pd
 
 from models import runs
 from models.assessment.evaluator import Evaluation, evaluate
+from models.assessment.evidence import no_evidence
 from models.assessment.findings import Staleness
-from models.assessment.rules import Grade, Rule
+from models.assessment.rules import Grade, Reach, Rule
 from models.assessment.sentences import format_dates, take_text
-from models.assessment.status import Status
-from models.transformer import diagnosis, gases, history
+from models.assessment.status import ASSESSMENT_COLUMNS, Status
+from models.transformer import diagnosis, gases
 from models.transformer.diagnosis import Diagnose
 from models.transformer.gases import GASES, KEY_GASES, NAMES
 from models.transformer.limits import TransformerLimits
@@ -22,7 +23,7 @@ from models.transformer.rules.gassing import laboratory, monitor, processed_oil
 from models.transformer.rules.gassing.key_gases import KeyGasStatus
 from models.transformer.rules.samples import Samples
 
-_UNMEASURED = Grade(Status.UNKNOWN, None, "No gas sample that includes acetylene.", "Take a full gas sample.")
+UNMEASURED = Grade(Status.UNKNOWN, None, "No gas sample that includes acetylene.", "Take a full gas sample.")
 _CALM = [
     "Gases within limits",
     *(f"No gas is clearly rising, though C57.104 gives status {status}" for status in (2, 3)),
@@ -49,11 +50,6 @@ class Context:
         return Samples(readings, self.equipment, self.events, self.limits)
 
 
-def laboratory_samples(readings: pd.DataFrame) -> pd.DataFrame:
-    """The dated readings that come from no monitor."""
-    return readings[readings["time"].notna() & ~history.is_monitor(readings)].reset_index(drop=True)
-
-
 def assess_by_rules(
     readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
 ) -> pd.DataFrame:
@@ -67,7 +63,11 @@ def assess_readings(readings: pd.DataFrame, context: Context, diagnose: Diagnose
 
 
 def evaluate_readings(
-    readings: pd.DataFrame, context: Context, diagnose: Diagnose | None = None, risk_model: RiskModel | None = None
+    readings: pd.DataFrame,
+    context: Context,
+    diagnose: Diagnose | None = None,
+    risk_model: RiskModel | None = None,
+    reach: Reach | None = None,
 ) -> Evaluation:
     """The status, reason and fault at every reading, and the evidence for its findings.
 
@@ -76,7 +76,10 @@ def evaluate_readings(
         context: The registers and the limits.
         diagnose: A learned diagnosis, if one is served.
         risk_model: Likewise.
+        reach: For a stretch of monitors' readings: how far a measurement stands. The evidence is then picked by day.
     """
+    if readings.empty:
+        return _evaluate_nothing()
     samples = context.samples(readings)
     on_gases = [*laboratory.rules(samples), *monitor.rules(samples), *tap_changer.rules(samples)]
     key = KeyGasStatus(samples, on_gases)
@@ -85,12 +88,14 @@ def evaluate_readings(
     found = diagnosis.diagnoses(samples, key.own_status > Status.NORMAL, is_sure, diagnose)
     note = diagnosis.sentence(samples, found, key.own_status >= Status.ABNORMAL) + _caveats(samples)
     on_gases = _with_words(on_gases, note.str.lstrip(), _calm_words(samples, standard["dga_status"]))
-    watch, fault_before = processed_oil.fault_rule(samples, key, found["fault"])
-    rules = [*on_gases, watch, *other_sensors.rules(samples), *oil.rules(samples)]
+    watch, fault_before = processed_oil.fault_rules(samples, key, found["fault"])
+    rules = [*on_gases, *watch, *other_sensors.rules(samples), *oil.rules(samples)]
     risk = ranking.columns(samples, risk_model)
     if risk_model:
         rules.append(ranking.rule(samples, risk, risk_model, key.status > Status.NORMAL))
-    assessments, evidence = evaluate(readings, rules, context.events, context.limits, samples.is_monitor, _UNMEASURED)
+    assessments, evidence = evaluate(
+        readings, rules, context.events, context.limits, samples.is_monitor, UNMEASURED, by_day=bool(reach), reach=reach
+    )
 
     sample = runs.last_where(samples.is_sample, samples.life)
     of_sample = standard.assign(**dict(zip(GASES, gases.to_array(readings, GASES).T, strict=True))).reindex(sample)
@@ -98,6 +103,7 @@ def evaluate_readings(
     details = pd.concat([each.set_axis(readings.index) for each in (of_fault, of_sample)], axis=1)
     assessments = _date_carried_gases(assessments, samples).assign(
         is_monitor=samples.is_monitor[sample] & (sample >= 0),
+        is_sealed=samples.is_sealed,
         apparatus=samples.apparatus.kind.array,
         fluid=samples.apparatus.fluid.array,
         fault_before_processing=fault_before.array,
@@ -105,6 +111,13 @@ def evaluate_readings(
     )
     details["fault"] = details["fault"].mask(assessments["status"].eq("unknown"))
     return Evaluation(pd.concat([assessments, details], axis=1), evidence)
+
+
+def _evaluate_nothing() -> Evaluation:
+    """The evaluation of no readings."""
+    assessments = pd.DataFrame(columns=ASSESSMENT_COLUMNS, dtype="str")
+    types = {"time": "datetime64[us, UTC]", "is_monitor": "bool", "source_row": "int64"}
+    return Evaluation(assessments.astype(types), no_evidence())
 
 
 def _standard_columns(samples: Samples) -> pd.DataFrame:
@@ -174,5 +187,5 @@ def _date_carried_gases(assessments: pd.DataFrame, samples: Samples) -> pd.DataF
     return assessments.assign(
         status=assessments["status"].mask(is_stale, "unknown"),
         reason=dated.mask(is_stale, ("No gas sample since " + format_dates(day) + ".").array),
-        action=assessments["action"].mask(is_stale, _UNMEASURED.action),
+        action=assessments["action"].mask(is_stale, UNMEASURED.action),
     )

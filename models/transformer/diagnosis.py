@@ -15,6 +15,9 @@ from models.transformer.rules.samples import Samples
 
 # Gives the probability of each state at these positions of the readings, whose gases follow; missing if it cannot.
 Diagnose = Callable[[np.ndarray, np.ndarray], np.ndarray]
+PROBABILITY_COLUMNS = [f"probability_{state.lower()}" for state in STATES]
+# The columns of the assessments that belong to a diagnosis.
+COLUMN_PATTERN = "^(fault(?!_before).*|duval_.*|pentagon_.*|severity|location)$"
 # A second state is worth naming from this share of the diagnosis's probability.
 _CLOSE = 0.5
 
@@ -70,6 +73,16 @@ def sentence(samples: Samples, found: pd.DataFrame, is_abnormal: np.ndarray) -> 
     third = take_text(["", " Paper may be carbonized."], is_carbon)
     stray = " The pattern is that of stray gassing, or of mild heating."
     return (first + second + third).mask(is_named & samples.is_stray & ~is_abnormal, stray).fillna("")
+
+
+def names_fault(assessments: pd.DataFrame) -> pd.Series:
+    """Whether each assessment names a fault."""
+    return assessments["fault"].notna() & assessments["fault"].ne("N")
+
+
+def with_network_columns(assessments: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
+    """The assessments, with what the network `said` of the same rows wherever they name a fault."""
+    return assessments.join(said.filter(["fault_network", "severity", "location"])[names_fault(assessments)])
 
 
 def _by_rule(samples: Samples, is_raised: np.ndarray) -> np.ndarray:

@@ -1,36 +1,15 @@
-"""Which of a transformer's readings come from a monitor, and one gas's measurements over time."""
+"""One gas's measurements over time."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from models import runs
 from models.transformer.gases import Gases
 
 MONTH_DAYS = 30
-_MONITOR_GAP_DAYS, _MONITOR_RUN = 1.5, 8
 _CARRY_DAYS = 2
-
-
-def is_monitor(readings: pd.DataFrame) -> np.ndarray:
-    """Whether a campaign has read a unit daily or faster eight times running, or its manifest says so.
-
-    This looks ahead: once a burst is long enough, its first readings count as a monitor's too.
-    """
-    unit, campaign = runs.unit_numbers(readings), pd.factorize(readings["campaign"])[0]
-    order = np.lexsort((campaign, unit))
-    feed, days = runs.run_numbers(unit[order], campaign[order]), runs.days_of(readings["time"])[order]
-    gap = days - runs.previous(days, feed)
-    burst = np.cumsum(~(gap <= _MONITOR_GAP_DAYS))
-    # No laboratory is sent samples a few hours apart, so such gaps are better evidence.
-    evidence = np.bincount(burst, np.where(gap <= 0.5, 3, 1))[burst]
-    found = np.empty(len(order), dtype=bool)
-    found[order] = runs.last_where(evidence >= _MONITOR_RUN, feed) >= 0
-    if "sampling" in readings:
-        found = np.where(readings["sampling"].notna(), readings["sampling"].eq("monitor"), found)
-    return found
 
 
 def fill_short_gaps(gases: Gases, run: np.ndarray, days: np.ndarray) -> Gases:

@@ -6,7 +6,7 @@ import pandas as pd
 from models import runs
 from models.assessment.rules import Grade, Kind, Rule
 from models.assessment.status import Status
-from models.transformer.risk.escalations import LARGEST_GAS, GasHistory
+from models.transformer.risk.escalations import LARGEST_GAS, LEVEL_PPM, WATCHED, GasHistory
 from models.transformer.risk.model import RiskModel
 from models.transformer.rules.samples import Samples
 
@@ -31,6 +31,10 @@ def columns(samples: Samples, model: RiskModel | None) -> pd.DataFrame:
     is_held = np.zeros(len(samples.days), dtype=bool)
     is_held[history.rows] = True
     table = table.set_axis(history.rows).reindex(runs.last_where(is_held, samples.life)).reset_index(drop=True)
+    if not model:  # The history has only a monitor's newest reading, and the plain ranking needs none.
+        last = runs.last_where(samples.is_sample, samples.life)
+        share = np.nan_to_num(samples.ppm[:, WATCHED] / LEVEL_PPM).max(axis=1)[last]
+        table["urgency"] = table["urgency"].mask(samples.is_monitor[last] & (last >= 0) & samples.is_tank, share)
     return table.fillna({"urgency": 0})
 
 

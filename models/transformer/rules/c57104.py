@@ -42,10 +42,26 @@ def is_sealed(samples: pd.DataFrame, unit: np.ndarray) -> np.ndarray:
 
     The unit's median ratio decides. One that is unknown, or hovers about 0.2, counts as over it.
     """
-    o2, n2 = to_array(samples, ["o2_ppm", "n2_ppm"]).T
-    ratios = pd.Series(o2 / np.where(n2 > 0, n2, np.nan)).groupby(unit)
+    ratios = pd.Series(oxygen_ratios(samples)).groupby(unit)
     median, most = ratios.transform("median"), ratios.transform("max")
     return np.asarray((median <= _HOVERING_O2_N2) | (most <= _SEALED_O2_N2))
+
+
+def oxygen_ratios(samples: pd.DataFrame) -> np.ndarray:
+    """Each sample's O2/N2."""
+    o2, n2 = to_array(samples, ["o2_ppm", "n2_ppm"]).T
+    return np.asarray(o2 / np.where(n2 > 0, n2, np.nan))
+
+
+def ratio_counts(ratios: pd.Series) -> dict[str, pd.Series]:
+    """What to add up of a monitor's O2/N2 for `is_sealed_by_counts`, since a median cannot be added up."""
+    counted = {"ratios": ratios.notna(), "low_ratios": ratios <= _HOVERING_O2_N2, "high_ratios": ratios > _SEALED_O2_N2}
+    return {name: is_counted.astype(int) for name, is_counted in counted.items()}
+
+
+def is_sealed_by_counts(ratios: pd.Series, low_ratios: pd.Series, high_ratios: pd.Series) -> pd.Series:
+    """`is_sealed` of each unit that has ratios, from the sums of its `ratio_counts`."""
+    return (2 * low_ratios > ratios) | (high_ratios == 0)
 
 
 def tables_for(is_sealed: np.ndarray, age_years: np.ndarray, limits: TransformerLimits) -> LimitTables:

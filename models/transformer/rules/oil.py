@@ -43,6 +43,8 @@ _TESTS = [
 def rules(samples: Samples) -> list[Rule]:
     """A rule for each oil test and each sign of the paper's age that the readings hold."""
     found = [_oil_rule(samples, test) for test in _TESTS if test.quantity in samples.readings]
+    # Of the oil's qualities, monitors measure only the water.
+    found = [each for rule in found for each in (samples.by_kind(rule) if rule.finding == "oil_water" else [rule])]
     return found + [make(samples) for name, make in _PAPER.items() if name in samples.readings]
 
 

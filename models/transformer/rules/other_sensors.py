@@ -1,13 +1,10 @@
 """The rules on infrared and partial discharge, and what these add to the paper's expert rule."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from models import runs
 from models.assessment.rules import Grade, Kind, Rule
 from models.assessment.status import Status
-from models.transformer import history
 from models.transformer.gases import to_array
 from models.transformer.rules.samples import Samples
 
@@ -34,7 +31,7 @@ def rules(samples: Samples) -> list[Rule]:
         Rule("surface_temperature", Kind.SURVEY, surface, "°C", hot, quantity="ir_max_c"),
         Rule("partial_discharge", Kind.SURVEY, charge, "pC", discharging, quantity="pd_pc", needs_two=False),
     ]
-    return [each for rule in found for each in _for_surveys_and_monitors(rule, samples)]
+    return [each for rule in found for each in samples.by_kind(rule)]
 
 
 def expert_inputs(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
@@ -52,10 +49,3 @@ def _lasting_charge(samples: Samples) -> np.ndarray:
     rows = np.flatnonzero(~np.isnan(charge))
     charge[rows] = np.fmin(charge[rows], runs.previous(charge[rows], samples.life[rows]))
     return charge
-
-
-def _for_surveys_and_monitors(rule: Rule, samples: Samples) -> list[Rule]:
-    is_monitor = ~np.isnan(rule.value)
-    is_monitor[is_monitor] = history.is_monitor(samples.readings[["campaign", "equipment_id", "time"]][is_monitor])
-    kinds = {Kind.SURVEY: ~is_monitor, Kind.MONITOR: is_monitor}
-    return [replace(rule, kind=kind, value=np.where(rows, rule.value, np.nan)) for kind, rows in kinds.items()]

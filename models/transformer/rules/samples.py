@@ -1,21 +1,21 @@
 """A fleet's gas readings with what their rules need: the limits that apply, the runs, and Duval's zones."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from models import runs
+from models.assessment.rules import Kind, Rule
 from models.assessment.sentences import local_times, take_text
-from models.transformer import gases, history
+from models.transformer import feeds, gases, history
 from models.transformer.faults import NONE
 from models.transformer.gases import C2H2, C2H4, C2H6, GASES, Gases
 from models.transformer.history import GasSeries
 from models.transformer.limits import TransformerLimits
 from models.transformer.rules import apparatus, blanks, c57104, duval, duval_further
 from models.transformer.rules.apparatus import MINERAL, SOYBEAN, SUNFLOWER, TAP_CHANGER
-
-_SPACING = ["campaign", "equipment_id", "time", "sampling"]
 
 
 class Samples:
@@ -25,6 +25,7 @@ class Samples:
         life: A number for each unit until it is replaced.
         processed: The day of the last oil processing or repair; minus infinity if there was none.
         run: A number for each stretch of a life between two of those. No rise spans two runs.
+        is_online: It comes from a monitor of any kind; `is_monitor` if that measured a gas.
         gases: With the blanks that mean "not detected" as such; `is_blank` marks them.
         is_tank: The limits of a main tank apply: it is no tap changer that breaks arcs in oil.
     """
@@ -42,8 +43,8 @@ class Samples:
         self.run = runs.run_numbers(self.life, self.processed)
         written = gases.from_readings(readings)
         self.is_sample = ~np.isnan(written.upper).all(axis=1)
-        self.is_monitor = np.zeros(len(readings), dtype=bool)
-        self.is_monitor[self.is_sample] = history.is_monitor(readings.filter(_SPACING)[self.is_sample])
+        self.is_online = feeds.is_monitor(readings)
+        self.is_monitor = self.is_online & self.is_sample
         self.is_blank = blanks.not_detected(readings, written, ~self.is_monitor)
         self.gases = Gases(*(np.where(self.is_blank, 0, bound) for bound in written))
         self.apparatus = apparatus.identify(readings, equipment)
@@ -62,9 +63,16 @@ class Samples:
         return self._series(self.is_tank & self.is_monitor, run)
 
     @cached_property
+    def is_sealed(self) -> np.ndarray:
+        """Whether C57.104's columns for O2/N2 up to 0.2 apply: by the column `is_sealed`, or else by the ratios."""
+        if "is_sealed" in self.readings:
+            return self.readings["is_sealed"].to_numpy(dtype=bool)
+        return c57104.is_sealed(self.readings, self.life)
+
+    @cached_property
     def tables(self) -> c57104.LimitTables:
         """C57.104's limits. In other liquids than mineral oil, their own percentiles stand for Table 1."""
-        tables = c57104.tables_for(c57104.is_sealed(self.readings, self.life), self.age_years, self.limits)
+        tables = c57104.tables_for(self.is_sealed, self.age_years, self.limits)
         for fluid, typical in self.limits.typical_by_fluid.items():
             rows = self.apparatus.fluid.eq(fluid).to_numpy()
             tables.typical[rows, : len(typical)] = typical
@@ -124,6 +132,13 @@ class Samples:
     def is_ester_ethane(self, series: GasSeries) -> np.ndarray:
         """Whether each measurement is of ethane in a natural ester."""
         return np.asarray(self._is_natural_ester[series.rows] & (series.gas == C2H6))
+
+    def by_kind(self, rule: Rule) -> list[Rule]:
+        """A rule as two: as it is for the samples and surveys, and of the kind `MONITOR` for the monitors."""
+        if not self.is_online.any():
+            return [rule]
+        kinds = {rule.kind: ~self.is_online, Kind.MONITOR: self.is_online}
+        return [replace(rule, kind=kind, value=np.where(rows, rule.value, np.nan)) for kind, rows in kinds.items()]
 
     def over(self, gas: int) -> pd.Series | str:
         """The word to put before each value of a gas: `over ` where the file has a bound such as `>5000`."""

@@ -57,4 +57,4 @@ def rules(samples: Samples) -> list[Rule]:
         vouches=True,
         details={"zone": named, "first": take_text(ZONES, zone[first]), "usual": usual},
     )
-    return [rule]
+    return samples.by_kind(rule)

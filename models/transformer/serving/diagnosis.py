@@ -15,7 +15,7 @@ from models.errors import NotEnoughData
 from models.evaluation.bootstrap import mean_interval
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
-from models.transformer import assess, faults, ml
+from models.transformer import assess, diagnosis, faults, ml
 from models.transformer.assess import Context
 from models.transformer.budgets import BUDGETS
 from models.transformer.faults import STATES
@@ -85,14 +85,12 @@ class Served:
             probabilities[is_left] = DgaForest.from_artifact(self.five_gas).probabilities(ppm[is_left, _KEY])
         return probabilities
 
-    def with_network_columns(self, assessments: pd.DataFrame) -> pd.DataFrame:
-        """The assessments, with the served `severity` and `location` of each fault and the network's own opinion."""
-        if not self._predictions:
-            return assessments
-        columns = {"fault_network": next(iter(self._predictions.values()))["fault_network"]}
+    @property
+    def network_columns(self) -> pd.DataFrame:
+        """For each reading, the served `severity` and `location`, and the network's own opinion of the fault."""
+        columns = dict(next(iter(self._predictions.values()), pd.DataFrame()).filter(["fault_network"]))
         columns |= {name: table[name] for name, table in self._predictions.items() if name != "network"}
-        is_faulty = assessments["fault"].notna() & assessments["fault"].ne("N")
-        return assessments.join(pd.DataFrame(columns).set_axis(self.readings.index).loc[assessments.index[is_faulty]])
+        return pd.DataFrame(columns, index=range(len(self.readings))).set_axis(self.readings.index)
 
     @cached_property
     def _predictions(self) -> dict[str, pd.DataFrame]:
@@ -111,7 +109,18 @@ class Served:
 def evaluate_with_models(served: Served, context: Context, risk_model: RiskModel | None = None) -> Evaluation:
     """The rules' evaluation, with the served models' diagnoses, severities and locations."""
     assessments, evidence = assess.evaluate_readings(served.readings, context, served.diagnose, risk_model)
-    return Evaluation(served.with_network_columns(assessments), evidence)
+    return Evaluation(diagnosis.with_network_columns(assessments, served.network_columns), evidence)
+
+
+def score(served: Served) -> pd.DataFrame:
+    """For each of the readings, the probability of each state and the network's columns, whatever the rules find."""
+    samples = Context().samples(served.readings)
+    rows = np.flatnonzero(samples.is_sample)
+    probabilities = np.full((len(samples.days), len(STATES)), np.nan)
+    if len(rows):
+        probabilities[rows] = served.diagnose(rows, samples.ppm[rows])
+    columns = dict(zip(diagnosis.PROBABILITY_COLUMNS, probabilities.T, strict=True))
+    return served.readings[["equipment_id", "time"]].assign(**columns).join(served.network_columns)
 
 
 def fault_losses(

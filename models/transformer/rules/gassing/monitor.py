@@ -20,7 +20,7 @@ from models.transformer.rules.gassing import gas_rule
 from models.transformer.rules.gassing.gas_rule import ACT_NOW, LEVEL, PAST_ACT_NOW, STRAY
 from models.transformer.rules.samples import Samples
 
-_SPIKE_DAYS, _SPIKE_SHOWN_DAYS = 2, 7
+SPIKE_DAYS, SPIKE_SHOWN_DAYS = 2, 7
 _RISEN = "{Gas} up from {start} to {value} ppm within a month, "
 _ONCE = PAST_ACT_NOW + " once, to be confirmed."
 _SAMPLE = "Take a laboratory sample, to confirm the monitor."
@@ -82,7 +82,7 @@ class _MonitoredGas:
         counts = is_spike & (status >= Status.ABNORMAL)
         heights = pd.Series(np.where(counts, series.lower, -1)).groupby(runs.run_numbers(series.run, counts))
         peak = runs.last_where(counts & (heights.transform("max").to_numpy() == series.lower), series.run)
-        is_shown = (peak >= 0) & ~is_spike & (series.days - series.days[peak] <= _SPIKE_SHOWN_DAYS)
+        is_shown = (peak >= 0) & ~is_spike & (series.days - series.days[peak] <= SPIKE_SHOWN_DAYS)
         sentence = "{Gas} read {value} ppm, and was back at {back} ppm within two days: it was never in the tank."
         grade = Grade(Status.ATTENTION, None, sentence, "Check the monitor, and take a laboratory sample.", counts)
         rule = gas_rule.build(self.samples, series, "spike", Kind.MONITOR, [grade], back=base)
@@ -145,8 +145,8 @@ class _MonitoredGas:
         clock = self.series.clock
         # Two readings must be low, so that a dropout does not make a spike of its neighbours.
         ppm = np.fmax(self.series.upper, self.series.previous(self.series.upper))
-        before = _window(ppm, clock, _SPIKE_DAYS).min().to_numpy()
-        after = _window(ppm[::-1], -clock[::-1], _SPIKE_DAYS).min().to_numpy()[::-1]
+        before = _window(ppm, clock, SPIKE_DAYS).min().to_numpy()
+        after = _window(ppm[::-1], -clock[::-1], SPIKE_DAYS).min().to_numpy()[::-1]
         return np.asarray(np.maximum(before, after))
 
 

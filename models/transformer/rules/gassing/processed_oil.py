@@ -16,8 +16,8 @@ _SENTENCE = "{fault} on {date}, with {gas} at {value} ppm, before {work}. Clean 
 _ACTION = "Sample every three months, to see whether the gas returns."
 
 
-def fault_rule(samples: Samples, key: KeyGasStatus, fault: pd.Series) -> tuple[Rule, pd.Series]:
-    """The rule on a fault from before a processing; and that fault at each reading, however long ago it was.
+def fault_rules(samples: Samples, key: KeyGasStatus, fault: pd.Series) -> tuple[list[Rule], pd.Series]:
+    """The rules on a fault from before a processing; and that fault at each reading, however long ago it was.
 
     Args:
         fault: The diagnosis of each reading.
@@ -26,13 +26,15 @@ def fault_rule(samples: Samples, key: KeyGasStatus, fault: pd.Series) -> tuple[R
     was_faulty = samples.is_sample & (before >= 0) & (key.status[before] >= Status.ABNORMAL)
     is_logged = samples.processed > samples.processed[before]
     start = runs.last_where(was_faulty & (is_logged | _has_gone(samples, key, before)), samples.life)
-    is_watched = (start >= 0) & (samples.days - samples.days[start] <= samples.limits.watch_days)
+    # A monitor's first reading after the work may lie beyond the look back, but the day of the work is always known.
+    began = np.where(samples.is_monitor, samples.processed, samples.days)[start]
+    is_watched = (start >= 0) & (samples.days - began <= samples.limits.watch_days)
     last_faulty = before[start]
     source = np.where(start >= 0, key.basis[last_faulty], -1)
 
     earlier = pd.Series(fault.array.take(source, allow_fill=True))
     codes = pd.Categorical(earlier, STATES).codes
-    named = [f"{meaning.capitalize()} ({state})" for state, meaning in MEANINGS.items()]
+    named = [f"{meaning[0].upper()}{meaning[1:]} ({state})" for state, meaning in MEANINGS.items()]
     work_day = np.where(is_watched & is_logged[start], samples.processed[start], np.nan)
     details = {
         "fault": take_text(["Abnormal gas", *named[1:]], np.maximum(codes, N)),
@@ -40,16 +42,18 @@ def fault_rule(samples: Samples, key: KeyGasStatus, fault: pd.Series) -> tuple[R
         "date": format_dates(np.where(is_watched, samples.local_days[source], np.nan)),
         "work": ("the work of " + format_dates(work_day)).fillna("the gas dropped as after oil processing"),
     }
+    typical = samples.tables.typical[source, key.gas[last_faulty]]
     rule = Rule(
         "processed_fault",
         Kind.GASES,
         np.where(samples.is_sample, np.where(is_watched, key.value[last_faulty], 0), np.nan),
         "ppm",
-        [Grade(Status.ATTENTION, samples.tables.typical[source, key.gas[last_faulty]], _SENTENCE, _ACTION, is_watched)],
+        [Grade(Status.ATTENTION, typical, _SENTENCE, _ACTION, is_watched, is_held=False)],
+        needs_two=False,
         details=details,
         source=np.where(is_watched, source, np.arange(len(source))),
     )
-    return rule, earlier
+    return samples.by_kind(rule), earlier
 
 
 def _has_gone(samples: Samples, key: KeyGasStatus, before: np.ndarray) -> np.ndarray:

@@ -1,79 +1,105 @@
-"""Every network's speed of training, on the CPU and on the GPU if there is one.
+"""Every network's speed of training on the GPU against the CPU, and whether its weights give the same on the CPU.
 
-python -m benchmarks.networks [FAMILY ...]
+python -m benchmarks.networks [--batches N]
 
-A small demo is run first, and whatever it hands to the training loop is kept: so each network is timed with its own
-loss and inputs, and none can be forgotten.
+It needs only torch, NumPy and pandas. The networks, their losses and the training loop are the product's own, and the
+inputs are noise of the real shapes. The exit status is 1 if a network fails or disagrees.
 """
 
-import contextlib
+import argparse
+import builtins
+import importlib.util
+import io
 import sys
-import tempfile
 import time
-from dataclasses import replace
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pandas as pd
 import torch
 
-from models.ml import training
-from models.profile import Profile
-from models.top_oil.study.baseline_networks import OilOnly
-from pipelines.cli import runs
+from models.ml import devices
 
-BATCHES = 30
-
-
-def lessons(families):
-    """The arguments of the first fit of each network."""
-    found, fit = {}, training.fit
-
-    def noted(build, loss, train, validation, settings, *further):
-        fitted = fit(build, loss, train, validation, settings, *further)
-        module = getattr(build, "func", build).__module__
-        network = fitted.network.body if isinstance(fitted.network, OilOnly) else fitted.network
-        name = f"{module.removeprefix('models.')}: {type(network).__name__}"
-        found.setdefault(name, (build, loss, train, validation, settings))
-        return fitted
-
-    with (
-        tempfile.TemporaryDirectory() as home,
-        mock.patch.object(training, "fit", noted),
-        contextlib.redirect_stdout(sys.stderr),
-    ):
-        Path(home, "settings.yaml").write_text("workers: 1")
-        if runs.demo(Path(home), families, Profile.SMOKE):
-            sys.exit("The demo failed.")
-    return found
+CPU = torch.device("cpu")
+# Of the largest output. CUDA's convolutions round to 10 bits.
+TOLERANCE = 0.01
 
 
-def examples_a_second(device, build, loss, train, validation, settings):
-    """The best of three epochs, after one that pays for choosing kernels."""
-    train = train.take(np.arange(BATCHES * settings.batch_size) % len(train))
-    settings, times = replace(settings, epochs=4, patience=4, epoch_size=None), []
+def stand_ins():
+    """A block in which `models` gets a stand-in for each library that is missing: only its other work needs them."""
+    real_import = builtins.__import__
+    stand_in = mock.MagicMock(BaseModel=type("BaseModel", (), {"__init_subclass__": lambda *_, **__: None}))
+    stand_in.tqdm = lambda items, **_: items
+    stand_in.attach_stub = lambda *_: (mock.Mock(side_effect=AttributeError), list, [])
+
+    def import_or_stand_in(name, importer=None, *others, **options):
+        is_ours = importer and importer.get("__name__", "").startswith("models.")
+        if is_ours and not importlib.util.find_spec(name.partition(".")[0]):
+            return stand_in
+        return real_import(name, importer, *others, **options)
+
+    return mock.patch("builtins.__import__", import_or_stand_in)
+
+
+def train(case, device, batches):
+    """The network, and the examples a second of the best of three epochs, after one that pays for choosing kernels."""
+    from models.ml import training
+
+    size, times = case.batch_size, []
+    examples = case.examples.take(np.arange(batches * size) % len(case.examples))
+    settings = training.TrainingSettings(4, size, patience=4, mixed_precision=case.mixed_precision)
 
     def clock(*_):
         times.append(time.perf_counter())
         return {}
 
-    with mock.patch.object(training, "best_device", lambda: device):
-        training.fit(build, loss, train, validation.take(np.arange(1)), settings, clock)
-    return round(len(train) / np.diff(times).min())
+    fitted = training.fit_on(device, case.build, case.loss, examples, examples.take(np.arange(2)), settings, clock)
+    if not np.isfinite(fitted.history.to_numpy()).all():
+        raise RuntimeError(f"its loss on {device} is not finite")
+    return fitted.network, len(examples) / np.diff(times).min()
 
 
-def main(families):
-    devices, rows = dict.fromkeys([torch.device("cpu"), training.best_device()]), []
-    for name, lesson in sorted(lessons(families).items()):
-        build, *_, settings = lesson
-        weights = sum(parameter.numel() for parameter in build().parameters())
-        speeds = {device.type: examples_a_second(device, *lesson) for device in devices}
-        rows.append({"network": name, "weights": weights, "batch": settings.batch_size, **speeds})
-    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "Apple's GPU" if len(devices) > 1 else "no GPU"
-    print(f"Examples trained on in a second. Torch {torch.__version__}, {torch.get_num_threads()} threads, {gpu}.")
-    print(pd.DataFrame(rows).to_string(index=False))
+def disagreement(case, network, device):
+    """How far a new network on the CPU, given the stored weights, is from the trained one on its device."""
+    from models.ml import training
+
+    stored = io.BytesIO()
+    np.savez(stored, **training.export_weights(network))
+    stored.seek(0)
+    on_cpu = training.predict(training.load_weights(case.build(), np.load(stored)), case.forward, case.examples)
+    on_device = training.predict(network.to(device), case.forward, case.examples)
+    return float(np.abs(on_cpu - on_device).max() / np.abs(on_device).max())
+
+
+def measure(case, gpu, batches):
+    """A network's row of the table."""
+    network, cpu_speed = train(case, CPU, batches)
+    row = {"weights": sum(map(torch.numel, network.parameters())), "batch": case.batch_size, "cpu": round(cpu_speed)}
+    try:
+        if gpu:
+            network, gpu_speed = train(case, gpu, batches)
+            row |= {"gpu": round(gpu_speed), "gpu/cpu": round(gpu_speed / cpu_speed, 1)}
+        apart = disagreement(case, network, gpu or CPU)
+    except RuntimeError as error:
+        return row | {"on the CPU": f"FAILED: {error}".partition("\n")[0]}
+    return row | {"apart": f"{apart:.0e}", "on the CPU": "agrees" if apart <= TOLERANCE else "DISAGREES"}
+
+
+def main(batches):
+    with stand_ins():
+        from benchmarks.network_cases import all_cases
+
+    try:
+        gpu, name = devices.find_gpu()
+    except RuntimeError:
+        gpu, name = None, "no GPU"
+    print(f"Examples trained on in a second. Torch {torch.__version__}, {torch.get_num_threads()} threads, {name}.")
+    table = pd.DataFrame({"network": case.name} | measure(case, gpu, batches) for case in all_cases())
+    print(table.to_string(index=False, na_rep=""))
+    return int(table["on the CPU"].ne("agrees").any())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--batches", type=int, default=20, help="in each of the four epochs")
+    sys.exit(main(parser.parse_args().batches))

@@ -131,5 +131,7 @@ def _failure_message(event: dg.DagsterEvent) -> str:
     error = data.error and (data.error.cause or data.error)
     if error is None:
         return f"{failed} failed: {event.message}"
+    if error.cls_name in ("OSError", "XGBoostError") and "libomp.dylib" in error.message:
+        return f"{failed} failed: the tree models need OpenMP on macOS. Install it with `brew install libomp`."
     is_bug = event.is_step_failure and error.cls_name not in ("OSError", "PermissionError", InputError.__name__)
     return f"{failed} failed: {(error.to_string() if is_bug else error.message).strip()}"

@@ -20,8 +20,13 @@ class InterruptingRunLauncher(dg.DefaultRunLauncher):
         process = record and record.dagster_run.tags.get(PROCESS_TAG)
         if not process or not process_id.is_here(process, record.update_timestamp.timestamp()):
             return bool(super().terminate(run_id))
-        under_way = dg.RunsFilter(tags={PROCESS_TAG: process}, statuses=[dg.DagsterRunStatus.STARTED])
-        for run in self.records.get_runs(under_way):
+        under_way = self.records.get_runs(
+            dg.RunsFilter(tags={PROCESS_TAG: process}, statuses=[dg.DagsterRunStatus.STARTED])
+        )
+        for run in under_way:
             self.records.report_run_canceling(run)
         process_id.interrupt(process)
+        if process_id.INTERRUPT_KILLS:  # A killed process cannot say that its runs have ended.
+            for run in under_way:
+                self.records.report_run_canceled(run)
         return True

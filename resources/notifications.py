@@ -102,5 +102,5 @@ def _apprise() -> Any:
     try:
         import apprise
     except ImportError:
-        raise InputError(f"`notify` in {SETTINGS} needs an extra: pip install 'gridhealth[notify]'") from None
+        raise InputError(f'`notify` in {SETTINGS} needs an extra: pip install "gridhealth[notify]"') from None
     return apprise

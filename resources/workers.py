@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -157,7 +158,7 @@ class Workers:
         import dask
         from distributed import Client, Nanny, Scheduler, Security, SpecCluster
 
-        threads = dict.fromkeys(_THREAD_VARIABLES, str(max(1, _cores() // self.count)))
+        threads = dict.fromkeys(_THREAD_VARIABLES, str(_threads_each(self.count)))
         # Dask runs whatever it is sent, so other users of this machine are kept out by a key of this run's own.
         security = Security.temporary()
         shared = {"host": "127.0.0.1", "protocol": "tls", "security": security, "dashboard_address": "127.0.0.1:0"}
@@ -252,11 +253,16 @@ def _environment_restored(names: dict[str, str]) -> Iterator[None]:
 
 
 def _cores() -> int:
-    """The cores that we may use: as with `nproc`, `OMP_NUM_THREADS` limits them."""
+    """The cores that we may use: as with `nproc`, `OMP_NUM_THREADS` limits them, but on macOS it is always 1."""
     import joblib
 
-    limit = os.environ.get("OMP_NUM_THREADS", "")
+    limit = "" if sys.platform == "darwin" else os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(joblib.cpu_count(), int(limit))) if limit.isdigit() else joblib.cpu_count()
+
+
+def _threads_each(workers: int) -> int:
+    """One on macOS, where several OpenMP runtimes share each process."""
+    return 1 if sys.platform == "darwin" else max(1, _cores() // workers)
 
 
 def _default_count() -> int:

@@ -196,8 +196,14 @@ def _with_days_from_1900(table: pa.Table, vocabulary: Vocabulary) -> pa.Table:
 
 
 def _read_parquet(path: Path, shown_as: str, campaign: Campaign | None, row_groups: range | None) -> pa.Table:
-    file, vocabulary = pq.ParquetFile(path), Vocabulary.of(campaign)
-    footer = file.metadata
+    with pq.ParquetFile(path) as file:
+        return _parquet_cells(file, path, shown_as, campaign, row_groups)
+
+
+def _parquet_cells(
+    file: pq.ParquetFile, path: Path, shown_as: str, campaign: Campaign | None, row_groups: range | None
+) -> pa.Table:
+    footer, vocabulary = file.metadata, Vocabulary.of(campaign)
     size_limits.COLUMNS.check(footer.num_columns, shown_as)
     size_limits.ROWS.check(footer.num_rows, shown_as)
     size_limits.CELLS.check(footer.num_rows * footer.num_columns, shown_as)

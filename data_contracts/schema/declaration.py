@@ -151,7 +151,8 @@ class Campaign:
     def for_file(self, name: str) -> "Campaign":
         """The campaign with the `overrides` that apply to one file, or to one sheet such as `book.xlsx [T1]`."""
         manifest = self.manifest
-        for pattern, options in manifest.overrides.items():
+        for written, options in manifest.overrides.items():
+            pattern = written if written == name else written.replace("\\", "/")
             if (
                 pattern == name
                 or fnmatchcase(name, pattern)

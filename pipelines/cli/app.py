@@ -190,8 +190,10 @@ def fetch(
 
 def main() -> None:
     """Run the command. A user's mistake ends in a message, never in a traceback."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    # Into a pipe, Windows would write its local code page, and double the carriage returns of a CSV.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         app()
     except (InputError, OSError) as problem:

@@ -1,7 +1,7 @@
 """The `note` command, which adds a checked line to `events.csv`."""
 
 import getpass
-import shutil
+import stat
 import tempfile
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -41,7 +41,7 @@ def add(folder: Path, name: str, event: str, options: Mapping[str, str | None]) 
         with atomic.atomic_path(path) as temporary:
             temporary.write_bytes(content)
             if path.exists():
-                shutil.copymode(path, temporary)
+                temporary.chmod(path.stat().st_mode | stat.S_IWUSR)
     print(", ".join(f"{column}: {cells[column]}" for column in events.COLUMNS if column in cells))
     log(f"Added to {path}. The next run shows it.")
 

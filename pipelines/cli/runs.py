@@ -1,6 +1,5 @@
 """The `run` and `demo` commands."""
 
-import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +15,7 @@ from pipelines.cli.messages import log, progress
 from pipelines.instance import open_instance
 from pipelines.job_runner import LAUNCHED_BY_TAG, JobRunner
 from pipelines.night import Night, Scope
+from resources.fs.names import shell_word
 from resources.home import Home
 from resources.run_settings import RunSettings, parse_time
 
@@ -52,7 +52,7 @@ def demo(folder: Path, families: list[str] | None, profile: Profile) -> int:
     log(f"Simulating a fleet in {folder}")
     simulated.write(Home(folder), {name: FAMILIES[name].simulate(now, 0, profile) for name in scope.families})
     status = _run_night(RunSettings(folder=str(folder), profile=profile), scope, "gridhealth demo")
-    log(f"To see the assets and their lineage: gridhealth --home {shlex.quote(str(folder))} ui")
+    log(f"To see the assets and their lineage: gridhealth --home {shell_word(str(folder))} ui")
     return status
 
 

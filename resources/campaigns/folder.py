@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from data_contracts.schema.declaration import Campaign, is_hidden
 from data_contracts.schema.manifest import MANIFEST
 from resources.fs.atomic import atomic_path, write_text
 from resources.fs.file_signature import FileSignature
+from resources.fs.names import is_windows_device
 
 GONE = "is empty or leads nowhere, like a share that is not mounted. Its readings stand. To withdraw them, delete it."
 
@@ -80,6 +82,8 @@ class Campaigns:
         """A temporary folder to fill, which then becomes the campaign. Without a manifest it gets one of `keys`."""
         if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
             raise InputError(f"{name!r} cannot name a campaign. Use letters, digits, spaces, `-`, `_` and `.`.")
+        if sys.platform == "win32" and is_windows_device(name):
+            raise InputError(f"Windows keeps the name {name!r} for a device. Choose another for the campaign.")
         if (self.root / name).exists():
             raise InputError(f"The campaign {name} exists. Choose another name, or copy the files into its folder.")
         with atomic_path(self.root / name) as temporary:

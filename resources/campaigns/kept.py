@@ -3,7 +3,6 @@
 They lie in `kept/CAMPAIGN/FILE/`, as Parquet files in our names, units and UTC.
 """
 
-import shutil
 import uuid
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from data_contracts.errors import InputError
+from resources.fs import atomic
 from resources.lake import part_file, unit_days
 from resources.lake.part_file import PartMetadata
 
@@ -44,7 +44,7 @@ class Kept:
             if (self.root / name).is_dir():
                 target = self.root / _WITHDRAWN / f"{name}.{uuid.uuid4().hex[:8]}"
                 target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(self.root / name, target)
+                atomic.rename(self.root / name, target)
 
 
 def is_kept(source: str) -> bool:

@@ -1,1 +1,1 @@
-"""File and process primitives: atomic writes, change detection and process ids."""
+"""File and process primitives: atomic writes, change detection, portable names and process ids."""

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 
 class FileSignature(NamedTuple):
-    """A value that changes with any write to a file, even one that keeps the size and restores the date."""
+    """A value that changes with any write to a file, even one that keeps the size and restores the date.
+
+    Windows keeps no time of the last change, so there such a write goes unseen.
+    """
 
     path: Path
     size: int

@@ -3,10 +3,13 @@
 import os
 import signal
 import socket
+import sys
 import time
 
 import psutil
 
+# Windows has no Ctrl-C for a single process.
+INTERRUPT_KILLS = sys.platform == "win32"
 _REMOTE_TIMEOUT_S = 24 * 3600
 _CLOCK_SLACK_S = 5
 
@@ -38,5 +41,5 @@ def is_here(process_id: str, since: float) -> bool:
 
 
 def interrupt(process_id: str) -> None:
-    """Do to a process on this machine what Ctrl-C does."""
+    """Do to a process on this machine what Ctrl-C does; or kill it, where `INTERRUPT_KILLS`."""
     os.kill(int(process_id.partition("@")[0]), signal.SIGINT)

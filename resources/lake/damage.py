@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from resources.fs import atomic
 from resources.lake import part_file
 from resources.lake.history import KEY as HISTORY
 from resources.lake.store import SUSPECT_MTIME, WORK, Lake
@@ -28,7 +29,8 @@ def damaged_parts(lake: Lake, key: str) -> list[Path]:
     for part in lake.parts(key):
         try:
             stat = (path := lake.path(key, part)).stat()
-            if (stat.st_ctime_ns >= checked_at or stat.st_mtime == SUSPECT_MTIME) and not part_file.is_intact(path):
+            changed_at = max(stat.st_ctime_ns, stat.st_mtime_ns)  # On Windows, ctime is when the file was made.
+            if (changed_at >= checked_at or stat.st_mtime == SUSPECT_MTIME) and not part_file.is_intact(path):
                 found.append(path)
         except FileNotFoundError:  # A run has just removed it.
             continue
@@ -42,7 +44,7 @@ def set_aside(lake: Lake) -> list[Damage]:
         for path in damaged_parts(lake, key):
             target = lake.root / _SET_ASIDE / key / f"{path.name}.{uuid.uuid4().hex[:8]}"
             target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+            atomic.rename(path, target)
             fate = "It cannot be made again: restore it from a backup" if key == HISTORY else "It is made again"
             found.append(
                 Damage(f"{path} was damaged, and is set aside in {lake.root / _SET_ASIDE}. {fate}.", key == HISTORY)

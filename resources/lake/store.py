@@ -128,7 +128,7 @@ class Lake:
     def stamp(self, key: str, metadata: PartMetadata | None) -> None:
         """Store the metadata of a table as a whole, which holds while its parts stay as they are; or remove it."""
         if metadata is None:
-            self._stamp_path(key).unlink(missing_ok=True)
+            atomic.remove(self._stamp_path(key))
         else:
             atomic.write_text(self._stamp_path(key), f"{self.listing(key)}\n{metadata.to_json()}")
 
@@ -151,7 +151,7 @@ class Lake:
     def remove(self, key: str, parts: Iterable[str]) -> None:
         """Remove these parts of a table."""
         for part in parts:
-            self.path(key, part).unlink(missing_ok=True)
+            atomic.remove(self.path(key, part))
 
     def path(self, key: str, part: str) -> Path:
         """The file of a part."""

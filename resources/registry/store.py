@@ -195,7 +195,7 @@ class Registry:
     def delete_weights(self, version: int) -> None:
         """Delete a version's model, and keep its card and its scores."""
         for name in _WEIGHTS:
-            (self._folder(version) / name).unlink(missing_ok=True)
+            atomic.remove(self._folder(version) / name)
 
     def holdout(self, version: int) -> pd.DataFrame:
         """The rows on which a version was scored, with its loss on each."""

@@ -54,4 +54,5 @@ def _is_damaged(state_file: Path) -> bool:
 
 
 def _set_aside(path: Path) -> Path:
-    return path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
+    atomic.rename(path, aside := path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
+    return aside

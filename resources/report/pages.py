@@ -49,16 +49,16 @@ class Pages:
         common = _digest(repr((_source_digests(), shared)))
         keys = {path: _digest(f"{common} {path} {content!r}") for path, content in contents.items()}
         key_file = self.root / ".stamps" / name
-        stored = set(key_file.read_text().split()) if key_file.exists() else set()
+        stored = set(key_file.read_text("utf-8").split()) if key_file.exists() else set()
         if stale := [path for path, key in keys.items() if key not in stored or not (self.root / path).exists()]:
-            key_file.unlink(missing_ok=True)
+            atomic.remove(key_file)
             write(stale)
             atomic.write_text(key_file, "\n".join(keys.values()), durable=False)
 
     def keep_only(self, folder: str, paths: list[str]) -> None:
         """Remove every other page under a folder."""
         for page in set((self.root / folder).rglob("*.html")) - {self.root / path for path in paths}:
-            page.unlink()
+            atomic.remove(page)
 
 
 def render(template: str, **values: object) -> Markup:

@@ -1,6 +1,6 @@
 """Writes the report: the fleet page, the week's plan, their spreadsheets, and the pages that they link."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -28,9 +28,20 @@ def write(home: Home, families: Sequence[str]) -> Path:
             "plan.xlsx": workbook.as_xlsx(week, fleet.now, is_simulated),
             "fleet.csv": spreadsheet.as_csv(fleet.listed),
         }
-        for name, content in files.items():
-            with atomic.atomic_path(home.reports / name, durable=False) as temporary:
-                temporary.write_bytes(content)
         page = fleet_page.write(pages, home, fleet, is_simulated)
         pages.keep_only("equipment", list(fleet.units["path"]))
+        _write_spreadsheets(home.reports, files)
     return page
+
+
+def _write_spreadsheets(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write each that can be. One that was left open in Excel cannot, and must hold up nothing else."""
+    locked = []
+    for name, content in files.items():
+        try:
+            with atomic.atomic_path(folder / name, durable=False) as temporary:
+                temporary.write_bytes(content)
+        except PermissionError as error:
+            locked.append(str(error))
+    if locked:
+        raise PermissionError(f"{' '.join(locked)} The rest of the report is up to date.")

@@ -39,8 +39,11 @@ def fit_all(training_set: TrainingSet, split: Split, trees: int, seed: int) -> d
         return lambda examples: seen[learner.predict(flat(examples))]
 
     rounds = trees // 5
+    # With `n_jobs=0`, LightGBM keeps to OMP_NUM_THREADS.
     learners = {
-        "LightGBM": LGBMClassifier(num_leaves=15, n_estimators=rounds, max_bin=63, random_state=seed, verbose=-1),
+        "LightGBM": LGBMClassifier(
+            num_leaves=15, n_estimators=rounds, max_bin=63, random_state=seed, verbose=-1, n_jobs=0
+        ),
         "XGBoost": XGBClassifier(n_estimators=rounds, max_depth=4, max_bin=63, random_state=seed),
         "SVM": SVC(C=3),
         "random forest": RandomForestClassifier(trees // 2, random_state=seed),

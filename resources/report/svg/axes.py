@@ -63,7 +63,8 @@ def _time_axis(first: float, last: float) -> Axis:
     rough = (last - first) / _MAX_TICKS
     if step := next((step for step in _STEPS if step >= rough), None):
         values = range(math.ceil(first / step) * step, int(last) + 1, step)
-        moments = [datetime.fromtimestamp(value, UTC) for value in values]
+        # On Windows, `fromtimestamp` fails before 1970.
+        moments = [datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=value) for value in values]
         labels = [f"{at:%H:%M}" if at.timestamp() % DAY else f"{at.day} {at:%b}" for at in moments]
         return Axis(first, last, list(zip(values, labels, strict=True)))
     step = next(step for step in _MONTH_STEPS if step * _MONTH >= rough)

@@ -1,7 +1,6 @@
 """A page for each piece of equipment: its findings, its family's charts, its notes, and the source of the verdict."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from data_contracts.families import schema_of
 from models.assessment.status import STATUS_NAMES
+from resources.fs.names import shell_word
 from resources.lake.readings import ReadingsView
 from resources.lake.store import Lake, PartMetadata
 from resources.report import family_charts, formatting
@@ -95,10 +95,10 @@ def _contents(fleet: FleetTables, family: str) -> dict[str, dict[str, Any]]:
 
 def _commands(row: Mapping[Any, Any], until: str) -> dict[str, str]:
     """The `gridhealth note` lines that fit this unit, by what they are for."""
-    name, family = shlex.quote(row["equipment_id"]), f" --family {row['family']}" * row["is_shared"]
+    name, family = shell_word(row["equipment_id"]), f" --family {row['family']}" * row["is_shared"]
 
     def line(event: str, options: str) -> str:
-        if name.strip("'").startswith("-"):
+        if row["equipment_id"].startswith("-"):
             return f"gridhealth note{options}{family} -- {name} {event}"
         return f"gridhealth note {name} {event}{options}{family}"
 

@@ -24,6 +24,7 @@ from playwright.sync_api import sync_playwright
 
 from pipelines import cli
 from resources.home import Home
+from resources.run_settings import RunSettings
 from tests.support.driving import VERDICTS, Ui, files, free_port, query, read_everything, started, until
 
 PROGRAMS = Path(sys.executable).parent
@@ -43,7 +44,7 @@ def night(demo, scratch):
     verdicts, start = query(home, VERDICTS), time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     changed = len(set(verdicts) ^ set(query(home, VERDICTS)))
-    print(f"A night with nothing new: {time.perf_counter() - start:.1f} s (target 15); {changed} verdicts changed.")
+    print(f"A night with nothing new: {time.perf_counter() - start:.1f} s (target 5); {changed} verdicts changed.")
 
     before, campaign = files(home), oil_campaign(home)
     day = oil_rows(home)[-24:]
@@ -51,7 +52,7 @@ def night(demo, scratch):
     start = time.perf_counter()
     command[-1] = (pd.Timestamp.now("UTC") + pd.Timedelta(days=1)).isoformat()
     subprocess.run(command, check=True, capture_output=True)
-    read = [Path(path).stem for path, written in files(home).items() if "/raw/" in path and written != before[path]]
+    read = [Path(path).stem for path, written in files(home).items() if "/raw/" in path and written != before.get(path)]
     print(f"One more day of {campaign.name}: {time.perf_counter() - start:.1f} s; read again: {', '.join(read)}.")
 
 
@@ -63,7 +64,7 @@ def ui(demo, scratch):
         for family in sorted(home.glob("lake/*")):
             for table in sorted(family.glob("table_*"))[-1:]:
                 seconds, written = dagster.rematerialize(browser, home, f"{family.name}/{table.name}")
-                print(f"Click to {family.name}/{table.name}: {seconds:.1f} s (target 10); {len(written)} file written.")
+                print(f"Click to {family.name}/{table.name}: {seconds:.1f} s (target 6); {len(written)} file written.")
         figure = next(home.glob("lake/*/figure_*")).relative_to(home / "lake")
         page = dagster.open(browser, f"/assets/{figure.as_posix()}")
         page.get_by_text("Show Markdown").click()
@@ -180,12 +181,13 @@ def _run(home):
 
 
 def oil_campaign(home):
-    return home / "campaigns" / Home(home).lake.parts("top_oil/readings")[0]
+    return next(one.folder for one in Home(home).campaigns.open_all()[0].values() if one.manifest.family == "top_oil")
 
 
 def oil_rows(home):
     """One transformer's readings."""
-    rows = Home(home).lake.read("top_oil/readings", [oil_campaign(home).name], ["equipment_id", "time", "top_oil_c"])
+    readings = RunSettings(folder=str(home)).readings("top_oil")
+    rows = readings.read([oil_campaign(home).name])[["equipment_id", "time", "top_oil_c"]]
     return rows[rows["equipment_id"] == rows["equipment_id"][0]]
 
 

@@ -1,7 +1,12 @@
 """The Dagster definitions, the order of a nightly run, and the command line."""
 
+import atexit
+import gc
 import os
 
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 # Arrow's allocator would keep freed memory for a while, and a large table would be held twice.
 os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
+# Looking for garbage among the objects of Dagster's and pandas' imports would be a quarter of a short run.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +20,8 @@ from resources.settings import SETTINGS, Settings
 
 NIGHT_TAG = "gridhealth/night"
 PARTITION_TAG = "dagster/partition"
+_CLOCK_SLACK_S = 600
+_END_OF_TIME = 2.0**37
 CONFIG: dict[str, Any] = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
@@ -62,6 +65,16 @@ def fail_orphaned_runs(instance: dg.DagsterInstance, home: Home) -> None:
         if PROCESS_TAG in run.tags and process_id.is_dead(run.tags[PROCESS_TAG], since):
             instance.report_run_failed(run, "The process of this run was killed.")
             Notifier(home).report_failure("A run failed: its process was killed. The next run takes up its work.")
+
+
+def forget_future_ticks(instance: dg.DagsterInstance) -> None:
+    """Reset a schedule or sensor that ticked while the clock was ahead. Dagster would wait for that time to return."""
+    for state in instance.all_instigator_state():
+        ids = state.instigator_origin_id, state.selector_id
+        looked_at = getattr(state.instigator_data, "last_iteration_timestamp", None) or 0
+        if looked_at > time.time() + _CLOCK_SLACK_S or instance.get_ticks(*ids, after=time.time() + _CLOCK_SLACK_S):
+            instance.purge_ticks(*ids, before=_END_OF_TIME)
+            instance.delete_instigator_state(*ids)
 
 
 def _open(home: Home) -> dg.DagsterInstance:

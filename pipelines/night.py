@@ -116,6 +116,14 @@ class Night:
         return self.runner.is_due(own.train, self.scope.train) or self.runner.is_due(own.score)
 
     def _update(self, family: str, unread: list[str], train: bool) -> None:
+        """Launch a family's jobs. What goes wrong between them holds up no other family."""
+        try:
+            self._launch_family(family, unread, train)
+        except (InputError, OSError) as problem:
+            self.outcome.failures.append(f"{family} failed: {problem}")
+            self.outcome.unassessed.add(family)
+
+    def _launch_family(self, family: str, unread: list[str], train: bool) -> None:
         """Ingest a family's changed campaigns, train and promote its models, and assess its readings."""
         own, outcome = jobs.OF_FAMILY[family], self.outcome
         for name in unread:

@@ -58,12 +58,12 @@ def code_version(*functions: Callable[..., Any]) -> str:
 def modules_version(*names: str) -> str:
     """A digest of these modules, of those that they use at any remove, and of the versions of their libraries."""
     used = sorted(modules_used(names))
-    return digest(*(_source(name) if _is_ours(name) else library_version(name) for name in used))
+    return digest(*(_source_digest(name) if _is_ours(name) else library_version(name) for name in used))
 
 
 def text_version(*modules: str) -> str:
     """A digest of these modules alone."""
-    return digest(*map(_source, modules))
+    return digest(*map(_source_digest, modules))
 
 
 def modules_used(names: Iterable[str]) -> set[str]:
@@ -148,6 +148,11 @@ def _holder(name: str) -> str:
 @cache
 def _source(module: str) -> str:
     return _path(module).read_text("utf-8")
+
+
+@cache
+def _source_digest(module: str) -> str:
+    return hashlib.sha256(_source(module).encode()).hexdigest()
 
 
 def _path(module: str) -> Path:

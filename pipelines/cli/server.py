@@ -11,7 +11,7 @@ import yaml
 from data_contracts.errors import InputError
 from pipelines import partitions
 from pipelines.cli.messages import log
-from pipelines.instance import fail_orphaned_runs, open_instance
+from pipelines.instance import fail_orphaned_runs, forget_future_ticks, open_instance
 from resources.fs import atomic
 from resources.home import Home
 from resources.location import HOME_VARIABLE
@@ -31,6 +31,7 @@ def serve(folder: Path, port: int) -> None:
     home = Home(folder)
     with open_instance(home) as instance:
         fail_orphaned_runs(instance, home)
+        forget_future_ticks(instance)
         partitions.sync(home, instance)
     os.environ.update({HOME_VARIABLE: str(folder), "DAGSTER_HOME": str(home.dagster)})
     # Runs may overlap here, and threads that spin while they wait would slow them severalfold.

@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pipelines.definitions import defs
-from pipelines.instance import open_instance
+from pipelines.instance import forget_future_ticks, open_instance
 from resources.home import Home
 from resources.run_settings import PROCESS_TAG
 from tests.support.driving import PATIENCE_S, Ui, free_port, started, until
@@ -94,7 +94,7 @@ def test_refusals_fail_their_checks_until_they_are_gone_and_unsync_nothing(ui, h
         expect(page.get_by_role("row").filter(has_text="files").filter(has_text="a.csv").first).to_be_visible()
 
     # A night after it, in which a candidate loses.
-    module_user.call("run", "--profile", "smoke", "--seed", 1)
+    module_user.call("run", "--profile", "smoke", "--family", "top_oil", "--seed", 1)
     assert home.registry("top_oil").versions() == [1, 2]
     assert unsynced(ui) == []
 
@@ -161,3 +161,14 @@ def test_the_fleet_is_late_after_a_missed_night_and_failing_after_two(ui, home, 
     for name, word in {"report": "Warning", "health": "Failed"}.items():
         with ui.open(browser, f"/assets/fleet/{name}") as page:
             expect(page.get_by_text(word).first).to_be_visible()
+
+
+def test_ticks_from_a_clock_that_was_ahead_are_forgotten(ui, home):
+    with open_instance(home) as records:
+        (schedule,) = [state for state in records.all_instigator_state() if state.name == "every_night"]
+        ids = schedule.instigator_origin_id, schedule.selector_id
+        forget_future_ticks(records)
+        assert records.get_ticks(*ids)
+        with mock.patch("time.time", return_value=time.time() - 86_400):
+            forget_future_ticks(records)
+        assert not records.get_ticks(*ids)

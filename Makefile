@@ -20,7 +20,7 @@ lint: .venv/.tools
 benchmark: .venv/.peers
 	home=$$(mktemp -d) && $(BIN)/python -m benchmarks.demo $$home && \
 		$(BIN)/python -m benchmarks.operations $$home night ui && rm -r $$home
-	for name in pipeline spreading files report networks $(addprefix families.,transformer bushing bushing_scale arrester \
+	for name in pipeline spreading files sources report networks $(addprefix families.,transformer bushing bushing_scale arrester \
 			$(if $(GRIDHEALTH_TEST_DATA),vmd top_oil insulator)); do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done

@@ -22,6 +22,7 @@ from resources.settings import SETTINGS
 GROUP = "sources"
 EQUIPMENT, EVENTS, OUTLOOK = (dg.AssetKey([GROUP, name]) for name in ("equipment", "events", "outlook"))
 PAPER_MEASUREMENTS = dg.AssetKey([GROUP, "paper_measurements"])
+PULLS = dg.AssetKey([GROUP, "pulls"])
 _REGISTERS = {
     EQUIPMENT: "`equipment.csv`: each unit's site, nameplate and criticality.",
     EVENTS: "`events.csv`: repairs, replacements, oil processing, inspections and acknowledgements.",
@@ -100,6 +101,7 @@ ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [
     *(
         dg.AssetSpec(
             files_key(family),
+            deps=[PULLS],
             description="The files in `campaigns/`, which are never changed. Each partition of `raw` lists its own.",
             group_name=GROUP,
         )

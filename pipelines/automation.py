@@ -21,6 +21,7 @@ class NightConfig(dg.Config):
 
     train: bool = True
     studies: bool = False
+    pull: bool = True
     unsettled: list[str] = []  # noqa: RUF012
 
 
@@ -57,7 +58,7 @@ def nightly() -> None:
 @dg.job(
     tags={instance.NIGHT_TAG: "sensor"},
     executor_def=dg.in_process_executor,
-    config={"ops": {"night": {"config": {"train": False}}}},
+    config={"ops": {"night": {"config": {"train": False, "pull": False}}}},
 )
 def assess_changes() -> None:
     """Read what changed, and assess it with the served models."""

@@ -14,6 +14,7 @@ from assets.factory.decorators import Family
 from assets.factory.discovery import FAMILIES
 from assets.steps.campaigns import campaigns_accepted, ingestion_keys
 from assets.steps.computed import asset_keys, family_assets
+from assets.steps.pulls import pulls
 from data_contracts.errors import InputError
 from resources.run_settings import RunSettings
 
@@ -79,10 +80,11 @@ def _group_keys(name: str) -> list[dg.AssetKey]:
 
 
 OBSERVE = Job("observe_sources", "Records the versions of the registers and the limits.", sources.observe.keys)
+PULL = Job("pull", "Fetches what is new in one campaign's database or at its URL.", pulls.keys)
 OF_FAMILY = {name: _family_jobs(family) for name, family in FAMILIES.items()}
 FLEET = Job("fleet", "Ranks the fleet's equipment and writes the report.", _group_keys("fleet"))
 STUDIES = Job("studies", "Writes a page for each paper.", _group_keys("studies"))
-ALL: list[Job] = [OBSERVE, *(job for jobs in OF_FAMILY.values() for job in vars(jobs).values()), FLEET, STUDIES]
+ALL: list[Job] = [OBSERVE, PULL, *(job for own in OF_FAMILY.values() for job in vars(own).values()), FLEET, STUDIES]
 
 
 @cache
@@ -93,7 +95,12 @@ def asset_definitions() -> dg.Definitions:
         fleet.ASSETS,
     )
     return dg.Definitions(
-        assets=[*sources.ASSETS, *(asset for each in FAMILIES.values() for asset in family_assets(each)), *spanning],
+        assets=[
+            *sources.ASSETS,
+            pulls,
+            *(asset for each in FAMILIES.values() for asset in family_assets(each)),
+            *spanning,
+        ],
         asset_checks=[campaigns_accepted],
         jobs=[dg.define_asset_job(job.name, list(job.keys), description=job.description) for job in ALL if job.keys],
         resources={"workspace": RunSettings()},

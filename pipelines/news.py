@@ -1,8 +1,19 @@
 """What a night tells of a family as it goes: the campaigns that it read, and what became of its models."""
 
+import dagster as dg
+
+from assets import sources
+from assets.steps.pulls import SUMMARY
 from resources.home import Home
 from resources.lake.store import PartMetadata
 from resources.registry.store import DeploymentState
+
+
+def of_pull(instance: dg.DagsterInstance, name: str) -> str:
+    """What the last pull of a campaign's source found."""
+    wanted = dg.AssetRecordsFilter(sources.PULLS, asset_partitions=[name])
+    found = (record.asset_materialization for record in instance.fetch_materializations(wanted, limit=1).records)
+    return f"{name}: pulled " + "".join(str(each.metadata[SUMMARY].value) for each in found if each)
 
 
 def of_campaign(home: Home, family: str, name: str) -> list[str]:

@@ -12,6 +12,7 @@ import filelock
 
 from assets import ingestion
 from assets.factory.discovery import FAMILIES
+from assets.steps.pulls import campaigns_with_sources
 from assets.steps.running import CORES_LOCK
 from data_contracts.errors import InputError
 from pipelines import alerts, jobs, news, partitions, pruning
@@ -21,6 +22,7 @@ from resources.fs import atomic
 from resources.home import Home
 from resources.lake import damage
 from resources.registry import upkeep
+from resources.sources import pulling
 from resources.workers import Workers
 
 
@@ -30,6 +32,7 @@ class Scope:
 
     Attributes:
         unsettled: Campaigns whose files are still arriving, which are left for later.
+        pull: Ask every source for what is new. Otherwise only those are asked from which nothing was pulled yet.
         reports_early: Write the report from the rules and stored models first, and again after training.
     """
 
@@ -38,6 +41,7 @@ class Scope:
     studies: bool = False
     unsettled: Collection[str] = ()
     reports_early: bool = False
+    pull: bool = True
 
 
 @dataclass
@@ -91,6 +95,7 @@ class Night:
         pruning.prune(self.home, self.runner.instance)
         atomic.remove_stale_temp_files(self.home.root)
         self.outcome.failures += self.runner.observe_sources()
+        self._pull()
 
         unread = {family: self._unread(family, campaigns[family]) for family in scope.families}
         due = [family for family in scope.families if unread[family] or self._is_due(family)]
@@ -106,6 +111,18 @@ class Night:
         message = f"The fleet report has the models' verdicts, and the studies follow: {page}" if due else None
         do_all([partial(self._list_fleet, message), *(partial(self._study, family) for family in scope.families)])
         self.outcome.failures += self.runner.launch(jobs.STUDIES)
+
+    def _pull(self) -> None:
+        """Pull each campaign's source. Where that fails, the night goes on with the files that it has."""
+        for name, campaign in campaigns_with_sources(self.home).items():
+            is_wanted = campaign.schema.family in self.scope.families and name not in self.scope.unsettled
+            if is_wanted and (self.scope.pull or not pulling.is_pulled(campaign)):
+                if failures := self.runner.launch(jobs.PULL, campaign=name):
+                    self.outcome.failures += [
+                        pulling.failure(name, each.partition(" failed: ")[2]) for each in failures
+                    ]
+                else:
+                    self.log(news.of_pull(self.runner.instance, name))
 
     def _unread(self, family: str, campaigns: list[str]) -> list[str]:
         settled = [name for name in campaigns if name not in self.scope.unsettled]
@@ -184,6 +201,7 @@ def materialize(runner: JobRunner, queries: Collection[str]) -> list[str]:
     """
     wanted = {key for query in queries for part in query.split(",") for key in jobs.resolve_selection(part.strip())}
     ingested = {jobs.OF_FAMILY[family].ingest.name: names for family, names in prepare(runner).items()}
+    ingested[jobs.PULL.name] = list(campaigns_with_sources(runner.run_settings.home))
     failures = []
     for job in jobs.ALL:
         if keys := jobs.whole_steps(wanted.intersection(job.keys)):

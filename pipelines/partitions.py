@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import dagster as dg
 
+from assets.steps import pulls
 from assets.steps.campaigns import contract_evaluation, partitions_name
 from data_contracts.errors import InputError
 from data_contracts.families import FAMILIES, schema_of
@@ -31,4 +32,13 @@ def sync(home: Home, instance: dg.DagsterInstance) -> dict[str, list[str]]:
             instance.report_runless_asset_event(contract_evaluation(home, family, names))
             for name in gone:
                 instance.delete_dynamic_partition(partitions, name)
+    _sync_pulls(instance, {name for name, campaign in valid.items() if campaign.manifest.source})
     return found
+
+
+def _sync_pulls(instance: dg.DagsterInstance, names: set[str]) -> None:
+    known = set(instance.get_dynamic_partitions(pulls.PARTITIONS))
+    if new := sorted(names - known):
+        instance.add_dynamic_partitions(pulls.PARTITIONS, new)
+    for name in known - names:
+        instance.delete_dynamic_partition(pulls.PARTITIONS, name)

@@ -39,7 +39,7 @@ def campaign_folders(context: dg.SensorEvaluationContext, workspace: RunSettings
         return dg.SkipReason(f"Waiting for the files of {', '.join(moving)}." if moving else "Nothing has changed.")
     if tries and (wait_s := tries[0].update_timestamp.timestamp() + _RETRY_WAITS_S[len(tries) - 1] - time.time()) > 0:
         return dg.SkipReason(f"The last run did not succeed. It is tried again in {wait_s:.0f} s.")
-    config = {"ops": {"night": {"config": {"train": False, "unsettled": moving}}}}
+    config = {"ops": {"night": {"config": {"train": False, "pull": False, "unsettled": moving}}}}
     return dg.RunRequest(run_config=config, tags={_FILES_TAG: state})
 
 

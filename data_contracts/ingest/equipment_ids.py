@@ -13,6 +13,7 @@ from data_contracts.errors import InputError, quote_list
 from data_contracts.parsing import dates, strings
 from data_contracts.parsing.headers import match_key
 from data_contracts.schema.declaration import Campaign
+from data_contracts.schema.source import PULLED
 
 _NOT_ID_HEADERS = re.compile(
     r"remark|comment|note|bemerk|descri|qual|status|state|flag|alarm|operator|by$|technician|analyst|lab|sample|"
@@ -32,6 +33,8 @@ def default_ids(file: str, rows: pd.Index, is_dated: bool, campaign: Campaign) -
     """The id of each row: from the manifest, else from the file's name. An undated case gets one of its own."""
     name, _, sheet = file[:-1].partition(" [") if file.endswith("]") else (file, "", "")
     path = PurePosixPath(re.sub(r"(?i)\.\w+(\.gz)?$", "", name))
+    if (source := campaign.manifest.source) and source.query and path.is_relative_to(PULLED):
+        path = PurePosixPath(campaign.name)  # A query's files are pieces of one table.
     if stated := campaign.manifest.equipment_id:
         for slot, word in {"{file}": path.name, "{folder}": path.parent.name, "{sheet}": sheet}.items():
             stated = stated.replace(slot, word or path.name)

@@ -111,6 +111,7 @@ def campaign_at(path: Path, given: dict[str, object]) -> Campaign:
         keys = {}
     if not path.is_dir() and path.name != MANIFEST:
         keys["files"] = [glob.escape(path.relative_to(folder).as_posix())]
+        keys.pop("source", None)
     return campaign_from_keys(folder.name, folder, keys | given)
 
 

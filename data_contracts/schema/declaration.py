@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from data_contracts.errors import InputError
 from data_contracts.schema.manifest import MANIFEST, Manifest
+from data_contracts.schema.source import PULLED
 
 
 class OpenUnit(NamedTuple):
@@ -177,8 +178,8 @@ class Campaign:
         return path
 
     def files(self, suffixes: tuple[str, ...]) -> list[Path]:
-        """The files with these endings that the manifest selects, by name, without hidden and lock files."""
-        found: set[Path] = set()
+        """The files with these endings that the manifest selects or pulls, by name, without hidden and lock files."""
+        found = set(self.folder.glob(f"{PULLED}/**/*") if self.manifest.source and self.manifest.files else ())
         for pattern in self.manifest.files or ["**/*"]:
             exact = self.folder / pattern
             found.update([exact] if os.path.isfile(exact) else self.folder.glob(pattern))  # noqa: PTH113

@@ -10,6 +10,8 @@ from zoneinfo import available_timezones
 
 from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
+from data_contracts.schema.source import Source
+
 MANIFEST = "campaign.yaml"
 
 StringList = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
@@ -83,6 +85,7 @@ class Manifest(ReadOptions, frozen=True):
     origin: Literal["measured", "simulated"] = "measured"
     use: Literal["train", "assess", "learn"] = "train"
     files: StringList = []
+    source: Source | None = Field(default=None, exclude=True)  # Where files come from does not shape their rows.
     covariates: StringList = []
     tags: dict[str, TagMapping] = {}
     labels: dict[str, str | None] = {}

@@ -19,6 +19,7 @@ from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.manifest import MANIFEST
 from pipelines.cli.messages import log
 from resources.campaigns.folder import write_manifest
+from resources.sources import pulling
 
 _REGISTERS: dict[str, Callable[[Path], pd.DataFrame]] = {
     "equipment.csv": partial(equipment.read_equipment, log=log),
@@ -53,7 +54,7 @@ def check(path: Path, family: str | None, timezone: str | None, rows: bool) -> N
         table = _REGISTERS[path.name](path)
         print(table.to_csv(index=bool(table.index.name)).rstrip() if rows else f"{path.name}: {len(table):,} accepted")
         return
-    admitted = intake.read_and_admit(intake.campaign_at(path, _manifest_keys(family, timezone)))
+    admitted = _read_with_source(intake.campaign_at(path, _manifest_keys(family, timezone)))
     _log_remarks(admitted)
     if rows:
         _printable(admitted.readings).to_csv(sys.stdout, index=False)
@@ -74,15 +75,26 @@ def _manifest_keys(family: str | None, timezone: str | None) -> dict[str, object
     return {key: value for key, value in keys.items() if value}
 
 
+def _read_with_source(campaign: Campaign) -> intake.Intake:
+    """A campaign's intake, with a sample of what is new at its source if it names one."""
+    if not campaign.manifest.source:
+        return intake.read_and_admit(campaign)
+    with pulling.trial(campaign) as (copy, summary):
+        log(summary)
+        return intake.read_and_admit(copy)
+
+
 def _try_intake(campaign: Campaign) -> tuple[intake.Intake | InputError, dict[str, str]]:
     """A new campaign's intake, or the error that its manifest can mend; and the columns that its headers imply."""
     try:
-        admitted = intake.read_and_admit(campaign)
+        admitted = _read_with_source(campaign)
     except InputError as error:
         if all(MANIFEST in problem for problem in error.problems):
             return error, {}
         raise InputError(f"{error}\nNo campaign was made.") from error
-    return admitted, {} if campaign.schema.read else columns.implied_headers(tables.read(campaign), campaign)
+    if campaign.schema.read or campaign.manifest.source:
+        return admitted, {}
+    return admitted, columns.implied_headers(tables.read(campaign), campaign)
 
 
 def _log_remarks(admitted: intake.Intake) -> None:

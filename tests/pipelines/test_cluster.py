@@ -1,11 +1,7 @@
 """A real Dask scheduler, two worker processes and a real PostgreSQL, all on loopback."""
 
 import json
-import os
 import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,25 +10,14 @@ from distributed import Client
 
 from pipelines.instance import open_instance
 from resources.home import Home
+from tests.support import servers
 from tests.support.driving import until
 
 
 @pytest.fixture
-def postgres(free_port):
-    initdb = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
-    if not initdb:
-        pytest.skip("PostgreSQL's server is not installed")
-    control = Path(initdb).resolve().with_name("pg_ctl")
-    with tempfile.TemporaryDirectory() as folder:
-        account = {"cwd": folder, "check": True}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            shutil.chown(folder, "postgres")
-            account["user"] = "postgres"
-        subprocess.run([initdb, "-D", "data", "-U", "gridhealth", "-A", "trust", "-E", "UTF8", "-N"], **account)
-        options = f"-h 127.0.0.1 -p {free_port} -k {folder} -F"
-        subprocess.run([control, "start", "-D", "data", "-l", "log", "-t", "600", "-o", options], **account)
-        yield f"postgresql://gridhealth@127.0.0.1:{free_port}/postgres"
-        subprocess.run([control, "stop", "-D", "data", "-m", "immediate"], **account)
+def postgres():
+    with servers.postgres() as port:
+        yield f"postgresql://gridhealth@127.0.0.1:{port}/postgres"
 
 
 def test_a_cluster_gives_the_same_tables_as_one_machine(owner, as_of, postgres, start, tmp_path):

@@ -1,0 +1,1 @@
+"""Pulling a campaign's files from a database or a URL."""

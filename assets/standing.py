@@ -29,7 +29,7 @@ def of_family(
     newest = newest[newest["equipment_id"].isin(days["equipment_id"])] if len(newest) and len(found) else _no_verdicts()
     found = found[found["equipment_id"].isin(newest["equipment_id"])] if len(found) else evidence.no_evidence()
     is_assessed = days["equipment_id"].isin(newest["equipment_id"])
-    if len(wrong_clocks := _wrong_clocks(home, family, days[is_assessed], held[1])):
+    if len(newest) and len(wrong_clocks := _wrong_clocks(home, family, days[is_assessed], newest, held[1])):
         found = pd.concat([found, wrong_clocks], ignore_index=True)
     if not is_assessed.all():
         more_verdicts = _not_assessed(readings, days[~is_assessed])
@@ -44,8 +44,9 @@ def of_family(
     return Standing.of_family(family, newest, found, home.events(family), held, staleness)
 
 
-def _wrong_clocks(home: Home, family: str, days: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
-    examined = clock.days_to_examine(days[days["day"] != unit_days.UNDATED], unit_days.day_of(now))
+def _wrong_clocks(home: Home, family: str, days: pd.DataFrame, newest: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
+    is_timed = (days["day"] != unit_days.UNDATED) & (~days["is_sampled"] | (days["day"] > unit_days.day_of(now)))
+    examined = clock.days_to_examine(days[is_timed], newest, now)
     rows = layout.read_ids(home.lake, f"{family}/assessments", examined["id"].to_numpy(), ASSESSMENT_COLUMNS)
     if rows.empty:
         return rows

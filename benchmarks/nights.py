@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from benchmarks.families import bushing_scale
+from benchmarks.families import bushing_scale, transformer_scale
 from benchmarks.timing import command
 
 START = bushing_scale.START
@@ -23,7 +23,6 @@ UNITS = {"bushing": 1500, "top_oil": 500, "transformer": 200}
 ROWS_A_DAY = {"bushing": 1440, "top_oil": 96, "transformer": 6}
 # Units and days of the shorter history, which is longer than the family's look back and baseline together.
 GROWTH = {"bushing": (150, 10), "top_oil": (100, 60), "transformer": (200, 90)}
-SOUND_PPM = {"h2": 20, "ch4": 10, "c2h6": 8, "c2h4": 12, "c2h2": 0.2, "co": 300, "co2": 2500}
 
 
 def write_oil(folder, units, day):
@@ -34,26 +33,14 @@ def write_oil(folder, units, day):
     ambient = 12 + 5 * np.sin(2 * np.pi * (hours - 9) / 24) - 8 * np.cos(2 * np.pi * (day + hours / 24) / 365) + 0 * own
     oil = lfilter([0.08], [1, -0.92], ambient + 52 * ((1 + 6 * load**2) / 7) ** 0.8, axis=0)
     values = {"top_oil_c": (oil, 0.3), "ambient_c": (ambient, 0.3), "load_pu": (load, 0.02)}
-    write(
-        folder, "top_oil", units, day, {name: random.normal(true[96:], noise) for name, (true, noise) in values.items()}
-    )
+    time = pd.date_range(START + pd.Timedelta(days=day), periods=96, freq="15min").repeat(units)
+    rows = pd.DataFrame({name: random.normal(true[96:], noise).ravel() for name, (true, noise) in values.items()})
+    rows = rows.round(2).assign(equipment_id=[f"TX{number:03}" for number in range(units)] * 96, time=time)
+    rows.to_csv(folder / f"{day:03}.csv", index=False)
 
 
 def write_gases(folder, units, day):
-    """One transformer in twenty makes 1 ppm of ethylene a day."""
-    random = np.random.default_rng(day)
-    ppm = {f"{gas}_ppm": level * random.normal(1, 0.04, (6, units)) for gas, level in SOUND_PPM.items()}
-    ppm["c2h4_ppm"] += np.where(np.arange(units) % 20, 0, day)
-    write(folder, "transformer", units, day, ppm)
-
-
-def write(folder, family, units, day, values):
-    """A day's file, from arrays with a row for each time and a column for each unit."""
-    count = ROWS_A_DAY[family]
-    time = pd.date_range(START + pd.Timedelta(days=day), periods=count, freq=pd.Timedelta(days=1) / count)
-    names = {"equipment_id": [f"TX{number:03}" for number in range(units)] * count, "time": time.repeat(units)}
-    rows = pd.DataFrame(names | {name: column.ravel().round(2) for name, column in values.items()})
-    rows.to_csv(folder / f"{day:03}.csv", index=False)
+    transformer_scale.write_day(folder, units, day + (START - transformer_scale.START).days)
 
 
 class Fleet:
@@ -85,14 +72,11 @@ class Fleet:
     def serve_models(self):
         if "bushing" in self.units:
             bushing_scale.add_specimens(self.home)
+        if "transformer" in self.units:
+            transformer_scale.add_records(self.home)
         self.run()
-        print(
-            command(
-                self.home,
-                "sql",
-                " UNION ALL ".join(f"SELECT '{f}' AS family, served_version FROM {f}.model" for f in self.units),
-            ).messages
-        )
+        served = (f"SELECT '{family}' AS family, served_version FROM {family}.model" for family in self.units)
+        print(command(self.home, "sql", " UNION ALL ".join(served)).messages)
 
 
 def reference(home, share, days):

@@ -7,7 +7,6 @@ takes their status.
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 
 from models.assessment import evidence, status
@@ -21,19 +20,23 @@ _ACTION = "Set the clock, and correct or remove the rows with wrong times."
 _FILE = ["campaign", "source_file"]
 
 
-def days_to_examine(days: pd.DataFrame, today: int) -> pd.DataFrame:
-    """Of the dated days on which each `equipment_id` has readings, those whose assessments `findings` needs.
+def days_to_examine(days: pd.DataFrame, newest: pd.DataFrame, now: pd.Timestamp) -> pd.DataFrame:
+    """Of the dated days with readings, those whose assessments `findings` needs. For most units there are none.
 
-    They are the last days before each long jump and before now, of the units that have a jump or reach past today.
+    They are the last two before each long jump, before now and of all, of the units that are ahead or have a jump.
+
+    Args:
+        days: The `equipment_id` and `day` of each, without those of past offline tests.
+        newest: Each unit's newest assessment.
     """
     days = days.drop_duplicates(["equipment_id", "day"]).sort_values(["equipment_id", "day"])
-    day, following = days["day"], days.groupby("equipment_id")["day"].shift(-1)
-    is_last, is_before_jump = following.isna(), following - day >= _MIN_JUMP_DAYS
-    is_suspect = is_before_jump | (is_last & ((day >= today) | (day <= _LAST_RESET_DAY)))
-    is_wanted = (is_last | is_before_jump | ((day <= today) & (following > today))) & days["equipment_id"].isin(
-        days["equipment_id"][is_suspect]
-    )
-    return days[is_wanted | (is_wanted.shift(-1, fill_value=False) & ~is_last & ~is_before_jump)]
+    unit, day, following = days["equipment_id"], days["day"], days.groupby("equipment_id")["day"].shift(-1)
+    today, is_end = now.timestamp() // _DAY.total_seconds(), following.isna() | (following - day >= _MIN_JUMP_DAYS)
+    may_be_reset = is_end & (following.notna() | (day <= _LAST_RESET_DAY))
+    monitors = newest.loc[newest["is_monitor"].eq(True), "equipment_id"]
+    suspects = [*newest["equipment_id"][_is_ahead(newest, now)], *unit[may_be_reset & unit.isin(monitors)]]
+    is_wanted = (is_end | ((day <= today) & (following > today))) & unit.isin(suspects)
+    return days[is_wanted | (is_wanted.shift(-1, fill_value=False) & ~is_end)]
 
 
 def findings(
@@ -45,18 +48,14 @@ def findings(
         assessments: Those on the `days_to_examine`, by equipment and time.
         saved_at: When each file was last saved, by campaign and name, as far as that is known.
     """
-    tolerance = np.where(assessments["is_monitor"], _HOUR, _DAY)  # A sample's date is often local, and has no zone.
-    is_ahead = assessments["time"] > now + pd.to_timedelta(tolerance)
+    is_ahead = _is_ahead(assessments, now)
     is_early = assessments["is_monitor"] & ~assessments["equipment_id"].isin(assessments["equipment_id"][is_ahead])
     by_unit = assessments.groupby("equipment_id")["time"]
     is_early &= (assessments["time"] < by_unit.transform("max") - _MIN_JUMP_DAYS * _DAY) | _is_reset_year(assessments)
-    found = [
-        finding
-        for _, rows in assessments[
-            assessments["equipment_id"].isin(assessments["equipment_id"][is_ahead | is_early])
-        ].groupby("equipment_id")
-        for finding in (_ahead(rows, now) if is_ahead[rows.index].any() else _behind(rows, saved_at))
-    ]
+    suspects = assessments[assessments["equipment_id"].isin(assessments["equipment_id"][is_ahead | is_early])]
+    found: list[dict[str, object]] = []
+    for _, rows in suspects.groupby("equipment_id"):
+        found += _ahead(rows, now) if is_ahead[rows.index].any() else _behind(rows, saved_at)
     return evidence.stated(pd.DataFrame(found), CLOCK, now)
 
 
@@ -102,6 +101,11 @@ def _finding(source: pd.Series, sentence: str, hidden: pd.DataFrame, called: str
             "action": f"{source['action']} {_ACTION}",
         }
     return source[["equipment_id", *_FILE, "source_row"]].to_dict() | found
+
+
+def _is_ahead(rows: pd.DataFrame, now: pd.Timestamp) -> pd.Series:
+    """A sample is allowed a day, since its date is often local and has no zone."""
+    return rows["time"].gt(now + _HOUR).where(rows["is_monitor"].eq(True), rows["time"].gt(now + _DAY))
 
 
 def _is_reset_year(rows: pd.DataFrame) -> pd.Series:

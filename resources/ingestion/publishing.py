@@ -92,6 +92,7 @@ class Publishing:
 
     @property
     def _absorbed_part(self) -> str:
+        """The part of `merged` for the rows that belong to no unit-day. No part of `readings` gets this number."""
         return f"{self._campaign.name}~000000"
 
     @cached_property
@@ -175,10 +176,11 @@ def _join(batches: Batches, runs: pd.DataFrame, stretches: list[Stretch]) -> ded
     """The readings of these runs, and the rows that were merged into them."""
     runs = runs.sort_values(["equipment_id", "day"], kind="stable")
     rows = batches.staged_rows(runs)
-    for name in rows.columns.intersection(["equipment_id", "transformer"]):
-        is_own = rows[name].notna() & (name == "transformer")
-        rows[name] = rows[name].where(is_own, pd.Series(runs[name].array.repeat(runs["rows"].to_numpy())))
-    wrong_units.blank(rows, runs["day"].to_numpy().repeat(runs["rows"]), stretches)
+    named = runs[["equipment_id", "transformer", "day"]].iloc[np.arange(len(runs)).repeat(runs["rows"])]
+    rows["equipment_id"] = named["equipment_id"].array
+    if "transformer" in rows:
+        rows["transformer"] = rows["transformer"].fillna(named["transformer"].reset_index(drop=True))
+    wrong_units.blank(rows, named["day"].to_numpy(), stretches)
     return deduplicate.resolve(dict(rows.items()), batches.campaign.schema.identity)
 
 

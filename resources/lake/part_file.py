@@ -30,7 +30,8 @@ class PartMetadata:
     Attributes:
         cache_key: A digest of all that went into the part; while it is the same, so is the part.
         empty_reason: Why the part is empty: its campaign was refused, or the data could not support it.
-        campaign, origin, use: Of `readings`, the campaign and what its manifest says.
+        notes: Of `merged`, how many rows it has of each kind, and of a ledger its records; both as JSON.
+        campaign, origin, use: Whose part it is, and for `readings` what that campaign's manifest says.
         first_time, last_time: Of `readings`. The first is None if any reading is undated, the last if all are.
         profile, model_version, limits: What shaped a computed table; `limits` is JSON.
         content_digest: Of all the rows.

@@ -63,13 +63,12 @@ def violations(by_source: Mapping[str, list[Statistic]], campaign: Campaign, is_
     records = [(source, *statistic) for source, found in by_source.items() for statistic in found]
     table = pd.DataFrame(records, columns=["source", *Statistic._fields])
     quantities = [quantity for quantity in campaign.schema.quantities if quantity.name in set(table["quantity"])]
-    ranges = {f"{q.name} median": _median_range(q) for q in quantities}
-    ranges |= {f"{q.name} share": (_SHARE_POSSIBLE, 1.0) for q in quantities}
     if not quantities:
         return {}
-    wide = table.pivot(columns="quantity", values=["median", "share"])
-    wide.columns = pd.Index([f"{name} {statistic}" for statistic, name in wide.columns])
-    failed = _failed_rows(wide, ranges)
+    # Each median as its place in its own range, so that one expectation serves all quantities. Each costs 20 ms.
+    low, high = np.array([*table["quantity"].map({q.name: _median_range(q) for q in quantities})], float).T
+    checked = table[["share"]].assign(place=(table["median"] - low) / (high - low))
+    failed = _failed_rows(checked, {"place": (0, 1), "share": (_SHARE_POSSIBLE, 1)})
     messages: dict[str, list[str]] = {}
     for quantity in quantities:
         of_quantity = table[table["quantity"] == quantity.name]

@@ -69,7 +69,7 @@ def main(rows):
         print(f"{rows:,} more with the overlap, after a pull that was killed: {command(home, *PULL)}")
         files = [str(path) for path in folder.glob("pulled/[0-9]*/*.parquet")]
         held, distinct = (
-            duckdb.read_parquet(files).aggregate("count(*), count(DISTINCT (equipment_id, time))").fetchone()
+            duckdb.read_parquet(files).aggregate("count(*), count(DISTINCT (equipment_id, time))").fetchall()[0]
         )
         print(f"Of {2 * rows:,} rows, {2 * rows - distinct:,} were lost and {held - distinct:,} doubled")
 

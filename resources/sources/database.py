@@ -47,7 +47,7 @@ def pull(request: Request, on_progress: Callable[[], None]) -> Pulled:
                 rows.write(chain([first], tables), folder)
                 _save(folder, source, start if scan.start is None else scan.start, scan.digests())
             for path in ours[-1:]:
-                (path / _DIGESTS).unlink(missing_ok=True)
+                atomic.remove(path / _DIGESTS)
     if not scan.new + scan.known:
         since = f" from {start} on, not even those that it gave before" * (start is not None)
         raise InputError(f"the query gave no rows{since}. Check the table, and this user's right to read it.")

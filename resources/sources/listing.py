@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -14,6 +13,7 @@ from data_contracts.errors import InputError
 from data_contracts.schema.declaration import is_hidden
 from data_contracts.schema.manifest import MANIFEST
 from data_contracts.schema.source import VARIABLE
+from resources.fs.names import is_windows_device
 
 _MAX_DEPTH = 20
 _VERSION_KEYS = ("ETag", "Last-Modified", "mtime")
@@ -65,7 +65,7 @@ def safe_name(name: str) -> str:
         return f"%{ord(found[0]):02X}"
 
     safe = re.sub(r'[<>:"|?*/\\%\x00-\x1f]|[. ]$|^[.~]', code, name) or "%"
-    return re.sub("^.", code, safe) if PureWindowsPath(safe).is_reserved() else safe
+    return re.sub("^.", code, safe) if is_windows_device(safe) else safe
 
 
 def _walk(fs: AbstractFileSystem, folder: str, depth: int, on_progress: Callable[[], None]) -> Iterator[dict[str, Any]]:

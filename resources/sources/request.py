@@ -37,4 +37,4 @@ class Pulled(NamedTuple):
 def require(module: str, extra: str) -> None:
     """Raise `InputError` with the command that installs a driver, if it is missing."""
     if not importlib.util.find_spec(module):
-        raise InputError(f'its driver is not installed. In gridhealth\'s folder, run: pip install ".[{extra}]"')
+        raise InputError(f'its driver needs an extra: pip install "gridhealth[{extra}]"')

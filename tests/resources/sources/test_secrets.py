@@ -50,5 +50,5 @@ def test_a_manifest_with_a_secret_or_a_slip_is_refused_without_quoting_it(plant,
 
 
 def test_a_missing_driver_names_its_extra():
-    with pytest.raises(InputError, match=r'pip install "\.\[s3\]"'):
+    with pytest.raises(InputError, match=r'pip install "gridhealth\[s3\]"'):
         require("absent_driver", "s3")

@@ -167,10 +167,12 @@ class Workers:
             number: {"cls": Nanny, "options": worker | {"resources": {} if number else {GPU: 1}}}
             for number in range(self.count)
         }
-        self._stack.enter_context(dask.config.set(_LOCAL_CONFIG | {"distributed.nanny.pre-spawn-environ": threads}))
-        self._stack.enter_context(_environment_restored(threads))
+        # These are read as a process starts. Numba's is not, and Numba fails if it changes in this process.
+        inherited = {name: value for name, value in threads.items() if not name.startswith("NUMBA")}
+        self._stack.enter_context(dask.config.set(_LOCAL_CONFIG | {"distributed.nanny.pre-spawn-environ": inherited}))
         scheduler = {"cls": Scheduler, "options": shared | {"dashboard": False}}
-        cluster = SpecCluster(specs, scheduler, security=security, silence_logs=logging.CRITICAL)
+        with _environment_restored(inherited):
+            cluster = SpecCluster(specs, scheduler, security=security, silence_logs=logging.CRITICAL)
         self._stack.enter_context(cluster)
         return self._stack.enter_context(Client(cluster, security=security, set_as_default=False))
 

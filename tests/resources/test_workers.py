@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from functools import partial
+from unittest import mock
 
 import psutil
 import pytest
@@ -19,8 +20,15 @@ from tests.support.driving import until
 @pytest.fixture(scope="module")
 def workers():
     with Workers(Settings(workers=2, gpu=True), Profile.QUICK).lend() as lent:
-        lent.client().wait_for_workers(2)
+        with mock.patch("resources.workers._cores", return_value=7):
+            lent.client().wait_for_workers(2)
         yield lent
+
+
+def test_workers_divide_the_cores_and_this_process_keeps_its_own(workers):
+    names = ["OMP_NUM_THREADS", "NUMBA_NUM_THREADS"]
+    assert parallel_map(os.getenv, names) == ["3", "3"]
+    assert "3" not in map(os.getenv, names)
 
 
 def test_a_small_map_and_the_smoke_profile_start_no_process():

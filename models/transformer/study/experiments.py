@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn.manifold import TSNE
 
 from models.evaluation import robustness
 from models.ml.splits import Split
+from models.parallel import parallel_map
 from models.profile import Profile
 from models.transformer import faults
 from models.transformer.budgets import BUDGETS, Budget
@@ -46,43 +48,41 @@ def build_training_set(store: pd.DataFrame, checkpoint: Callable[[], Mapping[str
 
 def comparison(training_set: TrainingSet, profile: Profile, seed: int) -> dict[str, pd.DataFrame]:
     """Every method under both splits: its predictions, the networks' epochs, and accuracy as samples are lost."""
-    budget, predictions, epochs, lost = BUDGETS[profile], [], [], []
-    labelled = training_set.examples.take(np.arange(len(training_set.rows)))
-    for repeat in range(budget.repeats):
-        for protocol in (GROUPED, RANDOM):
-            split, methods = training_set.split(protocol, seed + repeat), {}
-            marks = {"protocol": protocol, "deal": repeat}
-            for name, hyperparameters in NETWORKS.items():
-                fitted = train.fit(training_set, split, hyperparameters, budget, seed + repeat)
-                epochs.append(fitted.history.assign(method=name, **marks))
-                predictions.append(
-                    _network_prediction_rows(training_set, split, fitted.network, hyperparameters).assign(
-                        method=name, **marks
-                    )
-                )
-                methods[name] = _as_method(fitted.network)
-            for name, method in baselines.fit_all(training_set, split, budget.trees, seed + repeat).items():
-                predictions.append(_prediction_rows(training_set, split, method(labelled)).assign(method=name, **marks))
-                methods[name] = method
-            if protocol == GROUPED:
-                lost.append(_under_loss(training_set, split, methods, budget, seed + repeat))
-    return {"calls": pd.concat(predictions), "epochs": pd.concat(epochs), "lost_samples": pd.concat(lost)}
+    budget = BUDGETS[profile]
+
+    def compare(deal: tuple[int, str]) -> dict[str, list[pd.DataFrame]]:
+        (repeat, protocol), predictions, epochs, methods = deal, [], [], {}
+        split, marks = training_set.split(protocol, seed + repeat), {"protocol": protocol, "deal": repeat}
+        for name, hyperparameters in NETWORKS.items():
+            fitted = train.fit(training_set, split, hyperparameters, budget, seed + repeat)
+            epochs.append(fitted.history.assign(method=name, **marks))
+            rows = _network_prediction_rows(training_set, split, fitted.network, hyperparameters)
+            predictions.append(rows.assign(method=name, **marks))
+            methods[name] = _as_method(fitted.network)
+        labelled = training_set.examples.take(np.arange(len(training_set.rows)))
+        for name, method in baselines.fit_all(training_set, split, budget.trees, seed + repeat).items():
+            predictions.append(_prediction_rows(training_set, split, method(labelled)).assign(method=name, **marks))
+            methods[name] = method
+        lost = [_under_loss(training_set, split, methods, budget, seed + repeat)] if protocol == GROUPED else []
+        return {"calls": predictions, "epochs": epochs, "lost_samples": lost}
+
+    found = parallel_map(compare, product(range(budget.repeats), (GROUPED, RANDOM)), "splits")
+    return {name: pd.concat([table for tables in found for table in tables[name]]) for name in found[0]}
 
 
 def ablations(training_set: TrainingSet, profile: Profile, seed: int) -> pd.DataFrame:
     """The test predictions of the PI-Transformer with one part taken away, on the comparison's splits and seeds."""
-    budget, predictions = BUDGETS[profile], []
-    for repeat in range(budget.repeats):
+    budget = BUDGETS[profile]
+
+    def predict(deal: tuple[int, str]) -> pd.DataFrame:
+        repeat, name = deal
         split = training_set.split(GROUPED, seed + repeat)
-        for name, hyperparameters in ABLATIONS.items():
-            network = train.fit(training_set, split, hyperparameters, budget, seed + repeat).network
-            tested = Split(split.train[:0], split.validation[:0], split.test)
-            predictions.append(
-                _network_prediction_rows(training_set, tested, network, hyperparameters).assign(
-                    method=name, protocol=GROUPED, deal=repeat
-                )
-            )
-    return pd.concat(predictions)
+        network = train.fit(training_set, split, ABLATIONS[name], budget, seed + repeat).network
+        tested = Split(split.train[:0], split.validation[:0], split.test)
+        rows = _network_prediction_rows(training_set, tested, network, ABLATIONS[name])
+        return rows.assign(method=name, protocol=GROUPED, deal=repeat)
+
+    return pd.concat(parallel_map(predict, product(range(budget.repeats), ABLATIONS), "ablating"))
 
 
 def embedding(training_set: TrainingSet, profile: Profile, seed: int) -> pd.DataFrame:

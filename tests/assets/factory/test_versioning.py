@@ -24,11 +24,11 @@ def redone_by(monkeypatch, name, changed):
 
 @pytest.mark.parametrize("module", ["resources.notifications", "resources.report.site"])
 def test_code_that_shapes_no_table_redoes_none(monkeypatch, module):
-    assert not redone_by(monkeypatch, "_source", module)
+    assert not redone_by(monkeypatch, "_source_digest", module)
 
 
 def test_a_module_that_a_room_loads_on_first_use_counts_for_the_assets_that_use_it(monkeypatch):
-    redone = redone_by(monkeypatch, "_source", "models.top_oil.features.vmd")
+    redone = redone_by(monkeypatch, "_source_digest", "models.top_oil.features.vmd")
     assert "top_oil/windows" in redone
     assert {key.partition("/")[0] for key in redone} == {"top_oil"}
     assert "top_oil/verdicts" not in redone

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -163,6 +164,7 @@ class Workers:
         security = Security.temporary()
         shared = {"host": "127.0.0.1", "protocol": "tls", "security": security, "dashboard_address": "127.0.0.1:0"}
         worker = shared | {"nthreads": 1, "memory_limit": 0, "env": threads, "silence_logs": logging.CRITICAL}
+        worker |= {"preload": [__name__]}
         specs = {
             number: {"cls": Nanny, "options": worker | {"resources": {} if number else {GPU: 1}}}
             for number in range(self.count)
@@ -206,6 +208,11 @@ def _turn_given_up() -> Iterator[None]:
             turn.release()
             afterwards.callback(turn.acquire)
         yield
+
+
+def dask_setup(_worker: object) -> None:
+    """Called by Dask in each local worker. Ctrl-C reaches it too, but it is the run that ends it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _gather(

@@ -25,10 +25,12 @@ class Context:
         baseline_days, baseline_rows: The unit's first days with readings, and at least so many readings; likewise
             after each of its events.
         sisters: All of that also of the other units on the same `transformer`.
+        kin: A table upstream of the inputs, whose column `kin` takes the place of `transformer`.
     """
 
     days_back: int = 0
     rows_back: int = 0
+    kin: str = ""
     days_ahead: int = 0
     baseline_days: int = 0
     baseline_rows: int = 0

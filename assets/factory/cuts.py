@@ -44,6 +44,9 @@ class Cutter:
         self._days = {name: inputs.days(name).sort_values("id") for name in names if inputs.is_daily(name)}
         self._values = inputs.gather([name for name in names if name not in self._days and not is_model(name)])
         registers = inputs.gather(["equipment", "events"])
+        if context.kin:
+            kin = inputs.gather([context.kin])[context.kin]
+            registers["equipment"] = kin.groupby("equipment_id").agg(transformer=("kin", "first"))
         upstream = [days["id"][days["rows"] > 0] for name, days in self._days.items() if name != "readings"]
         self.timeline = Timeline(
             context,

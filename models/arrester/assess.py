@@ -8,7 +8,11 @@ from models.arrester.features.indicators import KEY
 from models.arrester.limits import ArresterLimits
 from models.arrester.rules import findings, peers
 from models.assessment.evaluator import Evaluation, evaluate
+from models.assessment.rules import Reach
 
+# Far enough for a lifetime of surveys, and for a source that a monitor reads only once a week.
+REACH = Reach(days=8, rows=100)
+_PREDICTED = ["section_model", "model_confidence"]
 _SHOWN = [
     *("total_current_ma", "resistive_current_ma", "uncorrected_resistive_ma", "phase_angle_deg", "third_harmonic_ma"),
     *("baseline_resistive_ma", "baseline_total_ma", "resistive_growth_pct", "third_harmonic_growth_pct"),
@@ -40,30 +44,44 @@ def assess_by_rules(
 
 
 def assess_readings(
-    comparisons: pd.DataFrame, predictions: pd.DataFrame | None, events: pd.DataFrame, limits: ArresterLimits
+    comparisons: pd.DataFrame,
+    predictions: pd.DataFrame | None,
+    events: pd.DataFrame,
+    limits: ArresterLimits,
+    by_day: bool = False,
 ) -> Evaluation:
     """The status, reason and action of every acquisition, whether or not it is flagged as a spike.
 
     Args:
         comparisons: Indicators with their baselines and peers.
         predictions: The network's `section_model` and `model_confidence`, for the acquisitions that it knows.
+        by_day: Pick the evidence of each UTC day on its own.
     """
     rows = comparisons.join(hottest_section(comparisons, limits.excess_attention_k))
     if predictions is None or predictions.empty:
         rows = rows.assign(section_model=pd.NA, model_confidence=np.nan)
     else:
-        rows = rows.merge(predictions, on=KEY, how="left", validate="many_to_one")
+        said = _identity(predictions).join(predictions[_PREDICTED])
+        found = _identity(rows).merge(said, on=KEY, how="left", validate="many_to_one")
+        rows = rows.join(found[_PREDICTED].set_axis(rows.index))
     rows["section_model"] = rows["section_model"].astype("Int64")
     by_rule, by_model = rows["section_rule"], rows["section_model"]
     by_model = by_model.where(rows["model_confidence"] >= limits.model_confidence)
     rows["section"] = by_rule.mask(by_rule == 0).fillna(by_model).fillna(by_rule)
 
-    evaluation = evaluate(rows, findings.rules(rows, limits), events, limits, rows["is_monitor"], findings.UNMEASURED)
+    rules = findings.rules(rows, limits)
+    evaluation = evaluate(rows, rules, events, limits, rows["is_monitor"], findings.UNMEASURED, by_day, REACH)
     table = evaluation.assessments
     measured = findings.all_clear(rows[table["status"] == "normal"], limits)
     table["reason"] = measured.where(measured != "").reindex(table.index).fillna(table["reason"])
     details = rows[[*_SHOWN, *rows.filter(regex="^section_")]]
     return evaluation._replace(assessments=table.assign(urgency=_urgency(rows, limits)).join(details))
+
+
+def _identity(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's key, with its source only if it is undated: a prediction still holds when its row has moved."""
+    sources = rows[["campaign", "source_file", "source_row"]].where(rows["time"].isna(), axis=0)
+    return rows[["equipment_id", "time"]].join(sources)
 
 
 def _urgency(rows: pd.DataFrame, limits: ArresterLimits) -> pd.Series:

@@ -53,11 +53,11 @@ def predict_by_rule(cases: pd.DataFrame, comparisons: pd.DataFrame, gate_k: floa
     return cases[KEY].merge(named, on=KEY, how="left")["section_rule"].fillna(0).to_numpy(int)
 
 
-def predict(windows: pd.DataFrame, model: ModelArtifact) -> pd.DataFrame:
+def predict(windows: pd.DataFrame, model: ModelArtifact | None) -> pd.DataFrame:
     """`section_model` and `model_confidence` for each acquisition that is like those the model learned from."""
-    rows = AcquisitionKind(**model.settings["kind"]).select(windows)
-    if rows.empty:
-        return rows[KEY].assign(section_model=0, model_confidence=np.nan)
+    rows = AcquisitionKind(**model.settings["kind"]).select(windows) if model and len(windows) else windows[:0]
+    if not model or rows.empty:
+        return rows.filter(KEY).assign(section_model=0, model_confidence=np.nan)
     predictions = Classifier.from_artifact(model).predict(rows)
     names = {"predicted": "section_model", "confidence": "model_confidence"}
     return predictions.loc[predictions["is_familiar"], [*KEY, *names]].rename(columns=names)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models import outliers
 from models.arrester.features import discharges, leakage
 from models.arrester.features.discharges import Discharges
 from models.arrester.features.leakage import Leakage, UnusableRecord
@@ -15,7 +14,6 @@ KEY = ["campaign", "equipment_id", "time", "source_file", "source_row"]
 _TEXT_COLUMNS = ["label", "group", "defect", "uhf_finding"]
 _NUMBERS = [*Leakage._fields, *Discharges._fields[1:], "ambient_c", "corrected_resistive_ma"]
 _RESISTIVE = ["resistive_current_ma", "resistive_peak_ma", "third_harmonic_ma"]
-_SPIKE = outliers.SpikeRule(jump=np.log(1.5))
 
 
 def section_columns(table: pd.DataFrame) -> list[str]:
@@ -33,7 +31,7 @@ def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
     """A row of indicators for each reading. A value from its waveforms overrules one that its sheet states.
 
     `resistive_current_ma` is the meter's corrected value where there is one. `is_bound` marks it as `<0.01`.
-    `defect` names whatever could not be used, and `is_spike` flags a resistive current far from the two before it.
+    `defect` names whatever could not be used.
     """
     sources = readings.filter(regex="^(campaign|source_)|^utc_offset_min$").columns.difference(KEY)
     table = readings.reindex(columns=[*KEY, *sources, *_TEXT_COLUMNS, *_NUMBERS, *section_columns(readings)])
@@ -52,10 +50,7 @@ def from_readings(readings: pd.DataFrame) -> pd.DataFrame:
         table["voltage_kv"] = table["voltage_kv"].fillna(readings["line_voltage_kv"] / np.sqrt(3))
     table["uncorrected_resistive_ma"] = table["resistive_current_ma"]
     table["resistive_current_ma"] = table["corrected_resistive_ma"].fillna(table["resistive_current_ma"])
-    table = table.join(_bounds(table["resistive_current_ma"], readings))
-    logarithm = np.log(table["resistive_current_ma"].where(table["resistive_current_ma"] > 0)).to_numpy()
-    starts = ~table["equipment_id"].duplicated().to_numpy() | np.isnan(logarithm)
-    return table.assign(is_spike=outliers.find_spikes(logarithm, _SPIKE, starts).is_suspect)
+    return table.join(_bounds(table["resistive_current_ma"], readings))
 
 
 def _bounds(resistive_ma: pd.Series, readings: pd.DataFrame) -> pd.DataFrame:

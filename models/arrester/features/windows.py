@@ -17,13 +17,14 @@ SHAPES = {"current": (512,), "voltage": (512,), "uhf": (256,), "temperature": (4
 COLUMNS = [*KEY, "label", "sections", "is_warm_up", "window", *SHAPES]
 _MAX_WINDOWS = 3
 _UHF_HZ = 1e9
+_MAX_LABELLED = 50
 
 
-def build(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
+def build(readings: pd.DataFrame, indicators: pd.DataFrame) -> pd.DataFrame:
     """Up to three windows for each acquisition that has waveforms or temperatures. Both inputs share one index."""
-    rows = readings.filter(regex="^(?!source_|campaign_).*(_wave_|_rate_hz$)|^temperature_").join(cleaned)
+    rows = readings.filter(regex="^(?!source_|campaign_).*(_wave_|_rate_hz$)|^temperature_").join(indicators)
     rows = rows[rows.filter(regex=r"_wave_|^section_\d+_c$").notna().any(axis=1)]
-    profiles = rows.reindex(columns=section_columns(cleaned)).to_numpy(float)
+    profiles = rows.reindex(columns=section_columns(indicators)).to_numpy(float)
     acquisitions = rows[[*KEY, "label"]].assign(
         sections=(np.isfinite(profiles) * np.arange(1, profiles.shape[1] + 1)).max(axis=1, initial=0),
         is_warm_up=rows.get("temperature_instants", 1) > 1,
@@ -37,6 +38,14 @@ def build(readings: pd.DataFrame, cleaned: pd.DataFrame) -> pd.DataFrame:
     waves = pd.DataFrame(windows, columns=["index", "window", "current", "voltage", "uhf"]).set_index("index")
     table = acquisitions.join(waves).reset_index(drop=True)
     return table[COLUMNS].assign(window=table["window"].fillna(0).astype(int))
+
+
+def newest_labelled(windows: pd.DataFrame) -> pd.DataFrame:
+    """Of windows in time order, those of the last 50 acquisitions of each campaign, arrester and labelled state."""
+    rows = windows[windows["label"].notna()]
+    rows = rows.assign(acquisition=rows.groupby(KEY, sort=False, dropna=False).ngroup())
+    age = rows.groupby(["campaign", "equipment_id", "label"])["acquisition"].rank("dense", ascending=False)
+    return rows.loc[age <= _MAX_LABELLED, COLUMNS].reset_index(drop=True)
 
 
 def paper_windows(readings: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from models.arrester.features.indicators import section_columns
 from models.arrester.limits import ArresterLimits
 from models.arrester.rules import growth
 from models.assessment import sentences
@@ -18,6 +17,8 @@ _ACTIONS = {
     Status.ABNORMAL: "Plan an outage for a DC reference-voltage test of each section; have a spare ready.",
     Status.SEVERE: "Take the arrester out of service and test it.",
 }
+# Each section has a rule, measured or not, so that findings have one order whichever readings are at hand.
+_SECTIONS = range(1, 9)
 _ENDED_BY = ("replacement", "repair", "sensor_change")
 _CURRENTS = {
     "resistive": ("resistive_current_ma", "Resistive current"),
@@ -51,7 +52,7 @@ def rules(rows: pd.DataFrame, limits: ArresterLimits) -> list[Rule]:
         _growth(rows, "third_harmonic", third, limits),
         _level(rows, "third_harmonic", limits),
         _growth(rows, "total", total, limits),
-        *(_warmth(rows, column, limits) for column in section_columns(rows)),
+        *(_warmth(rows, number, limits) for number in _SECTIONS),
         *_discharges(rows),
         _model(rows, limits),
         *_doubts(rows, limits),
@@ -178,22 +179,22 @@ def _over_sisters(rows: pd.DataFrame, limits: ArresterLimits) -> Rule:
     return _current_rule(rows, "resistive", "over_sisters", grades, sisters=sisters)
 
 
-def _warmth(rows: pd.DataFrame, column: str, limits: ArresterLimits) -> Rule:
+def _warmth(rows: pd.DataFrame, number: int, limits: ArresterLimits) -> Rule:
     """A section's temperature against that of the same section on its peers."""
-    section = column.removesuffix("_c")
-    excess = rows.get(f"{section}_excess_k", pd.Series(np.nan, rows.index))
+    section, missing = f"section_{number}", pd.Series(np.nan, rows.index)
+    celsius, excess = rows.get(f"{section}_c", missing), rows.get(f"{section}_excess_k", missing)
     sentence = "Section {number} is {excess:.1f} K warmer than on its peers: {value:.1f} °C (limit {limit:.1f} °C)."
     steps_k = {Status.ABNORMAL: limits.excess_abnormal_k, Status.ATTENTION: limits.excess_attention_k}
     return Rule(
         f"{section}_warm",
         Kind.SURVEY,
-        rows[column].where(excess.notna()).round(6).to_numpy(),
+        celsius.where(excess.notna()).round(6).to_numpy(),
         "°C",
-        [_grade(status, rows[column] - excess + step, sentence) for status, step in steps_k.items()],
-        quantity=column,
+        [_grade(status, celsius - excess + step, sentence) for status, step in steps_k.items()],
+        quantity=f"{section}_c",
         is_inclusive=True,
         vouches=True,
-        details={"number": section.removeprefix("section_"), "excess": excess},
+        details={"number": str(number), "excess": excess},
     )
 
 

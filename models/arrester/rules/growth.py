@@ -13,6 +13,7 @@ _VOLTAGE_RATIOS = (0.87, 1.15)
 _SAME_SEASON_K, _WHOLE_YEAR_K = 8, 40
 _SHARED_ERROR = 1.1
 _FIRST_DAY = pd.Timedelta(days=1)
+CURRENTS = ["total_current_ma", "resistive_current_ma", "third_harmonic_ma"]
 
 
 def temperature_factor(celsius: pd.Series, reference_c: pd.Series | float = REFERENCE_C) -> pd.Series:
@@ -29,16 +30,14 @@ class FirstValues:
     """The values of each arrester's first day with a measurement of one current.
 
     Args:
-        rows: Indicators, each arrester's in time order.
-        life: A number that changes with the arrester, and when its baseline starts anew.
-        is_measured: The rows that hold an exact value of the current.
+        rows: From `history.clean`.
+        current: Its column.
         stated_ma: The commissioning value, which is taken to hold for 20 °C.
     """
 
-    def __init__(self, rows: pd.DataFrame, life: pd.Series, is_measured: pd.Series, stated_ma: pd.Series) -> None:
-        self._rows, self._life, self._stated_ma = rows, life, stated_ma
-        self._age = rows["time"] - rows["time"].where(is_measured).groupby(life).transform("min")
-        self._is_early = is_measured & (self._age < _FIRST_DAY)
+    def __init__(self, rows: pd.DataFrame, current: str, stated_ma: pd.Series) -> None:
+        self._rows, self._life, self._stated_ma = rows, _lives(rows), stated_ma
+        self._age, self._is_early = _since_first(rows, self._life, current)
 
     def of(self, column: str) -> pd.Series:
         """For each row, the median of the earlier values of that day: for surveys, simply the first value."""
@@ -70,7 +69,13 @@ class FirstValues:
         return self.of("ambient_c").where(self._stated_ma.isna(), REFERENCE_C)
 
 
-def compare_to_first(rows: pd.DataFrame, life: pd.Series, register: pd.DataFrame) -> pd.DataFrame:
+def is_first_day(rows: pd.DataFrame) -> pd.Series:
+    """Whether each row is among those that give its arrester's first value of some current."""
+    life = _lives(rows)
+    return pd.concat([_since_first(rows, life, current)[1] for current in CURRENTS], axis=1).any(axis=1)
+
+
+def compare_to_first(rows: pd.DataFrame, register: pd.DataFrame) -> pd.DataFrame:
     """For the `total`, `resistive` and `third_harmonic` currents: `baseline_*_ma` and `*_growth_pct`.
 
     The last two also have `*_weather_pct`, the growth that weather could explain if the sister phases share it.
@@ -78,14 +83,8 @@ def compare_to_first(rows: pd.DataFrame, life: pd.Series, register: pd.DataFrame
     Args:
         register: For each row, the commissioning values that hold for it.
     """
-    is_live = rows["is_energized"]
-
-    def first_values(column: str, is_exact: pd.Series) -> FirstValues:
-        stated = pd.to_numeric(register[column], errors="coerce")
-        return FirstValues(rows, life, is_exact & (rows[column] > 0), stated.where(stated > 0))
-
-    total, third = first_values("total_current_ma", is_live), first_values("third_harmonic_ma", is_live)
-    resistive = first_values("resistive_current_ma", is_live & ~rows["is_bound"])
+    stated = register[CURRENTS].apply(pd.to_numeric, errors="coerce").astype(float)
+    total, resistive, third = (FirstValues(rows, name, stated[name].where(stated[name] > 0)) for name in CURRENTS)
     table = pd.DataFrame(
         {
             "baseline_total_ma": total.baseline_ma("total_current_ma"),
@@ -107,4 +106,17 @@ def compare_to_first(rows: pd.DataFrame, life: pd.Series, register: pd.DataFrame
         / third.conditions(),
         "third_harmonic_weather_pct": third.weather(),
     }
+    is_live = rows["is_energized"]
     return table.assign(**{name: (100 * (ratio - 1)).round(6).where(is_live) for name, ratio in ratios.items()})
+
+
+def _lives(rows: pd.DataFrame) -> pd.Series:
+    """A number that changes with the arrester, and when its baseline starts anew."""
+    return rows.groupby(["equipment_id", "era"]).ngroup()
+
+
+def _since_first(rows: pd.DataFrame, life: pd.Series, current: str) -> tuple[pd.Series, pd.Series]:
+    """Each row's time since the first exact value of a current, and whether it holds one from that first day."""
+    is_exact = rows["is_energized"] & (rows[current] > 0) & ~(rows["is_bound"] & (current == "resistive_current_ma"))
+    age = rows["time"] - rows["time"].where(is_exact).groupby(life).transform("min")
+    return age, is_exact & (age < _FIRST_DAY)

@@ -3,36 +3,55 @@
 import numpy as np
 import pandas as pd
 
-from models.arrester.features.indicators import section_columns
-from models.arrester.rules import growth
+from models.arrester.features.indicators import KEY, section_columns
+from models.arrester.rules import growth, history
 
 _SURVEY = pd.Timedelta(hours=12)
-_MONITOR_GAP_H, _MONITOR_READINGS = 25, 6
-_LIVE_MA = 0.01
-_LIVE_SHARE = 0.25
 _LARGEST_UNNAMED_GROUP = 6
 _PHASE_IN_NAME = r"(?i)^(.+?)[-_ /.]+(?:phase ?)?(?:[ABCRSTUVWY]|L[123])$"
-_NEW_BASELINE_EVENTS = ("replacement", "sensor_change")
 
 
-def compare_to_peers(cleaned: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
-    """The indicators, with baselines, growth, and each section's excess over its peers.
+def compare_to_peers(indicators: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """The indicators of whole histories, with baselines, growth, and each section's excess over its peers.
 
     Args:
-        cleaned: Indicators, each arrester's in time order.
+        indicators: Each arrester's in time order.
         equipment: The register. The currents there are commissioning values.
         events: A replacement or a change of sensor starts a new baseline.
     """
-    rows = cleaned.reset_index(drop=True)
-    unit = rows["equipment_id"]
-    rows["is_monitor"] = _is_monitor(rows)
-    rows["era"] = _count_new_baselines(rows, events)
-    life = rows.groupby([unit, "era"]).ngroup()
-    rows["is_energized"] = _is_energized(rows, life)
+    return _compare(history.clean_whole(indicators, equipment, events), equipment)
 
-    columns = ["site", "total_current_ma", "resistive_current_ma", "third_harmonic_ma"]
-    register = equipment.reindex(index=unit, columns=columns).set_axis(rows.index)
-    rows = rows.join(growth.compare_to_first(rows, life, register.where(rows["era"] == 0, axis=0)))
+
+def references(cleaned: pd.DataFrame) -> pd.DataFrame:
+    """The rows that count however old they are: every survey, and those that give a monitor's first values."""
+    return cleaned[~cleaned["is_monitor"] | growth.is_first_day(cleaned)].reset_index(drop=True)
+
+
+def compare_surveys(references: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `compare_to_peers` that are of no monitor."""
+    compared = _compare(references, equipment)
+    return compared[~compared["is_monitor"]].reset_index(drop=True)
+
+
+def compare_stretch(
+    cleaned: pd.DataFrame, references: pd.DataFrame, surveys: pd.DataFrame, equipment: pd.DataFrame
+) -> pd.DataFrame:
+    """The rows of `compare_to_peers` for a stretch of time, given with its peers' and half an hour on either side.
+
+    Args:
+        surveys: From `compare_surveys`.
+    """
+    if not cleaned["is_monitor"].any():
+        return surveys
+    rows = pd.concat([cleaned, references]).drop_duplicates(KEY)
+    compared = _compare(rows.sort_values(["equipment_id", "time"], kind="stable"), equipment)
+    return pd.concat([compared[compared["is_monitor"]], surveys], ignore_index=True)
+
+
+def _compare(cleaned: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
+    rows = cleaned.reset_index(drop=True)
+    register = equipment.reindex(index=rows["equipment_id"], columns=["site", *growth.CURRENTS]).set_axis(rows.index)
+    rows = rows.join(growth.compare_to_first(rows, register.where(rows["era"] == 0, axis=0)))
     site = register["site"].astype("str")
     rows = rows.join(_sister_values(rows, site))
     return _add_section_excess(rows, rows["group"].fillna(site), site)
@@ -58,33 +77,6 @@ def _least_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
     is_least = values.groupby(groups).rank(method="first") == 1
     least, second = (each.groupby(groups).transform("min") for each in (values, values.mask(is_least)))
     return least.mask(is_least, second)
-
-
-def _is_monitor(rows: pd.DataFrame) -> pd.Series:
-    """Whether a campaign has several readings of the arrester, mostly a day apart or less."""
-    feed = rows.groupby(["equipment_id", "campaign"]).ngroup()
-    gaps_h = (rows["time"].groupby(feed).diff() / pd.Timedelta(hours=1)).groupby(feed)
-    return (gaps_h.transform("median") <= _MONITOR_GAP_H) & (gaps_h.transform("count") >= _MONITOR_READINGS - 1)
-
-
-def _count_new_baselines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
-    """For each reading, how many replacements and changes of sensor came before it."""
-    era = pd.Series(0, index=rows.index)
-    members = rows.groupby("equipment_id").indices
-    for name, times in events[events["event"].isin(_NEW_BASELINE_EVENTS)].groupby("equipment_id")["time"]:
-        times_of_unit = rows["time"].iloc[members.get(name, [])].dropna()
-        era[times_of_unit.index] = pd.DatetimeIndex(times.sort_values()).searchsorted(times_of_unit, side="right")
-    return era
-
-
-def _is_energized(rows: pd.DataFrame, life: pd.Series) -> pd.Series:
-    """False where current or voltage is nil, or under a quarter of what the unit has shown so far."""
-    is_dead = pd.Series(False, index=rows.index)
-    for name, nil in (("total_current_ma", _LIVE_MA), ("voltage_kv", 1e-6)):
-        usual = rows[name].where(rows[name] >= nil).groupby(life).rolling(25, min_periods=1).median().droplevel(0)
-        usual = usual.reindex(rows.index).groupby(life).cummax()
-        is_dead |= (rows[name] < nil) | (rows[name] < _LIVE_SHARE * usual)
-    return ~(is_dead | (rows["total_current_ma"].isna() & rows["resistive_current_ma"].eq(0)))
 
 
 def _group_name(group: pd.Series, site: pd.Series) -> pd.Series:
@@ -128,9 +120,11 @@ def _add_section_excess(rows: pd.DataFrame, group: pd.Series, site: pd.Series) -
 def _survey_number(rows: pd.DataFrame, group: pd.Series) -> pd.Series:
     """A number for the readings of one group that were taken together, at most one of each arrester.
 
-    A survey runs while its readings follow one another, for 12 hours at most; monitors are matched hour by hour.
+    A survey runs while its readings follow one another, for 12 hours at most. Monitors are matched with one another,
+    hour by hour.
     """
     rows = rows[["equipment_id", "time", "is_monitor"]].assign(group=group[rows.index])
+    rows["group"] = rows.groupby(["is_monitor", "group"]).ngroup()
     rows = rows.sort_values(["group", "time"], kind="stable")
     visit = (rows["group"].ne(rows["group"].shift()) | (rows["time"].diff() > _SURVEY)).cumsum()
     start = rows["time"].groupby(visit).transform("min")

@@ -11,11 +11,12 @@ from typing import Any, cast
 import pandas as pd
 
 from data_contracts import waveforms
-from data_contracts.arrester import temperatures
+from data_contracts.arrester import plain_tables, temperatures
 from data_contracts.arrester.channels import Acquisition
 from data_contracts.arrester.manifest import ArresterManifest, Channel, ChannelRole
 from data_contracts.errors import InputError, Problems
 from data_contracts.ingest import columns
+from data_contracts.ingest.admission import ALL_FILES
 from data_contracts.parsing.headers import Vocabulary
 from data_contracts.readers import tables
 from data_contracts.schema.declaration import Campaign, Parsed, Quantity, TextColumn
@@ -55,26 +56,44 @@ _MAX_PROBLEMS = 10
 Reader = Callable[[Path], list[Trace]]
 
 
+def sources(campaign: Campaign) -> dict[str, Path]:
+    """Each plain table, which is read only once; and as one source all other files, which refer to one another."""
+    plain, others = plain_tables.tell_apart(campaign)
+    if not plain and not others and not _manifest(campaign).acquisitions:
+        raise _no_data_error(campaign)
+    is_data = (
+        waveforms.is_waveform(path, _encoding(path, campaign)) or not tables.is_prose(path, campaign) for path in others
+    )
+    has_others = not plain or _manifest(campaign).acquisitions or any(is_data)
+    return ({ALL_FILES: campaign.folder} if has_others else {}) | plain
+
+
 def read(campaign: Campaign) -> pd.DataFrame:
-    """The cells of the campaign's tables, and a row that lists each of its waveform files."""
+    """The cells of the campaign's tables other than the plain ones, and a row that lists each of its waveform files."""
+    files = plain_tables.tell_apart(campaign)[1]
     named = {
         _as_path(row[name], campaign) for row in _manifest(campaign).acquisitions for name in _FILES if name in row
     }
     records = [
         path
-        for path in campaign.files(waveforms.SUFFIXES)
-        if path in named or waveforms.is_waveform(path, _encoding(path, campaign))
+        for path in files
+        if path.name.lower().endswith(waveforms.SUFFIXES)
+        and (path in named or waveforms.is_waveform(path, _encoding(path, campaign)))
     ]
-    others = sorted(set(campaign.files(tables.SUFFIXES)).difference(records))
+    others = sorted(set(files).difference(records))
     sheets = [_relative_name(path, campaign) for path in others if not tables.is_prose(path, campaign)]
     if not sheets and not records and not _manifest(campaign).acquisitions:
-        kinds = ", ".join(dict.fromkeys([*tables.SUFFIXES, *waveforms.SUFFIXES]))
-        raise InputError(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
+        raise _no_data_error(campaign)
     listed = pd.DataFrame({"source_file": pd.array([_relative_name(path, campaign) for path in records], dtype="str")})
     parts = [listed.assign(source_row=1, **{_RECORD: True})]
     if sheets:
         parts.append(_read_sheets(sheets, campaign))
     return pd.concat(parts[::-1], ignore_index=True)
+
+
+def _no_data_error(campaign: Campaign) -> InputError:
+    kinds = ", ".join(plain_tables.SUFFIXES)
+    return InputError(f"{campaign.name} holds no data file. Add one that ends in {kinds}; a .dat needs its .cfg.")
 
 
 def _read_sheets(names: list[str], campaign: Campaign) -> pd.DataFrame:
@@ -97,6 +116,8 @@ def _encoding(path: Path, campaign: Campaign) -> str | None:
 
 def parse(raw: pd.DataFrame, campaign: Campaign) -> Parsed:
     """One row for each acquisition, and a rejected row for each waveform file that is damaged or in no sheet."""
+    if _RECORD not in raw:  # A plain table.
+        return temperatures.merge_probes(columns.parse(raw, campaign), campaign)
     reader: Reader = lru_cache(maxsize=4)(lambda path: waveforms.read(path, _encoding(path, campaign)))
     is_record = raw[_RECORD].notna()
     records = raw.loc[is_record, "source_file"].tolist()

@@ -128,5 +128,6 @@ SCHEMA = Schema(
     recognize=_corrected_current,
     manifest=ArresterManifest,
     read=acquisitions.read,
+    sources=acquisitions.sources,
     parse=acquisitions.parse,
 )

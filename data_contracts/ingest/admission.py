@@ -1,7 +1,7 @@
 """One source of a campaign, from its cells to rows in our names, units and UTC.
 
-A source is a file of tables, or a piece of one. Instrument files refer to one another, so a campaign of them is a
-single source. No source depends on another, so each is read once, and a bad one holds back none.
+A source is a file of tables, or a piece of one. Instrument files refer to one another, so all those of a campaign are
+a single source. No source depends on another, so each is read once, and a bad one holds back none.
 """
 
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ from data_contracts.schema.declaration import Campaign
 
 LEADING = ["campaign", "equipment_id", "time"]
 REJECTED_COLUMNS = ["campaign", "source_file", "source_row", "reason"]
-# The name of the one source of a campaign of instrument files.
+# The name of the one source that holds a campaign's instrument files.
 ALL_FILES = ""
 _MAX_NOTES = 10
 
@@ -70,6 +70,8 @@ class Admitted:
 
 def sources(campaign: Campaign) -> dict[str, Path]:
     """A campaign's sources by name, each before those that overrule it."""
+    if campaign.schema.sources:
+        return campaign.schema.sources(campaign)
     return {ALL_FILES: campaign.folder} if campaign.schema.read else tables.data_files(campaign)
 
 
@@ -125,11 +127,9 @@ def without_unused_text(rows: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
 
 
 def _admit(path: Path, name: str, campaign: Campaign, is_alone: bool, piece: Piece, is_sampled: bool) -> Admitted:
-    lacks = dict[str, str]()
-    campaign = replace(campaign, notes=[], headers_read={}, lacks=None if campaign.schema.read else lacks)
-    raw = (
-        campaign.schema.read(campaign) if campaign.schema.read else pieces.read(path, name, piece, campaign, is_sampled)
-    )
+    lacks, read = dict[str, str](), campaign.schema.read if name == ALL_FILES else None
+    campaign = replace(campaign, notes=[], headers_read={}, lacks=None if read and is_alone else lacks)
+    raw = read(campaign) if read else pieces.read(path, name, piece, campaign, is_sampled)
     if raw.empty:
         return Admitted(Findings(notes=campaign.notes))
     rows, reason = (campaign.schema.parse or columns.parse)(raw, campaign)
@@ -138,7 +138,7 @@ def _admit(path: Path, name: str, campaign: Campaign, is_alone: bool, piece: Pie
         is_own = (rows["source_row"] > piece.rows_before).to_numpy()
         raw, rows, reason = raw[raw["source_row"] > piece.rows_before], rows[is_own], reason[is_own]
         _refuse_repeated_hour(rows, name, campaign)
-    absorbed = _absorbed_rows(raw, rows) if campaign.schema.read else []
+    absorbed = _absorbed_rows(raw, rows) if read else []
     reason = _reasons_to_reject(rows, reason, campaign)
     usable = reason.isna().to_numpy()
     rejected = rows.loc[~usable, REJECTED_COLUMNS[:-1]].assign(reason=reason[~usable].astype("str"))

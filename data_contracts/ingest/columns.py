@@ -82,7 +82,7 @@ def _missing_columns(files: list[FileNormalizer], campaign: Campaign) -> Iterato
     missing = [name for name in (*required, *stated) if name not in found]
     lacks = {name: missing_column_message(first.location, name, first.headers, campaign) for name in missing}
     lacks |= _missing_covariates(files, found, campaign)
-    if campaign.lacks is not None and measured & found:
+    if campaign.lacks is not None and (measured & found or schema.read):
         campaign.lacks.update(lacks)
     else:
         yield from lacks.values()

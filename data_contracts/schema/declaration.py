@@ -95,6 +95,7 @@ class Schema:
         recognize: The quantity and unit of a header that no list of aliases could cover; None if it is not one.
         rearrange: Makes a plain table of the cells of a small sheet that is laid out in the family's own way.
         read: Replaces `tables.read`, for instrument files. It gives the `raw` table.
+        sources: Beside `read`: a campaign's sources by name, where some of its tables are read on their own.
         parse: Replaces `columns.parse`, where `raw` is no plain table or more columns follow from it.
         name_units: Gives rows the `equipment_id` that only all of a campaign's files together can settle.
         screen: The family's own reasons to reject rows; missing for a row that may pass.
@@ -113,6 +114,7 @@ class Schema:
     recognize: Callable[[str], tuple[str, str | None] | None] | None = None
     rearrange: "Callable[[pa.Table, Campaign], pa.Table] | None" = None
     read: "Callable[[Campaign], pd.DataFrame] | None" = None
+    sources: "Callable[[Campaign], dict[str, Path]] | None" = None
     parse: "Callable[[pd.DataFrame, Campaign], Parsed] | None" = None
     name_units: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     screen: Callable[[pd.DataFrame], pd.Series] | None = None

@@ -69,9 +69,12 @@ class Staging:
         except InputError as error:
             self._problems += error.problems
         else:
-            self._withdraw(ledger.records.keys() - self._files.keys() - self._kept_sources().keys())
+            gone = ledger.records.keys() - self._files.keys() - self._kept_sources().keys()
+            moved = set(filter(self._has_moved, gone))
+            self._withdraw(gone - moved)
             self._read(dict(self._changes(self._files, is_forced)))
             self._read(dict(self._changes(self._kept_sources(), is_forced)))
+            self._withdraw(set() if self._problems else moved)
             ledger.compact()
         ledger.problems, ledger.edition = list(dict.fromkeys(self._problems)), uuid.uuid4().hex
         ledger.commit()
@@ -83,6 +86,10 @@ class Staging:
     def _kept_sources(self) -> dict[str, Path]:
         found = self._kept.sources(self._campaign.name)
         return {name: path for name, path in found.items() if kept.origin(name) in self._files}
+
+    def _has_moved(self, name: str) -> bool:
+        """Whether a source's files may now belong to another. Its rows stand until that one has been read."""
+        return bool(self._campaign.schema.sources) and (self._campaign.folder / kept.origin(name)).exists()
 
     def _withdraw(self, names: set[str]) -> None:
         """Forget the sources that were taken away. Those in a folder that is only gone for the night stand."""

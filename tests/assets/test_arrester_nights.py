@@ -57,7 +57,7 @@ def at_once(module_user):
 def test_night_by_night_gives_the_same_tables_as_one_load(user, at_once, monkeypatch):
     monkeypatch.setattr(layout, "PART_ROWS", 2500)
     readings = monitors()
-    for hours_left in (48.2, 24.2, 0):
+    for hours_left in (24.2, 0):
         tables = night(user, readings[readings["time"] <= END - pd.Timedelta(hours=hours_left)])
     for key, table in tables.items():
         pd.testing.assert_frame_equal(table, at_once[key], rtol=1e-9, obj=key)

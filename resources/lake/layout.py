@@ -14,18 +14,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from resources.fs.file_signature import FileSignature
 from resources.lake import part_file, unit_days
 from resources.lake.part_file import PartMetadata
 from resources.lake.store import Lake
 
 PART_ROWS = 250_000
 SMALL_ROWS = 100_000
+# Rows that hold waveforms fill a part long before that.
+SMALL_BYTES = 32_000_000
 # Each night reads every unit's first days and its last. Parts of their own spare it the years between.
 _EDGE_DAYS = 2
 
 
 def stored_days(lake: Lake, key: str, parts: Collection[str] | None = None) -> pd.DataFrame:
-    """The unit-days of these parts of a table, or of all, each with the name of its `part`."""
+    """The unit-days of these parts of a table, or of all, each with the name of its `part` and its `part_bytes`."""
     tables = {}
     for part in lake.parts(key) if parts is None else parts:
         if (footer := lake.footer(key, part)) and footer.unit_days is not None:
@@ -35,7 +38,9 @@ def stored_days(lake: Lake, key: str, parts: Collection[str] | None = None) -> p
             tables[part] = pa.Table.from_pandas(described, unit_days.SCHEMA, preserve_index=False)
     days = pa.concat_tables([unit_days.SCHEMA.empty_table(), *tables.values()]).to_pandas()
     codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
-    return days.assign(part=pd.Categorical.from_codes(codes, list(tables)))
+    files = (FileSignature.of(lake.path(key, part)) for part in tables)
+    sizes = np.array([file.size if file else 0 for file in files], int)
+    return days.assign(part=pd.Categorical.from_codes(codes, list(tables)), part_bytes=sizes[codes])
 
 
 def read(lake: Lake, key: str, days: pd.DataFrame, columns: list[str] | None = None) -> pd.DataFrame:
@@ -170,5 +175,6 @@ def is_of(part: str, name: str) -> bool:
 
 
 def _small_parts(stored: pd.DataFrame) -> list[str]:
+    stored = stored[stored["part_bytes"] < SMALL_BYTES]
     sizes = stored["rows"].clip(lower=1).groupby(stored["part"], observed=True).sum()
     return sorted(sizes.index[sizes < SMALL_ROWS])

@@ -1,13 +1,20 @@
 import re
 import shutil
+import tarfile
 from collections import Counter
 from importlib.resources import files
+from pathlib import Path
+from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, recall_score
 
 from assets import arrester
+from models.arrester import serving
+from models.arrester.features import leakage
+from models.arrester.simulation import simulator
 from resources.home import Home
 from tests.support import study_pages
 
@@ -129,3 +136,23 @@ def test_the_page_shows_each_of_the_papers_measurements_unrounded(demo, number):
     values = stated.filter(regex="_(c|ma|deg|kv|m)$").stack()
     cells = study_pages.sections(demo.home, "arrester")[TABLES[number - 1]].select("td.number")
     assert Counter(values[values > 0.01]) <= Counter(study_pages.number(cell.text) for cell in cells if cell.text)
+
+
+def test_a_night_measures_and_scores_only_the_new_acquisitions(user, monkeypatch):
+    with tarfile.open(Path(__file__).parents[1] / "releases" / "home-0.1.0.tar.xz") as archive:
+        archive.extractall(user.home, filter="data")
+    user.run("--no-train", "--family", "arrester")
+    before = user.sql("select equipment_id, time, section_model from arrester.assessments").dropna()
+    laboratory = simulator.laboratory(pd.Timestamp("2026-12-30", tz="UTC"), np.random.default_rng(0), 1)
+    for name in ("leakage", "uhf"):
+        (user.home / "campaigns" / "new" / name).mkdir(parents=True)
+    user.campaign("new", laboratory.files, family="arrester", origin="simulated")
+    measure = mock.Mock(wraps=leakage.measure)
+    monkeypatch.setattr(leakage, "measure", measure)
+    predict = mock.Mock(wraps=serving.predict)
+    monkeypatch.setattr(serving, "predict", predict)
+    user.run("--no-train", "--family", "arrester")
+    scored = pd.concat(call.args[0] for call in predict.call_args_list)
+    assert (measure.call_count, set(scored["campaign"])) == (6, {"new"})
+    after = user.sql("select equipment_id, time, section_model from arrester.assessments").dropna()
+    assert 0 < len(before) == len(after.merge(before)) < len(after)

@@ -2,10 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assets import ingestion
+from data_contracts.ingest import admission
 from models.arrester import assess
 from models.arrester.limits import ArresterLimits
+from models.arrester.simulation import instruments
 from resources.home import Home
-from resources.lake import layout
+from resources.lake import layout, unit_days
+from resources.lake.part_file import PartMetadata
+from resources.run_settings import RunSettings
 
 END = pd.Timestamp("2026-04-10", tz="UTC")
 HOURS = pd.date_range(end=END, periods=40 * 24, freq="h")
@@ -78,3 +83,32 @@ def test_first_values_and_findings_outlast_the_look_back(at_once):
         "SA-B": {"third_harmonic_growth", "total_growth"},
         "SA-C": {"section_1_warm"},
     }
+
+
+def test_plain_tables_are_read_once_beside_records_and_keep_their_rows(user, monkeypatch):
+    parsed, admit, days = [], admission.admit, monitors()[:288]
+    monkeypatch.setattr(admission, "admit", lambda path, name, *rest: parsed.append(name) or admit(path, name, *rest))
+
+    def read(files):
+        parsed.clear()
+        user.campaign("c", files, family="arrester", timezone="UTC")
+        settings = RunSettings(folder=str(user.home), reuse=True)
+        ingestion.read_campaign(settings, "arrester", "c")
+        ingestion.publish_campaign(settings, "arrester", "c")
+        return settings.home.lake.read("arrester/intake")["state"].item(), settings.home.lake.rows("arrester/readings")
+
+    assert read({"a.csv": days[:96], "README.txt": "From the bay.\n"}) == ("accepted", 96)
+    assert (read({"b.csv": days[96:192]}), parsed) == (("accepted", 192), ["b.csv"])
+    assert read({"b.csv": days[192:]}) == ("accepted", 288), "a rolling export"
+    assert read({"b.csv": ""}) == read({"b.csv": "Server error\nTry again\n"}) == ("partial", 288)
+    record = instruments.comtrade_file(np.sin(np.arange(4000) / 300), np.sin(np.arange(4000) / 300), END)
+    assert read({"b.csv": days[192:], "SA-9.cff": record}) == ("accepted", 289)
+
+
+def test_a_part_that_is_heavy_with_few_rows_is_not_written_again(user, monkeypatch):
+    monkeypatch.setattr(layout, "SMALL_BYTES", 1000)
+    lake, rows = Home(user.home).lake, pd.DataFrame({"equipment_id": "A", "time": HOURS[::24][:2]})
+    lake.write("arrester/windows", rows[:1], PartMetadata(), "first", unit_days.describe(rows[:1]))
+    wanted = unit_days.describe(rows).assign(kin="A")
+    (rewrite,) = layout.plan(layout.stored_days(lake, "arrester/windows"), wanted, "second", [])
+    assert rewrite.part == "second"

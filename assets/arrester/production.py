@@ -48,7 +48,7 @@ def feed_totals(feed_days: pd.DataFrame) -> pd.DataFrame:
 
 @family.asset
 def monitors(feed_totals: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
-    """The campaigns and arresters whose readings are a monitor's."""
+    """The campaigns and arresters whose readings are a monitor's, each with its first day."""
     return history.monitors(feed_totals, equipment)
 
 

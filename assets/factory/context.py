@@ -30,11 +30,11 @@ class Context:
 
     days_back: int = 0
     rows_back: int = 0
-    kin: str = ""
     days_ahead: int = 0
     baseline_days: int = 0
     baseline_rows: int = 0
     sisters: bool = False
+    kin: str = ""
     rows_before: int = 0
     before_events: bool = False
 

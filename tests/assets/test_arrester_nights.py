@@ -112,3 +112,11 @@ def test_a_part_that_is_heavy_with_few_rows_is_not_written_again(user, monkeypat
     wanted = unit_days.describe(rows).assign(kin="A")
     (rewrite,) = layout.plan(layout.stored_days(lake, "arrester/windows"), wanted, "second", [])
     assert rewrite.part == "second"
+
+
+def test_monitors_that_measure_no_current_need_no_first_value(user):
+    rows = monitors()[:96].query("equipment_id != 'OUT'")[["equipment_id", "time", "section_1_c"]]
+    rows["section_1_c"] += 3 * (rows["equipment_id"] == "SA-B")
+    user.campaign("c", {"a.csv": rows}, family="arrester")
+    user.run("--no-train", "--family", "arrester", "--as-of", HOURS[24])
+    assert user.sql("select equipment_id from fleet.findings where status = 'abnormal'").values.tolist() == [["SA-B"]]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 REFERENCE_C = 20.0
+CURRENTS = ["total_current_ma", "resistive_current_ma", "third_harmonic_ma"]
 # Ours, and typical of blocks at their operating voltage: the resistive current doubles in 35 K, and goes as U³.
 _PER_KELVIN = 0.02
 _VOLTAGE_EXPONENT = 3
@@ -13,7 +14,6 @@ _VOLTAGE_RATIOS = (0.87, 1.15)
 _SAME_SEASON_K, _WHOLE_YEAR_K = 8, 40
 _SHARED_ERROR = 1.1
 _FIRST_DAY = pd.Timedelta(days=1)
-CURRENTS = ["total_current_ma", "resistive_current_ma", "third_harmonic_ma"]
 
 
 def temperature_factor(celsius: pd.Series, reference_c: pd.Series | float = REFERENCE_C) -> pd.Series:

@@ -28,14 +28,14 @@ def feeds_by_day(indicators: pd.DataFrame) -> pd.DataFrame:
 
 
 def add_up(feeds: pd.DataFrame) -> pd.DataFrame:
-    """The totals of each campaign and arrester, from those of any stretches of time."""
-    return feeds.groupby(_FEED, as_index=False)[["readings", "close"]].sum()
+    """The totals and the first day of each campaign and arrester, from those of any stretches of time."""
+    return feeds.groupby(_FEED, as_index=False).agg({"time": "min", "readings": "sum", "close": "sum"})
 
 
 def monitors(totals: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """Each campaign and arrester with several readings, mostly a day apart or less. Only like `kin` can be peers."""
     is_monitor = (totals["readings"] >= _MONITOR_READINGS) & (2 * totals["close"] >= totals["readings"])
-    found = totals.loc[is_monitor, _FEED].reset_index(drop=True)
+    found = totals.loc[is_monitor, [*_FEED, "time"]].reset_index(drop=True)
     site = equipment.reindex(index=found["equipment_id"], columns=["site"])["site"].astype("str")
     return found.assign(kin=site.fillna("").str.lower().array)
 

@@ -104,7 +104,7 @@ def _storage_config(settings: Settings) -> dict[str, Any]:
     if settings.cluster is None or settings.cluster.postgres is None:
         return {}
     if not importlib.util.find_spec("dagster_postgres"):
-        raise InputError(f"`cluster.postgres` in {SETTINGS} needs an extra: pip install 'gridhealth[cluster]'")
+        raise InputError(f'`cluster.postgres` in {SETTINGS} needs an extra: pip install "gridhealth[cluster]"')
     # SQLAlchemy would choose a driver other than the one that Dagster installs.
     url = f"postgresql+psycopg2://{settings.cluster.postgres.partition('://')[2]}"
     return {"storage": {"postgres": {"postgres_url": url}}}

@@ -116,6 +116,9 @@ def test_plain_words_get_the_quotes_that_cmd_knows():
 
 
 def test_macos_has_one_openmp_thread_in_each_process_and_a_worker_for_each_core(monkeypatch):
+    code = "import os, sys; sys.platform = 'darwin'; import pipelines; print(os.environ['OMP_NUM_THREADS'])"
+    environment = os.environ | {"OMP_NUM_THREADS": "8"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=ROOT) == b"1\n"
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     with mock.patch("joblib.cpu_count", lambda: 8), mock.patch.object(sys, "platform", "darwin"):
         assert (workers._cores(), workers._threads_each(2)) == (8, 1)

@@ -1,9 +1,11 @@
 """The `ui` command."""
 
 import os
+import runpy
 import signal
 import socket
 import sys
+import warnings
 from pathlib import Path
 
 import yaml
@@ -21,13 +23,12 @@ _HOST = "127.0.0.1"
 
 
 def serve(folder: Path, port: int) -> None:
-    """Replace this process with `dagster dev` on the home."""
+    """Run `dagster dev` on the home, in this process: Windows cannot replace one process by another."""
     try:
         socket.create_server((_HOST, port)).close()
     except OSError as error:
-        raise InputError(
-            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Name another with --port."
-        ) from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"Port {port} cannot be used ({cause}). Name another with --port.") from None
     home = Home(folder)
     with open_instance(home) as instance:
         fail_orphaned_runs(instance, home)
@@ -36,12 +37,13 @@ def serve(folder: Path, port: int) -> None:
     os.environ.update({HOME_VARIABLE: str(folder), "DAGSTER_HOME": str(home.dagster)})
     # Runs may overlap here, and threads that spin while they wait would slow them severalfold.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command`")
+    warnings.filterwarnings("ignore", "Function `dev_command`")
     # Dagster imports from its working directory first, where a user may have a `models.py` of their own.
     os.chdir(home.dagster)
     atomic.write_text(Path("workspace.yaml"), yaml.safe_dump(WORKSPACE))
     arguments = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
     log(f"Starting the UI of {folder} at http://{_HOST}:{port}, with its schedule and sensor. Ctrl-C ends it.")
     # Started in the background we inherit an ignored SIGINT, and Dagster would then ignore SIGTERM too.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *arguments])
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.argv[1:] = ["dev", *arguments]
+    runpy.run_module("dagster", run_name="__main__")

@@ -79,7 +79,7 @@ def forget_future_ticks(instance: dg.DagsterInstance) -> None:
 
 def _open(home: Home) -> dg.DagsterInstance:
     settings = home.settings()
-    config = yaml.safe_dump(CONFIG | _storage_config(settings))
+    config = yaml.safe_dump(CONFIG | (_storage_config(settings) or _sqlite_config(home)))
     with home.lock("dagster"):
         if not home.dagster.exists():
             # Built under a temporary name: a kill in the middle of creating SQLite's tables would leave them unusable.
@@ -98,6 +98,11 @@ def _open(home: Home) -> dg.DagsterInstance:
 
 def _cause(error: Exception) -> str:
     return str(error.__cause__ or error).strip().partition("\n")[0]
+
+
+def _sqlite_config(home: Home) -> dict[str, Any]:
+    folder = {"base_dir": str(home.dagster.absolute() / "history" / "runs")}  # Where Dagster's own class has them.
+    return {"event_log_storage": {"module": "resources.event_log", "class": "EventLog", "config": folder}}
 
 
 def _storage_config(settings: Settings) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from resources.fs import atomic, process_id
 from resources.fs.names import is_windows_device, shell_word
 from resources.home import Home
 from resources.run_settings import PROCESS_TAG
+from resources.sources import process as pull_process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in for Windows reads /proc")
 ROOT = Path(__file__).parents[1]
@@ -102,6 +103,17 @@ def test_terminate_ends_the_records_of_a_process_that_it_has_to_kill(tmp_path, m
         assert records.run_launcher.terminate(records.add_run(run).run_id)
         assert records.get_run_by_id(run.run_id).status is dg.DagsterRunStatus.CANCELED
     killed.assert_called_once_with(process_id.current())
+
+
+def test_a_pull_ends_with_its_parent_though_windows_names_no_new_one():
+    with subprocess.Popen(["sleep", "60"]) as parent, mock.patch("faulthandler.dump_traceback_later"):
+        on_progress = pull_process._watchdog(60, process_id.current().replace(str(os.getpid()), str(parent.pid), 1))
+        with mock.patch.object(os, "_exit") as ended:
+            on_progress()
+            assert not ended.called
+            parent.kill(), parent.wait()
+            on_progress()
+            assert ended.called
 
 
 @hypothesis.example("$(date) `date`")

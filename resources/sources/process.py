@@ -1,14 +1,19 @@
-"""The process that does one pull. It reads a `Request` from standard input, and answers with one line."""
+"""The process that does one pull. It reads a `Request` from standard input, and answers with one line.
+
+Its argument is the id of the process that started it.
+"""
 
 import faulthandler
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable
 
 from filelock import FileLock
 
 from data_contracts.errors import InputError
+from resources.fs import process_id
 from resources.sources import secrets
 from resources.sources.request import Pulled, Request
 
@@ -22,7 +27,7 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints is no part of the answer.
     try:
         with FileLock(request.lock):
-            pulled = _pull(request, _watchdog(request.source.timeout_s))
+            pulled = _pull(request, _watchdog(request.source.timeout_s, sys.argv[1]))
         line = f"{pulled.noun} {pulled.new} {pulled.known}"
     except Exception as error:  # Each driver has errors of its own.
         line = "failed " + " ".join(secrets.mask(_cause(error), request.source).split())[:_MAX_MESSAGE]
@@ -39,12 +44,12 @@ def _pull(request: Request, on_progress: Callable[[], None]) -> Pulled:
     return pull(request, on_progress)
 
 
-def _watchdog(timeout_s: float) -> Callable[[], None]:
+def _watchdog(timeout_s: float, parent: str) -> Callable[[], None]:
     """A function to call at each sign of progress. The process ends if the next is late, or its parent is gone."""
-    parent = os.getppid()
+    started_at = time.time()
 
     def on_progress() -> None:
-        if os.getppid() != parent:
+        if process_id.is_dead(parent, started_at):  # On Windows, `os.getppid` would not show it.
             os._exit(1)
         # Unlike a timer in Python, this one fires even if a driver hangs while it holds the interpreter.
         faulthandler.dump_traceback_later(timeout_s, exit=True)

@@ -17,7 +17,7 @@ from pathlib import Path
 from data_contracts.errors import InputError
 from data_contracts.schema.declaration import Campaign
 from data_contracts.schema.source import PULLED
-from resources.fs import atomic
+from resources.fs import atomic, process_id
 from resources.sources.request import Pulled, Request
 
 _SAMPLE_ROWS = 100_000
@@ -66,7 +66,7 @@ def _pull(campaign: Campaign, into: Path, lock: Path, sample: int | None) -> Pul
     environment = {"AWS_EC2_METADATA_DISABLED": "true", **os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_PACKAGES), os.environ.get("PYTHONPATH")]))
     ended = subprocess.run(
-        [sys.executable, "-P", "-m", "resources.sources.process"],
+        [sys.executable, "-P", "-m", "resources.sources.process", process_id.current()],
         input=pickle.dumps(Request(source, folder, lock.resolve(), sample)),
         capture_output=True,
         cwd=campaign.folder,

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from assets.factory.asset_def import AssetDef, Save
@@ -64,7 +65,11 @@ class DailyDef(AssetDef):
             rewrite.write(inputs.lake, key, self._merge(inputs, key, rewrite, rows), PartMetadata(rewrite.cache_key))
 
     def _compute_cut(self, inputs: Inputs, cut: Cut) -> dict[str, pd.DataFrame]:
-        tables = self.compute(cut.read(inputs))
+        def is_asked(rows: pd.DataFrame) -> np.ndarray:
+            return pd.Index(unit_days.ids_of(rows)).isin(cut.ids)
+
+        read = cut.read(inputs)
+        tables = self.compute(replace(read, given={**read.given, "is_asked": is_asked}))
         return {name: unit_days.within(tables[name], cut.ids) for name in self.outputs}
 
     def _merge(self, inputs: Inputs, key: str, rewrite: Rewrite, rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@
 | `limits` | the family's, with the changes in `settings.yaml` |
 | `equipment`, `events` | what the register says of the units, and the work done on this family's |
 | `outlook` | the expected weather and load |
+| `is_asked` | in a daily asset, a function that tells the rows of the days asked for from those of their context |
 | `model`, `OUTPUT_model` | the served model of the main output or of a further one, or None |
 | `readings` | the validated readings up to now, without duplicates, by equipment and time, with inspections' labels |
 | any other | the family's table of that name |
@@ -35,7 +36,7 @@ from resources.run_settings import RunSettings
 
 Result = TypeVar("Result")
 
-_NOT_TABLES = ("profile", "seed", "limits", "equipment", "events", "outlook")
+_NOT_TABLES = ("profile", "seed", "limits", "equipment", "events", "outlook", "is_asked")
 _DAYS_SOUGHT = 10
 
 
@@ -262,6 +263,7 @@ class Inputs:
             "equipment": lambda: home.equipment(self.family),
             "events": lambda: home.events(self.family),
             "outlook": home.registers.outlook,
+            "is_asked": lambda: None,
             "readings": lambda: inspections.with_labels(self.readings.read(self.campaigns), self._labels),
         }
         return loaders[name]() if name in loaders else self._read_table(name)

@@ -227,11 +227,12 @@ def assessments(
     equipment: pd.DataFrame,
     events: pd.DataFrame,
     limits: TransformerLimits,
+    is_asked: Callable[[pd.DataFrame], np.ndarray],
 ) -> Evaluation:
     """Each reading's status from its gases, oil and other sources, C57.104's own, and the fault by each method."""
     sampled = Evaluation(sample_assessments, sample_evidence)
     context = transformer.assess.Context(equipment, events, limits)
-    return transformer.monitors.evaluate_with_samples(readings, monitors, scores, sampled, context)
+    return transformer.monitors.evaluate_with_samples(readings, monitors, scores, sampled, context, is_asked)
 
 
 @family.summary

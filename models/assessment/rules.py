@@ -1,12 +1,13 @@
 """How a family states what it judges: a rule for each finding, with a grade for each limit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from models import runs
 from models.assessment.status import Status
 
 
@@ -90,3 +91,35 @@ class Rule:
     details: Mapping[str, Any] = field(default_factory=dict)
     note: Any = None
     source: np.ndarray | None = None
+
+
+def narrow(rules: Sequence[Rule], is_asked: np.ndarray, unit: np.ndarray) -> tuple[np.ndarray, list[Rule]]:
+    """The positions of the readings that it takes to evaluate those asked for, and the rules on them alone.
+
+    They are those asked for, the measurements that stand there and confirm them, and the readings that hold the values.
+    """
+    is_needed = np.append(is_asked, False)  # The last item takes the position -1, which stands for none.
+    for rule in rules:
+        is_measured = ~np.isnan(rule.value)
+        newest = runs.last_where(is_measured, unit)[is_asked]
+        newest = newest[newest >= 0]
+        is_needed[newest] = is_needed[runs.previous_where(is_measured, unit)[newest]] = True
+        if rule.source is not None:
+            is_needed[rule.source[newest]] = True
+    rows = np.flatnonzero(is_needed[:-1])
+    return rows, [_at_rows(rule, rows) for rule in rules]
+
+
+def _at_rows(rule: Rule, rows: np.ndarray) -> Rule:
+    def taken(values: Any) -> Any:
+        return values.take(rows) if np.ndim(values) else values
+
+    return replace(
+        rule,
+        value=rule.value[rows],
+        grades=[replace(grade, limit=taken(grade.limit), applies=taken(grade.applies)) for grade in rule.grades],
+        needs_two=taken(rule.needs_two),
+        details={name: taken(values) for name, values in rule.details.items()},
+        note=taken(rule.note),
+        source=None if rule.source is None else rows.searchsorted(rule.source[rows]),
+    )

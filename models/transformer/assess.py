@@ -1,6 +1,7 @@
 """The findings, the status and the fault at each reading. The rules set the status; a model helps to name the fault."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from models import runs
 from models.assessment.evaluator import Evaluation, evaluate
 from models.assessment.evidence import no_evidence
 from models.assessment.findings import Staleness
-from models.assessment.rules import Grade, Reach, Rule
+from models.assessment.rules import Grade, Reach, Rule, narrow
 from models.assessment.sentences import format_dates, take_text
 from models.assessment.status import ASSESSMENT_COLUMNS, Status
 from models.transformer import diagnosis, gases
@@ -50,6 +51,13 @@ class Context:
         return Samples(readings, self.equipment, self.events, self.limits)
 
 
+class Stretch(NamedTuple):
+    """Which readings are asked for, and how far a measurement stands. Only the results at those are whole."""
+
+    is_asked: np.ndarray
+    reach: Reach
+
+
 def assess_by_rules(
     readings: pd.DataFrame, equipment: pd.DataFrame, events: pd.DataFrame, limits: TransformerLimits
 ) -> pd.DataFrame:
@@ -67,7 +75,7 @@ def evaluate_readings(
     context: Context,
     diagnose: Diagnose | None = None,
     risk_model: RiskModel | None = None,
-    reach: Reach | None = None,
+    stretch: Stretch | None = None,
 ) -> Evaluation:
     """The status, reason and fault at every reading, and the evidence for its findings.
 
@@ -76,7 +84,7 @@ def evaluate_readings(
         context: The registers and the limits.
         diagnose: A learned diagnosis, if one is served.
         risk_model: Likewise.
-        reach: For a stretch of monitors' readings: how far a measurement stands. The evidence is then picked by day.
+        stretch: Evaluate only a stretch of monitors' readings, and pick the evidence by day.
     """
     if readings.empty:
         return _evaluate_nothing()
@@ -93,21 +101,23 @@ def evaluate_readings(
     risk = ranking.columns(samples, risk_model)
     if risk_model:
         rules.append(ranking.rule(samples, risk, risk_model, key.status > Status.NORMAL))
+    rows, rules = narrow(rules, stretch.is_asked, samples.life) if stretch else (np.arange(len(readings)), rules)
+    judged, reach = readings.iloc[rows] if stretch else readings, stretch.reach if stretch else None
     assessments, evidence = evaluate(
-        readings, rules, context.events, context.limits, samples.is_monitor, UNMEASURED, by_day=bool(reach), reach=reach
+        judged, rules, context.events, context.limits, False, UNMEASURED, by_day=bool(stretch), reach=reach
     )
 
-    sample = runs.last_where(samples.is_sample, samples.life)
+    sample, basis = runs.last_where(samples.is_sample, samples.life)[rows], key.basis[rows]
     of_sample = standard.assign(**dict(zip(GASES, gases.to_array(readings, GASES).T, strict=True))).reindex(sample)
-    of_fault = found.reindex(np.where(key.basis >= 0, key.basis, sample))
-    details = pd.concat([each.set_axis(readings.index) for each in (of_fault, of_sample)], axis=1)
-    assessments = _date_carried_gases(assessments, samples).assign(
+    of_fault = found.reindex(np.where(basis >= 0, basis, sample))
+    details = pd.concat([each.set_axis(judged.index) for each in (of_fault, of_sample)], axis=1)
+    assessments = _date_carried_gases(assessments, samples, rows).assign(
         is_monitor=samples.is_monitor[sample] & (sample >= 0),
-        is_sealed=samples.is_sealed,
-        apparatus=samples.apparatus.kind.array,
-        fluid=samples.apparatus.fluid.array,
-        fault_before_processing=fault_before.array,
-        **risk.set_axis(readings.index),
+        is_sealed=samples.is_sealed[rows],
+        apparatus=samples.apparatus.kind.array.take(rows),
+        fluid=samples.apparatus.fluid.array.take(rows),
+        fault_before_processing=fault_before.array.take(rows),
+        **risk.take(rows).set_axis(judged.index),
     )
     details["fault"] = details["fault"].mask(assessments["status"].eq("unknown"))
     return Evaluation(pd.concat([assessments, details], axis=1), evidence)
@@ -156,7 +166,7 @@ def _calm_words(samples: Samples, dga_status: pd.Series) -> pd.Series:
 
 
 def _caveats(samples: Samples) -> pd.Series:
-    """For each reading: which key gases were not measured, how blanks were read, and what was sampled."""
+    """For each reading: which key gases were not measured, how blanks were read, what was sampled and withheld."""
     names = list(NAMES.values())
     lists = [", ".join(names[gas] for gas in range(5) if pattern >> gas & 1) for pattern in range(1, 32)]
     is_absent = np.isnan(samples.ppm[:, : len(KEY_GASES)]) & samples.is_tank[:, None]
@@ -171,19 +181,19 @@ def _caveats(samples: Samples) -> pd.Series:
         else f" This {kind} is judged by a main tank's limits."
         for kind in distinct
     ]
-    return gaps + blanks + take_text(what, kinds)
+    return gaps + blanks + take_text(what, kinds) + oil.withheld_words(samples)
 
 
-def _date_carried_gases(assessments: pd.DataFrame, samples: Samples) -> pd.DataFrame:
+def _date_carried_gases(assessments: pd.DataFrame, samples: Samples, rows: np.ndarray) -> pd.DataFrame:
     """A `normal` reading without key gases says of which day its gases are; if they are stale it is `unknown`."""
     has_key_gas = ~np.isnan(samples.ppm[:, : len(KEY_GASES)]).all(axis=1)
-    last = runs.last_where(has_key_gas, samples.life)
-    is_carried = ~has_key_gas & assessments["status"].eq("normal").to_numpy()
+    last = runs.last_where(has_key_gas, samples.life)[rows]
+    is_carried = ~has_key_gas[rows] & assessments["status"].eq("normal").to_numpy()
     if not is_carried.any():
         return assessments
     day = np.where(is_carried, samples.local_days[last], np.nan)
     dated = ("On " + format_dates(day) + ": ").fillna("").array + assessments["reason"]
-    is_stale = is_carried & (samples.days - samples.days[last] > Staleness().sample_days)
+    is_stale = is_carried & (samples.days[rows] - samples.days[last] > Staleness().sample_days)
     return assessments.assign(
         status=assessments["status"].mask(is_stale, "unknown"),
         reason=dated.mask(is_stale, ("No gas sample since " + format_dates(day) + ".").array),

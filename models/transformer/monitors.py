@@ -1,6 +1,7 @@
 """Monitors are judged a stretch at a time, and laboratory samples whole. Here the two are put together."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,12 @@ def look_back_days(limits: TransformerLimits) -> int:
 
 
 def evaluate_with_samples(
-    readings: pd.DataFrame, monitors: pd.DataFrame, scores: pd.DataFrame, sampled: Evaluation, context: Context
+    readings: pd.DataFrame,
+    monitors: pd.DataFrame,
+    scores: pd.DataFrame,
+    sampled: Evaluation,
+    context: Context,
+    is_asked: Callable[[pd.DataFrame], np.ndarray],
 ) -> Evaluation:
     """The evaluation of these monitors' readings, joined to that of the same units' other readings.
 
@@ -39,6 +45,7 @@ def evaluate_with_samples(
         monitors: From `feeds.monitors`.
         scores: What the served models said of some of the readings.
         sampled: Of the readings that are of no monitor.
+        is_asked: Tells the readings to evaluate from those that are only their look back.
     """
     rows = feeds.of_monitors(readings, monitors)
     if rows.empty:
@@ -46,9 +53,12 @@ def evaluate_with_samples(
     rows["is_sealed"] = _is_sealed(rows, monitors, sampled.assessments)
     said = rows[_READING].merge(scores.drop_duplicates(_READING), how="left", on=_READING)
     probabilities = gases.to_array(said, diagnosis.PROBABILITY_COLUMNS)
-    reach = Reach(look_back_days(context.limits), 0)
-    assessments, evidence = assess.evaluate_readings(rows, context, lambda at, _: probabilities[at], reach=reach)
-    assessments = diagnosis.with_network_columns(assessments, said)
+    # A sample shows the monitor's newest reading, unless that is stale.
+    shifts = pd.to_timedelta(range(math.ceil(Staleness().monitor_days) + 1), unit="D")
+    is_shown = np.any([is_asked(rows[_READING].assign(time=rows["time"] + shift)) for shift in shifts], axis=0)
+    stretch = assess.Stretch(is_shown, Reach(look_back_days(context.limits), 0))
+    assessments, evidence = assess.evaluate_readings(rows, context, lambda at, _: probabilities[at], stretch=stretch)
+    assessments = diagnosis.with_network_columns(assessments, said.loc[assessments.index])
     if sampled.assessments.empty:
         return Evaluation(assessments, evidence)
     evidence = pd.concat([evidence, sampled.evidence], ignore_index=True)

@@ -52,6 +52,12 @@ def test_the_fleet_list_finds_the_arcing_the_hot_and_the_degassed(demo):
     assert worst.values.tolist() == [["GSU-2", "severe"], ["TX-203", "abnormal"], ["TX-206", "attention"]]
 
 
+def test_the_served_diagnosis_names_a_monitors_fault(demo):
+    arcing = demo.table("transformer.verdicts").set_index("equipment_id").loc["GSU-2"]
+    assert arcing["is_monitor"] and arcing["fault"] in ("D1", "D2")
+    assert demo.table("transformer.model")["served_version"].notna().item() == pd.notna(arcing["fault_probability"])
+
+
 def test_eight_methods_meet_both_splits_and_duval_gains_nothing_by_the_leak(demo):
     assert demo.sql("select count(*) as n from transformer.table_04_accuracy group by protocol")["n"].tolist() == [8, 8]
     assert demo.sql("select gain_points from transformer.study_leak where method = 'Duval'")["gain_points"].item() == 0
@@ -135,7 +141,7 @@ def test_five_years_of_a_real_monitor(user, real_data):
 def test_tables_1_to_3_describe_the_stored_readings(demo):
     counted = demo.sql(
         "select count(h2_ppm) as readings, count(distinct equipment_id) as transformers from transformer.cleaned "
-        "where campaign = 'transformer-fault-records'"
+        "where campaign in ('transformer-fault-records', 'transformer-fleet')"
     )
     gases = demo.table("transformer.table_01_data_sources").set_index("source").loc["gases"]
     assert gases[["readings", "transformers", "median_spacing_h"]].tolist() == [*counted.iloc[0], 24]

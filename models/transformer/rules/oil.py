@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from models import runs
 from models.assessment.rules import Grade, Kind, Rule
@@ -45,7 +46,18 @@ def rules(samples: Samples) -> list[Rule]:
     found = [_oil_rule(samples, test) for test in _TESTS if test.quantity in samples.readings]
     # Of the oil's qualities, monitors measure only the water.
     found = [each for rule in found for each in (samples.by_kind(rule) if rule.finding == "oil_water" else [rule])]
-    return found + [make(samples) for name, make in _PAPER.items() if name in samples.readings]
+    found += [make(samples) for name, make in _PAPER.items() if name in samples.readings]
+    return found + _withheld_furan_rules(samples)
+
+
+def withheld_words(samples: Samples) -> pd.Series:
+    """For each reading, a sentence if an oil test was withheld for its unit; else empty.
+
+    These tests never give more than `attention`, so they leave the status to the gases.
+    """
+    names = ["dissipation factor is", "resistivity is", "dissipation factor and resistivity are"]
+    which = _is_withheld(samples, "oil_tan_delta") + 2 * _is_withheld(samples, "resistivity_gohm_m")
+    return take_text(["", *(f" The oil's {name} not judged: state the unit in the manifest." for name in names)], which)
 
 
 def degree_of_polymerization(furfural_ppm: np.ndarray) -> np.ndarray:
@@ -127,6 +139,25 @@ def _dp_rule(samples: Samples) -> Rule:
     dp = to_array(samples.readings, ["paper_dp"])[:, 0]
     grades = _paper_grades(samples.limits.paper_dp, "The paper's DP is {value}, under {limit}")
     return Rule("paper_dp", Kind.OIL, dp, "DP", grades, quantity="paper_dp", is_floor=True, ended_by=("replacement",))
+
+
+def _withheld_furan_rules(samples: Samples) -> list[Rule]:
+    """Furans that may mean the end of the paper's life, or nothing, must not pass as `normal`."""
+    if not (is_withheld := _is_withheld(samples, "furfural_ppm")).any():
+        return []
+    is_measured = is_withheld | ~np.isnan(to_array(samples.readings, ["furfural_ppm"])[:, 0])
+    sentence, action = "2-furfural is {text}, and may be past its limit.", "State its unit in the campaign's manifest."
+    grades, text = [Grade(Status.UNKNOWN, None, sentence, action, is_withheld)], samples.readings["furfural_ppm_text"]
+    value = np.where(is_measured, is_withheld, np.nan)
+    return [Rule("paper_furans_unit", Kind.OIL, value, "", grades, ended_by=("replacement",), details={"text": text})]
+
+
+def _is_withheld(samples: Samples, quantity: str) -> np.ndarray:
+    """Whether each value was left out because it is poor in one unit and sound in another, and the file names none."""
+    if f"{quantity}_text" not in samples.readings:
+        return np.zeros(len(samples.days), dtype=bool)
+    text = samples.readings[f"{quantity}_text"].astype("str")
+    return text.str.endswith(" in an unstated unit").to_numpy(dtype=bool, na_value=False)
 
 
 def _paper_grades(limits: tuple[float, float], sentence: str) -> list[Grade]:

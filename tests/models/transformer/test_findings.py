@@ -224,6 +224,17 @@ def test_oil_is_judged_by_voltage_class_and_each_test_is_a_finding(history):
     assert wet["status"].to_dict() == {"oil_breakdown": "abnormal", "oil_water": "abnormal", "oil_tension": "attention"}
 
 
+def test_a_value_withheld_for_its_unit_is_named_and_such_furans_are_unknown(history):
+    readings = history([0, 300], furfural_ppm=[NAN, 0.1], furfural_ppm_text=["900 in an unstated unit", None])
+    assert verdict(readings[:1])[["status", "reason"]].tolist() == [
+        "unknown",
+        "2-furfural is 900 in an unstated unit, and may be past its limit.",
+    ]
+    assert verdict(readings)["status"] == "normal"
+    reason = verdict(history([0], resistivity_gohm_m_text="2 in an unstated unit"))["reason"]
+    assert reason.endswith("The oil's resistivity is not judged: state the unit in the manifest.")
+
+
 def test_breakdown_is_held_against_the_limit_of_its_method(history):
     assert findings(history([0], breakdown_kv=33, breakdown_method="astm_d1816_1mm")).empty
     assert findings(history([0], breakdown_kv=33, breakdown_method="astm_d1816_2mm"))["limit"].item() == 47

@@ -1,16 +1,11 @@
-"""Gas monitors read every four hours, a file a day, through the command line: a night after a month and after a year.
+"""The gas monitors of `benchmarks.nights`: read every four hours, with a file a day."""
 
-python -m benchmarks.families.transformer_scale [MONITORS [DAYS]]     (200 and 30 by default; then 12 times the days)
-"""
-
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command
 from models.profile import Profile
 from models.transformer.simulation import simulator
 from resources.campaigns import demo
@@ -30,15 +25,6 @@ def write_day(folder, monitors, day):
     rows.to_csv(folder / f"{day:03}.csv", index=False)
 
 
-def write_fleet(home, monitors, days):
-    folder = home / "campaigns" / "gas-monitors"
-    folder.mkdir(parents=True)
-    (folder / "campaign.yaml").write_text("family: transformer\norigin: simulated\ntimezone: UTC\n")
-    for day in range(days):
-        write_day(folder, monitors, day)
-    return folder
-
-
 def add_records(home):
     """The demo's labelled records and its laboratory, from which a diagnosis and a risk model can be learned."""
     fleet = simulator.fleet(START.tz_localize("UTC"), 0, Profile.QUICK)
@@ -47,25 +33,3 @@ def add_records(home):
         demo.write(Home(Path(other)), {"transformer": type(fleet)(records, fleet.equipment)})
         for folder in Path(other, "campaigns").iterdir():
             folder.rename(home / "campaigns" / folder.name)
-
-
-def night_after(monitors, days):
-    """The cost of one more day, with training allowed, after so many."""
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch, "home")
-        folder = write_fleet(home, monitors, days)
-        add_records(home)
-        print(f"First load of {days} days, with training: {command(home, 'run')}")
-        write_day(folder, monitors, days)
-        print(f"One more day: {(cost := command(home, 'run'))}")
-        return cost
-
-
-def main(monitors=200, days=30):
-    short, long = night_after(monitors, days), night_after(monitors, 12 * days)
-    print(f"{long.seconds / short.seconds:.2f} times the time, {long.gigabytes / short.gigabytes:.2f} times the memory")
-    print("  Target: 1.3 in both.")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

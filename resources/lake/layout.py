@@ -146,11 +146,16 @@ def packs(days: pd.DataFrame, overheads: pd.Series | None = None) -> list[pd.Dat
     """
     if days.empty:
         return []
-    by_unit = days.groupby("equipment_id")["day"]
-    is_large = days["rows"].sum() > PART_ROWS and overheads is None
-    is_first, is_last = (abs(days["day"] - by_unit.transform(end)) < _EDGE_DAYS for end in ("min", "max"))
-    ordered = days.assign(era=np.select([is_last, is_first], [2, 0], 1) * is_large)
-    ordered = ordered.sort_values(["era", "kin", "day", "equipment_id"]).drop(columns="era")
+    if days["rows"].sum() <= PART_ROWS or overheads is not None:
+        return _even_lots(days, overheads)
+    filled = days["day"].where(days["rows"] > 0).groupby(days["equipment_id"])
+    is_first = days["day"] < filled.transform("min") + _EDGE_DAYS
+    is_last = days["day"] > filled.transform("max") - _EDGE_DAYS
+    return [lot for _, era in days.groupby(np.select([is_last, is_first], [2, 0], 1)) for lot in _even_lots(era, None)]
+
+
+def _even_lots(days: pd.DataFrame, overheads: pd.Series | None) -> list[pd.DataFrame]:
+    ordered = days.sort_values(["kin", "day", "equipment_id"])
     rows = ordered["rows"].clip(lower=1).to_numpy(float)
     if overheads is not None:
         rows = rows + ordered["equipment_id"].map(overheads).where(~ordered["equipment_id"].duplicated(), 0).to_numpy()

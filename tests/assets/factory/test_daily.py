@@ -7,6 +7,7 @@ import pytest
 from assets.factory.context import Context
 from assets.factory.inputs import Inputs
 from models.ml.artifact import ModelArtifact
+from resources.lake import layout
 
 UNITS = ["A", "B", "C"]
 
@@ -108,3 +109,8 @@ def test_a_model_scores_new_days_and_the_past_keeps_what_was_said(loaded, monkey
     assert night(1) == [1] * 6, "a rollback takes back the newest days"
     assert night(1, as_of="2025-01-01") == night(1) == [1] * 6
     assert night(1, as_of="2026-01-05")[-6:] == [1] * 6
+
+
+def test_a_first_loads_first_and_last_days_get_parts_of_their_own(small_parts):
+    days = pd.DataFrame({"equipment_id": "A", "kin": "A", "day": range(16), "rows": [5] * 14 + [0] * 2})
+    assert [lot["day"].tolist() for lot in layout.packs(days)] == [[0, 1], list(range(2, 12)), [12, 13, 14, 15]]

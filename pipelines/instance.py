@@ -25,7 +25,7 @@ _END_OF_TIME = 2.0**37
 CONFIG: dict[str, Any] = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
-    # Capturing a step's output would take the terminal from its progress bars.
+    # Capturing a step's output would take the terminal from its progress bars. Dagster offers this path alone.
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "python_logs": {"python_log_level": "INFO"},
     "run_launcher": {"module": "pipelines.run_launcher", "class": "InterruptingRunLauncher"},
@@ -79,7 +79,7 @@ def forget_future_ticks(instance: dg.DagsterInstance) -> None:
 
 def _open(home: Home) -> dg.DagsterInstance:
     settings = home.settings()
-    config = yaml.safe_dump(CONFIG | (_storage_config(settings) or _sqlite_config(home)))
+    config = yaml.safe_dump(CONFIG | _storage_config(settings))
     with home.lock("dagster"):
         if not home.dagster.exists():
             # Built under a temporary name: a kill in the middle of creating SQLite's tables would leave them unusable.
@@ -98,11 +98,6 @@ def _open(home: Home) -> dg.DagsterInstance:
 
 def _cause(error: Exception) -> str:
     return str(error.__cause__ or error).strip().partition("\n")[0]
-
-
-def _sqlite_config(home: Home) -> dict[str, Any]:
-    folder = {"base_dir": str(home.dagster.absolute() / "history" / "runs")}  # Where Dagster's own class has them.
-    return {"event_log_storage": {"module": "resources.event_log", "class": "EventLog", "config": folder}}
 
 
 def _storage_config(settings: Settings) -> dict[str, Any]:

@@ -7,10 +7,9 @@ from assets.factory.context import Context
 from assets.factory.decorators import Family
 from data_contracts.families.arrester import SCHEMA
 from models import arrester
-from models.arrester import features, simulation
-from models.arrester.assess import REACH
+from models.arrester import features, rules, simulation
 from models.arrester.limits import ArresterLimits
-from models.arrester.rules import history, peers
+from models.arrester.look_back import CLEANING_DAYS, CLEANING_ROWS, REACH
 from models.assessment import status
 from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
@@ -18,7 +17,7 @@ from models.profile import Profile
 
 family = Family(SCHEMA, ArresterLimits, lambda end, seed, profile: simulation.simulator.fleet(end, seed, profile))
 
-_LOOK_BACK = Context(days_back=history.LOOK_BACK_DAYS, rows_back=history.LOOK_BACK_ROWS)
+_LOOK_BACK = Context(days_back=CLEANING_DAYS, rows_back=CLEANING_ROWS)
 _ALL_DAYS = 100_000
 
 
@@ -37,25 +36,28 @@ def windows(readings: pd.DataFrame, indicators: pd.DataFrame) -> pd.DataFrame:
 @family.daily_asset(_LOOK_BACK, daily_highs="Each new high within a UTC day of the usual total current and voltage.")
 def feed_days(indicators: pd.DataFrame, events: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each campaign, arrester and UTC day: how many readings came, and how many close after the one before."""
-    return {"feed_days": history.feeds_by_day(indicators), "daily_highs": history.highs_by_day(indicators, events)}
+    return {
+        "feed_days": rules.history.feeds_by_day(indicators),
+        "daily_highs": rules.history.highs_by_day(indicators, events),
+    }
 
 
 @family.summary
 def feed_totals(feed_days: pd.DataFrame) -> pd.DataFrame:
     """For each campaign and arrester: how many readings came, and how many close after the one before."""
-    return history.add_up(feed_days)
+    return rules.history.add_up(feed_days)
 
 
 @family.asset
 def monitors(feed_totals: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """The campaigns and arresters whose readings are a monitor's, each with its first day."""
-    return history.monitors(feed_totals, equipment)
+    return rules.history.monitors(feed_totals, equipment)
 
 
 @family.summary
 def record_highs(daily_highs: pd.DataFrame) -> pd.DataFrame:
     """Each record of an arrester's usual total current and voltage. Far below it, the arrester is de-energized."""
-    return history.record_highs(daily_highs)
+    return rules.history.record_highs(daily_highs)
 
 
 @family.daily_asset(_LOOK_BACK)
@@ -63,19 +65,19 @@ def cleaned(
     indicators: pd.DataFrame, events: pd.DataFrame, monitors: pd.DataFrame, record_highs: pd.DataFrame
 ) -> pd.DataFrame:
     """The indicators, with flags for spikes, for monitors' readings and for an arrester that is energized."""
-    return history.clean(indicators, events, monitors, record_highs)
+    return rules.history.clean(indicators, events, monitors, record_highs)
 
 
 @family.summary
 def reference_readings(cleaned: pd.DataFrame) -> pd.DataFrame:
     """The readings that count however old they are: every survey, and those that give a monitor's first values."""
-    return peers.references(cleaned)
+    return rules.peers.references(cleaned)
 
 
 @family.asset
 def survey_comparisons(reference_readings: pd.DataFrame, equipment: pd.DataFrame) -> pd.DataFrame:
     """The comparisons of the surveys, which are made together over the whole fleet."""
-    return peers.compare_surveys(reference_readings, equipment)
+    return rules.peers.compare_surveys(reference_readings, equipment)
 
 
 # A day on either side, since monitors are matched by the nearest hour.
@@ -84,7 +86,7 @@ def comparisons(
     cleaned: pd.DataFrame, reference_readings: pd.DataFrame, survey_comparisons: pd.DataFrame, equipment: pd.DataFrame
 ) -> pd.DataFrame:
     """Each acquisition against the arrester's own first values, and against its peers at the time."""
-    return peers.compare_stretch(cleaned, reference_readings, survey_comparisons, equipment)
+    return rules.peers.compare_stretch(cleaned, reference_readings, survey_comparisons, equipment)
 
 
 @family.summary

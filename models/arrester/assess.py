@@ -6,12 +6,10 @@ import pandas as pd
 from models.arrester.features import indicators
 from models.arrester.features.indicators import KEY
 from models.arrester.limits import ArresterLimits
+from models.arrester.look_back import REACH
 from models.arrester.rules import findings, peers
 from models.assessment.evaluator import Evaluation, evaluate
-from models.assessment.rules import Reach
 
-# Far enough for a lifetime of surveys, and for a source that a monitor reads only once a week.
-REACH = Reach(days=8, rows=100)
 _PREDICTED = ["section_model", "model_confidence"]
 _SHOWN = [
     *("total_current_ma", "resistive_current_ma", "uncorrected_resistive_ma", "phase_angle_deg", "third_harmonic_ma"),

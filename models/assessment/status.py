@@ -1,10 +1,8 @@
 """The five statuses, and the rules about them that hold for every family."""
 
-from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
@@ -34,35 +32,6 @@ class Limits(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce
     """
 
     units: dict[str, dict[str, dict[Literal["attention", "abnormal", "severe"], float]]] = {}
-
-
-def is_confirmed(is_past: pd.Series, equipment_id: pd.Series) -> pd.Series:
-    """Whether a reading and the one before it, of the same equipment, are both past a limit."""
-    return is_past & is_past.groupby(equipment_id).shift(fill_value=False)
-
-
-def assessment_table(
-    readings: pd.DataFrame,
-    status: np.ndarray,
-    reason: np.ndarray | pd.Series,
-    actions: Mapping[Status, str],
-    is_monitor: bool | np.ndarray | pd.Series,
-) -> pd.DataFrame:
-    """The columns that every family's assessments share, one row for each row of `readings`.
-
-    Args:
-        readings: The rows assessed, which lend their identity and their source.
-        status: A `Status` for each row.
-        reason: The value against its limit, in words.
-        actions: What to do at each status.
-        is_monitor: Whether the row comes from a continuous feed, whose evidence goes stale within days.
-    """
-    return readings.assign(
-        status=pd.array(STATUS_NAMES, dtype="str").take(status),
-        reason=reason,
-        action=pd.array([actions[level] for level in Status], dtype="str").take(status),
-        is_monitor=is_monitor,
-    )[ASSESSMENT_COLUMNS]
 
 
 def latest(assessments: pd.DataFrame) -> pd.DataFrame:

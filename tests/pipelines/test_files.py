@@ -20,9 +20,9 @@ def export(tmp_path):
 
 
 def test_check_names_a_nameplate_value_that_is_no_number(user, tmp_path):
-    (tmp_path / "equipment.csv").write_text("equipment_id,rated_mva\nT1,40\nT2,\nT3,40/63\nT4,63\n")
+    (tmp_path / "equipment.csv").write_text("equipment_id,rated_mva\nT1,40\nT2,\nT3,large\nT4,63\n")
     messages = user.succeed("check", tmp_path / "equipment.csv")
-    assert messages.err == 'equipment.csv, row 4: "40/63" is no value of rated_mva, and is kept as missing.\n'
+    assert messages.err == 'equipment.csv, row 4: "large" is no value of rated_mva, and is kept as missing.\n'
 
 
 def test_add_copies_and_writes_what_the_headers_imply(user, export):

@@ -63,7 +63,10 @@ def test_the_registry_lists_a_served_model_of_each_family(user):
 
 @pytest.mark.parametrize("key", MODEL_OUTPUTS)
 def test_each_stored_model_still_predicts_what_it_did(released, upgraded, key):
-    then, now = (read(home, key)[MODEL_OUTPUTS[key]] for home in (released, upgraded.home))
+    then, now = (read(home, key) for home in (released, upgraded.home))
+    if key == "transformer/assessments":  # The release assessed only some of the readings that hold no gas.
+        now = then[["equipment_id", "time"]].merge(now, how="left", validate="one_to_one")
+    then, now = then[MODEL_OUTPUTS[key]], now[MODEL_OUTPUTS[key]]
     assert then.notna().any().all()
     pd.testing.assert_frame_equal(now, then, rtol=1e-3, atol=1e-4)
 
@@ -71,10 +74,14 @@ def test_each_stored_model_still_predicts_what_it_did(released, upgraded, key):
 def test_the_history_is_kept_and_continued(released, upgraded):
     then, now = (read(home, "fleet/history") for home in (released, upgraded.home))
     pd.testing.assert_frame_equal(now.loc[then.index, then.columns], then)
-    health = upgraded.sql("SELECT model_version, status_since::DATE AS since FROM fleet.health")
-    assert len(now) == len(then) + len(health) == 75
-    assert set(health["model_version"]) == {1}
-    assert set(health["since"]) == {"2026-12-01"}
+    health = upgraded.table("fleet.health").set_index(["family", "equipment_id"])
+    assert len(now) == len(then) + len(health)
+    before = then.drop_duplicates(["family", "equipment_id"], keep="last").set_index(["family", "equipment_id"])
+    listed, never_measured = health.loc[before.index], health.drop(before.index)
+    assert len(listed) == 25
+    assert set(listed["model_version"]) == {1}
+    assert set(listed["status_since"].str[:10]) == {"2026-12-01"}
+    assert set(never_measured["status"]) == {"unknown"}
 
 
 def test_no_table_or_column_is_lost(released, upgraded):

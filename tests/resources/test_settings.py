@@ -15,7 +15,7 @@ def read(folder, text):
         ("schedule: {cron: nightly}", "0 2"),
         ("schedule: {timezone: Mars}", "Europe/Berlin"),
         ("limits: {bushings: {}}", "bushings"),
-        ("cluster: {dask: tcp://127.0.0.1:1}", "postgres"),
+        ("cluster: {postgres: 'postgresql://127.0.0.1/x'}", "dask"),
         ("workers: 0", "workers"),
         ("shedule: {}", "shedule"),
     ],

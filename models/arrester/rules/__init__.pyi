@@ -1,1 +1,2 @@
+from . import history as history
 from . import peers as peers

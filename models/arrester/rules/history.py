@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from models import outliers, runs
+from models.arrester.look_back import CLEANING_ROWS
 
 # What must come before a day's readings for `feeds_by_day`, `highs_by_day` and `clean` to give its rows.
-LOOK_BACK_DAYS, LOOK_BACK_ROWS = 2, 25
 _FEED = ["campaign", "equipment_id"]
 _MONITOR_GAP, _MONITOR_READINGS = pd.Timedelta(hours=25), 6
 _LEVEL = ["equipment_id", "era", "quantity"]
@@ -46,7 +46,7 @@ def highs_by_day(indicators: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame
     life, levels = rows.groupby(["equipment_id", "era"]).ngroup(), []
     for name, nil in _NIL.items():
         live = indicators[name].where(indicators[name] >= nil)
-        usual = live.groupby(life).rolling(LOOK_BACK_ROWS, min_periods=1).median().droplevel(0)
+        usual = live.groupby(life).rolling(CLEANING_ROWS, min_periods=1).median().droplevel(0)
         levels.append(rows.assign(quantity=name, usual=usual).dropna(subset="usual"))
     table = pd.concat(levels, ignore_index=True)
     return _new_highs(table, table["time"].dt.floor("D"))

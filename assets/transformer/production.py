@@ -59,7 +59,7 @@ def samples(records: pd.DataFrame) -> pd.DataFrame:
 
 
 @family.daily_asset(
-    Context(days_back=features.windows.FRESH_DAYS + 1), record_windows="The rows of the feature store at the records."
+    Context(days_back=feeds.FRESH_DAYS + 1), record_windows="The rows of the feature store at the records."
 )
 def windows(cleaned: pd.DataFrame, samples: pd.DataFrame, monitors: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The feature store: a row for each day with a gas sample, with what the other five sources showed up to it."""

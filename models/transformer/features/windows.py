@@ -5,6 +5,7 @@ import pandas as pd
 
 from models import outliers, runs
 from models.transformer import gases
+from models.transformer.feeds import FRESH_DAYS
 from models.transformer.gases import GASES, KEY_GASES
 
 SOURCES = {
@@ -18,7 +19,7 @@ SOURCES = {
 FEATURES = [name for names in SOURCES.values() for name in names]
 _IDENTITY = ["campaign", "equipment_id", "time"]
 _TRUTH_COLUMNS = {"label": "str", "known_location": "str", "known_severity": "float"}
-FRESH_DAYS, _OIL_DAYS, _SPIKE_GAP_DAYS = 7, 548, 1.5
+_OIL_DAYS, _SPIKE_GAP_DAYS = 548, 1.5
 _SPIKE, _SPIKE_FLOOR_PPM = outliers.SpikeRule(jump=np.log(2)), 5
 
 

@@ -29,12 +29,15 @@ def investigate(gas: int) -> str:
     return {H2: _DISCHARGE, C2H2: _ARC}.get(gas, _HEAT)
 
 
-def raised_grades(samples: Samples, series: GasSeries, counts: np.ndarray, is_new: np.ndarray) -> list[Grade]:
-    """The grades of a level that is raised but not rising.
+def raised_grades(
+    samples: Samples, series: GasSeries, counts: np.ndarray, is_new: np.ndarray, steady: str = ""
+) -> list[Grade]:
+    """The grades of a level that is raised, but under the advanced and act-now limits.
 
     Args:
         counts: Whether each measurement is to be judged.
         is_new: Whether nothing earlier can show it to be steady.
+        steady: What to add to the sentence on a level that has earlier ones.
     """
     tables, is_mineral = samples.tables.of(series), samples.is_mineral[series.rows]
     high, typical = LEVEL + "past {limit} ppm (C57.104 Table 2)", LEVEL + "past the typical {limit} ppm"
@@ -51,7 +54,7 @@ def raised_grades(samples: Samples, series: GasSeries, counts: np.ndarray, is_ne
         Grade(Status.ATTENTION, tables.high, high + ", as stray gas.", STRAY, counts & is_stray & is_new),
         Grade(Status.ATTENTION, tables.high, high + ".", CONFIRM, counts & is_new),
         Grade(Status.ATTENTION, tables.typical, typical + " (C57.104 Table 1).", CONFIRM, counts & is_new),
-        Grade(Status.ATTENTION, old_limit, LEVEL + "past {limit} ppm, with no clear rise.", _STEADY, counts),
+        Grade(Status.ATTENTION, old_limit, LEVEL + "past {limit} ppm" + steady + ".", _STEADY, counts),
     ]
 
 

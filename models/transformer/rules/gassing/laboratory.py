@@ -48,10 +48,11 @@ def _level_rule(samples: Samples, series: GasSeries, of_rise: np.ndarray, is_ste
     """Below the act-now limit, the level is a finding only where it says more than the rise, of status `of_rise`."""
     advanced = samples.limits.gases[series.gas].advanced or np.inf
     unsteady, counts = LEVEL + "past {limit} ppm, and not yet steady for a year.", of_rise < Status.ABNORMAL
+    is_first = series.first == np.arange(len(of_rise))
     grades = [
         Grade(Status.SEVERE, gas_rule.act_now_level(samples, series), LEVEL + PAST_ACT_NOW + ".", ACT_NOW),
         Grade(Status.ABNORMAL, advanced, unsteady, gas_rule.investigate(series.gas), counts & np.invert(is_steady)),
-        *gas_rule.raised_grades(samples, series, of_rise == Status.NORMAL, series.first == np.arange(len(of_rise))),
+        *gas_rule.raised_grades(samples, series, of_rise == Status.NORMAL, is_first, ", with no clear rise"),
     ]
     return gas_rule.build(samples, series, "level", Kind.GASES, grades)
 

@@ -7,9 +7,9 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 demo: .venv/.product
 	$(BIN)/gridhealth demo
 
-# By default the files with the fewest tests run last, which leaves one core alone with the long test of the UI.
+# Three workers on two cores, since the UI's tests mostly wait. Without the last option they would not start first.
 test: .venv/.tools
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -20,10 +20,11 @@ lint: .venv/.tools
 benchmark: .venv/.peers
 	home=$$(mktemp -d) && $(BIN)/python -m benchmarks.demo $$home && \
 		$(BIN)/python -m benchmarks.operations $$home night ui && rm -r $$home
-	for name in pipeline spreading files sources report networks $(addprefix families.,transformer bushing bushing_scale arrester \
+	for name in pipeline spreading files sources report networks $(addprefix families.,transformer bushing arrester \
 			$(if $(GRIDHEALTH_TEST_DATA),vmd top_oil insulator)); do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
+	$(BIN)/python -m benchmarks.nights reference
 
 # Torch's build (+cpu) and its CUDA libraries are left out: the machine chooses the one, and torch pins the others.
 constraints:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.timing import command
 
-MOMENTS = {"The fleet report is ready": "target 120 s", "The fleet report has the models' verdicts": "no target"}
+MOMENTS = {"The fleet report is ready": "target 30 s", "The fleet report has the models' verdicts": "no target"}
 
 
 def main(home):

@@ -61,6 +61,7 @@ def ui(demo, scratch):
     home, port = shutil.copytree(demo, scratch / "home"), free_port()
     with started(PROGRAMS / "gridhealth", "--home", home, "ui", "--port", port), chromium() as browser:
         dagster = Ui(port)
+        until(lambda: dagster.outcomes("assess_changes"))  # The sensor's first look finds every campaign new.
         for family in sorted(home.glob("lake/*")):
             for table in sorted(family.glob("table_*"))[-1:]:
                 seconds, written = dagster.rematerialize(browser, home, f"{family.name}/{table.name}")

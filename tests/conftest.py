@@ -22,6 +22,11 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The UI's tests take longest, so they start first and the other workers share the rest."""
+    items.sort(key=lambda item: item.path.name != "test_ui.py")
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

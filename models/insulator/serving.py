@@ -65,7 +65,8 @@ def _fit_both(train: pd.DataFrame, profile: Profile, seed: int) -> tuple[ModelAr
     lead = pd.Series(of_limits - of_ensemble).groupby(specimens.insulator).mean()
     note = (
         f"In cross-validation the ensemble was off by {of_ensemble.mean():.3f} classes on average, "
-        f"and limits fitted to the methyl loss ({cuts}) by {of_limits.mean():.3f}. The ensemble has to lead by {lead.sem():.3f}."
+        f"and limits fitted to the methyl loss ({cuts}) by {of_limits.mean():.3f}. "
+        f"The ensemble has to lead by {lead.sem():.3f}."
     )
     if (of_limits - of_ensemble).mean() > lead.sem() or np.isnan(loss_pct).all():
         return ensemble.to_artifact(fitted, tuned.parameters, folds.whole), _ENSEMBLE, note

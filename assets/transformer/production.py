@@ -14,6 +14,7 @@ from models.assessment.evaluator import Evaluation
 from models.ml.artifact import Candidate, ModelArtifact
 from models.profile import Profile
 from models.transformer import features, feeds, serving, simulation
+from models.transformer.history import FRESH_DAYS
 from models.transformer.limits import TransformerLimits
 from models.transformer.risk.model import RiskModel
 from resources.registry import pretrained
@@ -58,9 +59,7 @@ def samples(records: pd.DataFrame) -> pd.DataFrame:
     return feeds.sampled(records).dropna(subset="time", ignore_index=True)
 
 
-@family.daily_asset(
-    Context(days_back=feeds.FRESH_DAYS + 1), record_windows="The rows of the feature store at the records."
-)
+@family.daily_asset(Context(days_back=FRESH_DAYS + 1), record_windows="The rows of the feature store at the records.")
 def windows(cleaned: pd.DataFrame, samples: pd.DataFrame, monitors: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The feature store: a row for each day with a gas sample, with what the other five sources showed up to it."""
     store = features.windows.build(cleaned, samples)

@@ -16,8 +16,6 @@ from models.transformer.rules import c57104
 
 # A burst is known by its eighth reading.
 LOOK_BACK_DAYS = 13
-# The other sources' readings count towards a gas reading for this long.
-FRESH_DAYS = 7
 _FEED = ["campaign", "equipment_id", "source"]
 # A reading belongs to the first of these of which it holds a value. Gases come before them, and all else after.
 _SOURCES = {"infrared": ["ir_max_c"], "discharge": ["pd_pc"], "oil": ["moisture_ppm", "breakdown_kv", "acidity_mg_g"]}

@@ -9,6 +9,8 @@ from models import runs
 from models.transformer.gases import Gases
 
 MONTH_DAYS = 30
+# The other sources' readings count towards a gas reading for this long.
+FRESH_DAYS = 7
 _CARRY_DAYS = 2
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from models import outliers, runs
 from models.transformer import gases
-from models.transformer.feeds import FRESH_DAYS
 from models.transformer.gases import GASES, KEY_GASES
+from models.transformer.history import FRESH_DAYS
 
 SOURCES = {
     "gases": GASES,

@@ -7,9 +7,9 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 demo: .venv/.product
 	$(BIN)/gridhealth demo
 
-# Three workers on two cores, since the UI's tests mostly wait. Without the last option they would not start first.
+# Without the last option the UI's long tests would not start first, and would leave one core alone at the end.
 test: .venv/.tools
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -23,7 +23,7 @@ def main(home):
     cost = command(home, "demo", listen=listen)
     for moment, target in MOMENTS.items():
         print(f"{moment}: {reached[moment]:.0f} s ({target})")
-    print(f"{len(list(home.glob('lake/*/table_*')))} tables: {cost} (target 150 s, 4 GB)")
+    print(f"{len(list(home.glob('lake/*/table_*')))} tables: {cost} (target 120 s, 4 GB)")
 
 
 if __name__ == "__main__":
